@@ -1,0 +1,29 @@
+# Everything is header-only or static, so that the program can be copied to a GPU host.
+
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+function(vectune_headers target header)
+  find_path(${target}_DIR ${header} REQUIRED ${ARGN})
+  add_library(${target} INTERFACE)
+  target_include_directories(${target} SYSTEM INTERFACE ${${target}_DIR})
+endfunction()
+
+# The CMake target of toml++ would force its shared library.
+vectune_headers(toml_headers toml++/toml.h)
+vectune_headers(xxhash_headers xxhash.h)
+target_compile_definitions(xxhash_headers INTERFACE XXH_INLINE_ALL)
+
+find_library(SQLITECPP_LIBRARY libSQLiteCpp.a REQUIRED)
+find_library(SQLITE_LIBRARY libsqlite3.a REQUIRED)
+vectune_headers(sqlite SQLiteCpp/SQLiteCpp.h)
+target_link_libraries(sqlite INTERFACE
+  ${SQLITECPP_LIBRARY} ${SQLITE_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+
+# Only the headers of CUDA are needed to build. Its libraries are opened at run time.
+set(CUDA_ROOT "" CACHE PATH "A CUDA toolkit, version 12 or later")
+vectune_headers(cuda_headers nvrtc.h
+  HINTS ${CUDA_ROOT} ENV CUDA_HOME ENV CUDA_PATH ENV CONDA_PREFIX /usr/local/cuda
+  PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)

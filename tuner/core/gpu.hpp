@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace vectune {
+
+/// What results are kept by. Two cards share results only if every field is equal.
+struct GpuModel {
+  std::string name;
+  int arch = 0;  ///< Compute capability, 90 for sm_90.
+  int sm_count = 0;
+  int bus_bits = 0;
+
+  bool operator==(const GpuModel&) const = default;
+};
+
+/// One card, as its driver describes it.
+struct Device {
+  GpuModel model;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t l2_bytes = 0;
+  int sm_clock_mhz = 0;      ///< The highest.
+  int memory_clock_mhz = 0;  ///< The highest.
+  std::string driver;
+
+  bool operator==(const Device&) const = default;
+};
+
+/// Bus width times the double data rate, in 10^9 bytes a second.
+double dram_peak_gbps(const Device& device);
+
+/// "NVIDIA H200 (sm_90, 132 SMs, 6016-bit)", which no other model shares.
+std::string describe(const GpuModel& model);
+
+/// Whether every word of `pattern` is a word of the model's description, in any letter case.
+/// "a100 80gb" matches "NVIDIA A100-SXM4-80GB"; "a10" does not.
+bool matches(const GpuModel& model, std::string_view pattern);
+
+}  // namespace vectune

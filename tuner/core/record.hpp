@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tuner/core/estimate.hpp"
+#include "tuner/core/gpu.hpp"
+#include "tuner/core/problem.hpp"
+#include "tuner/core/trial.hpp"
+
+namespace vectune {
+
+/// One `vectune tune` on one card.
+struct Run {
+  std::string id;    ///< Random, so that runs from different databases never collide.
+  std::string date;  ///< As `utc_now` writes it.
+  Device device;
+  std::string compiler;  ///< "NVRTC 13.0"
+  std::string method;    ///< Names the way of timing. Samples of two methods never mix.
+  std::string version;   ///< Of vectune.
+
+  bool operator==(const Run&) const = default;
+};
+
+enum class RaceKind {
+  search,   ///< A round of the search.
+  playoff,  ///< The finalists, timed to choose among them.
+  verdict,  ///< The finalists, timed after the choice. The first standing is the winner.
+  cross,    ///< The finalists of other sizes. The first standing is this size's winner.
+};
+
+RaceKind parse_race_kind(std::string_view text);
+std::string name_of(RaceKind kind);
+
+/// How one config did in a race, against the race's first standing.
+struct Standing {
+  Config config;
+  Estimate time_us;
+  Estimate ratio;         ///< Its time over the first standing's, from paired samples.
+  int blocks_per_sm = 0;  ///< How many of its blocks an SM held at once.
+
+  bool operator==(const Standing&) const = default;
+};
+
+/// Configs timed interleaved on one problem. Only times of one race compare directly.
+struct Race {
+  std::string run_id;
+  std::int64_t sequence = 0;  ///< Counts up within the run. With `run_id`, the race's identity.
+  std::string date;
+  Problem problem;
+  RaceKind kind = RaceKind::search;
+  std::string source;  ///< Fingerprint of the kernel source.
+  std::string scope;   ///< Of a verdict: names the search that it finished. May be empty.
+  std::vector<Trial> trials;
+  std::vector<Standing> standings;  ///< Of verdict and cross races, which have at least one.
+  std::vector<std::string> warnings;
+
+  bool operator==(const Race&) const = default;
+};
+
+/// "2026-01-31T12:00:00.000Z", which sorts as text.
+std::string utc_now();
+
+/// Sixteen random hex digits.
+std::string random_id();
+
+}  // namespace vectune

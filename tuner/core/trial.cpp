@@ -1,0 +1,34 @@
+#include "tuner/core/trial.hpp"
+
+#include <algorithm>
+
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+namespace {
+
+/// In the order of the enum. These names are stored in databases and dumps.
+const std::vector<std::string>& status_names() {
+  static const std::vector<std::string> names = {
+      "ok",      "over_limit", "compile_error", "wrong_output",
+      "crashed", "timed_out",  "out_of_memory", "bad_timer"};
+  return names;
+}
+
+}  // namespace
+
+TrialStatus parse_trial_status(std::string_view text) {
+  const auto& names = status_names();
+  const auto found = std::find(names.begin(), names.end(), text);
+  if (found == names.end()) throw unknown_word("trial status", text, names);
+  return static_cast<TrialStatus>(found - names.begin());
+}
+
+std::string name_of(TrialStatus status) { return status_names()[static_cast<int>(status)]; }
+
+bool is_transient(TrialStatus status) {
+  return status == TrialStatus::timed_out || status == TrialStatus::out_of_memory ||
+         status == TrialStatus::bad_timer;
+}
+
+}  // namespace vectune

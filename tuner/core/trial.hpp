@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tuner/core/config.hpp"
+
+namespace vectune {
+
+enum class TrialStatus {
+  ok,
+  over_limit,
+  compile_error,
+  wrong_output,
+  crashed,
+  timed_out,
+  out_of_memory,
+  bad_timer,
+};
+
+TrialStatus parse_trial_status(std::string_view text);
+std::string name_of(TrialStatus status);
+
+/// Whether the outcome says more about the moment than about the config, so that a later run tries
+/// the config again.
+bool is_transient(TrialStatus status);
+
+/// One config in one race: its samples, or why it has none.
+struct Trial {
+  Config config;
+  TrialStatus status = TrialStatus::ok;
+  std::string detail;
+  std::vector<double> samples_us;
+
+  bool operator==(const Trial&) const = default;
+};
+
+}  // namespace vectune

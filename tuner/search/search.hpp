@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "tuner/search/evaluator.hpp"
+
+namespace vectune {
+
+/// What a search may spend. It ends at whichever limit comes first.
+struct Limits {
+  std::size_t candidates = 0;  ///< Distinct points.
+  std::size_t launches = 0;    ///< Samples. A failed point costs one.
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+  bool exhaustive = false;  ///< Try every point, whatever `candidates` and `launches` say.
+};
+
+/// What is known before the search starts.
+struct Leads {
+  /// Measured on this very problem by an earlier run. These points are not tried anew.
+  std::vector<Observation> earlier;
+  /// Points worth an early try, best first: the default, and other sizes' and GPUs' winners.
+  std::vector<Point> hints;
+  /// Measured on a neighbouring size. They steer the search, but only its own samples rank.
+  std::vector<Observation> related;
+};
+
+struct Outcome {
+  std::vector<Point> ranking;  ///< Points that worked, best first. Empty if none did.
+  std::size_t candidates = 0;
+  std::size_t launches = 0;
+  bool covered = false;  ///< Every point of the space has been tried.
+};
+
+Outcome search(const Space& space, Evaluator& evaluator, const Limits& limits, const Leads& leads,
+               std::uint64_t seed);
+
+}  // namespace vectune
