@@ -1,0 +1,94 @@
+#include "db/lookup.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "tuner/core/size.hpp"
+
+namespace vectune {
+namespace {
+
+__extension__ using Wide = unsigned __int128;
+
+std::uint64_t size_of(const Winner& winner) { return winner.verdict.race.problem.n; }
+
+template <class Item, class Key>
+std::vector<Item> sorted_set(std::vector<Item> items, Key key) {
+  std::ranges::sort(items, {}, key);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+  return items;
+}
+
+/// A cross race's ratios are against its first standing, so it speaks only for that winner.
+bool speaks_for(const Race& cross, const Race& verdict) {
+  return cross.source == verdict.source &&
+         cross.standings.front().config == verdict.standings.front().config;
+}
+
+}  // namespace
+
+Catalog::Catalog(const Store* own, const Store* shipped) {
+  if (own != nullptr) layers_.push_back({own, Origin::local});
+  if (shipped != nullptr) layers_.push_back({shipped, Origin::shipped});
+}
+
+std::vector<GpuModel> Catalog::gpus() const {
+  std::vector<GpuModel> models;
+  for (const Layer& layer : layers_) {
+    std::ranges::move(layer.store->gpus(), std::back_inserter(models));
+  }
+  return sorted_set(std::move(models), [](const GpuModel& model) {
+    return std::tie(model.name, model.arch, model.sm_count, model.bus_bits);
+  });
+}
+
+std::vector<Workload> Catalog::workloads(const GpuModel& gpu) const {
+  std::vector<Workload> workloads;
+  for (const Layer& layer : layers_) {
+    std::ranges::move(layer.store->workloads(gpu), std::back_inserter(workloads));
+  }
+  return sorted_set(std::move(workloads), [](const Workload& workload) {
+    return std::tie(workload.op, workload.dtype, workload.cache);
+  });
+}
+
+std::vector<Winner> Catalog::winners(const GpuModel& gpu, const Workload& workload,
+                                     std::string_view source) const {
+  std::map<std::uint64_t, Winner> by_size;
+  for (const auto& [store, origin] : layers_) {
+    for (Result& verdict : store->current(gpu, workload, RaceKind::verdict, source)) {
+      const std::uint64_t n = verdict.race.problem.n;
+      const bool stale = verdict.race.source != source;
+      by_size.try_emplace(n, Winner{std::move(verdict), std::nullopt, origin, stale});
+    }
+    for (Result& cross : store->current(gpu, workload, RaceKind::cross, source)) {
+      const auto found = by_size.find(cross.race.problem.n);
+      if (found == by_size.end()) continue;
+      Winner& winner = found->second;
+      if (winner.origin == origin && speaks_for(cross.race, winner.verdict.race)) {
+        winner.cross = std::move(cross.race);
+      }
+    }
+  }
+  std::vector<Winner> winners;
+  winners.reserve(by_size.size());
+  for (auto& [n, winner] : by_size) winners.push_back(std::move(winner));
+  return winners;
+}
+
+std::uint64_t last_size_served(const Winner& lower, const Winner& upper) {
+  const std::uint64_t last = last_size_nearer(size_of(lower), size_of(upper));
+  const bool equally_near = Wide{last} * last == Wide{size_of(lower)} * size_of(upper);
+  const bool upper_is_preferred = lower.origin == Origin::shipped && upper.origin == Origin::local;
+  return equally_near && upper_is_preferred ? last - 1 : last;
+}
+
+std::size_t nearest_winner(std::span<const Winner> winners, std::uint64_t n) {
+  std::size_t i = 0;
+  while (i + 1 < winners.size() && n > last_size_served(winners[i], winners[i + 1])) ++i;
+  return i;
+}
+
+}  // namespace vectune

@@ -1,0 +1,206 @@
+#include "db/rows.hpp"
+
+#include <sqlite3.h>
+
+#include "db/json.hpp"
+#include "db/validate.hpp"
+#include "tuner/core/error.hpp"
+
+namespace vectune {
+namespace {
+
+std::optional<RowId> first_id(SQLite::Statement rows) {
+  if (!rows.executeStep()) return std::nullopt;
+  return rows.getColumn(0).getInt64();
+}
+
+std::string text(const SQLite::Statement& row, const char* column) {
+  return row.getColumn(column).getString();
+}
+
+Estimate estimate_from(const SQLite::Statement& row, int first_column) {
+  return {row.getColumn(first_column).getDouble(), row.getColumn(first_column + 1).getDouble(),
+          row.getColumn(first_column + 2).getDouble()};
+}
+
+RowId intern_gpu(SQLite::Database& database, const GpuModel& model) {
+  if (const auto id = find_gpu(database, model)) return *id;
+  prepare(database, "INSERT INTO gpus (name, arch, sm_count, bus_bits) VALUES (?, ?, ?, ?)",
+          model.name, model.arch, model.sm_count, model.bus_bits)
+      .exec();
+  return database.getLastInsertRowid();
+}
+
+RowId intern_problem(SQLite::Database& database, const std::string& run, const Problem& problem) {
+  const auto bound = [&](const char* sql) {
+    const Workload& workload = problem.workload;
+    return prepare(database, sql, run, workload.op, name_of(workload.dtype),
+                   name_of(workload.cache), static_cast<std::int64_t>(problem.n));
+  };
+  const auto id = first_id(bound(R"(
+      SELECT id FROM problems WHERE gpu = (SELECT gpu FROM runs WHERE id = ?)
+        AND op = ? AND dtype = ? AND cache = ? AND n = ?)"));
+  if (id) return *id;
+  bound(R"(INSERT INTO problems (gpu, op, dtype, cache, n)
+           VALUES ((SELECT gpu FROM runs WHERE id = ?), ?, ?, ?, ?))")
+      .exec();
+  return database.getLastInsertRowid();
+}
+
+void insert_standings(SQLite::Database& database, RowId race,
+                      const std::vector<Standing>& standings) {
+  auto insert = prepare(database, R"(
+      INSERT INTO standings (race, position, config, time_us, time_low_us, time_high_us,
+                             ratio, ratio_low, ratio_high, blocks_per_sm)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
+  int position = 0;
+  for (const auto& [config, time, ratio, blocks_per_sm] : standings) {
+    SQLite::bind(insert, race, position++, to_string(config), time.value, time.low, time.high,
+                 ratio.value, ratio.low, ratio.high, blocks_per_sm);
+    insert.exec();
+    insert.reset();
+  }
+}
+
+std::vector<Standing> read_standings(const SQLite::Database& database, RowId race) {
+  auto row = prepare(database, R"(
+      SELECT config, time_us, time_low_us, time_high_us, ratio, ratio_low, ratio_high, blocks_per_sm
+      FROM standings WHERE race = ? ORDER BY position)",
+                     race);
+  std::vector<Standing> standings;
+  while (row.executeStep()) {
+    standings.push_back({parse_config(text(row, "config")), estimate_from(row, 1),
+                         estimate_from(row, 4), row.getColumn("blocks_per_sm").getInt()});
+  }
+  return standings;
+}
+
+}  // namespace
+
+std::optional<RowId> find_gpu(const SQLite::Database& database, const GpuModel& model) {
+  return first_id(prepare(
+      database, "SELECT id FROM gpus WHERE name = ? AND arch = ? AND sm_count = ? AND bus_bits = ?",
+      model.name, model.arch, model.sm_count, model.bus_bits));
+}
+
+std::optional<RowId> find_race(const SQLite::Database& database, const Race& race) {
+  return first_id(prepare(database, "SELECT id FROM races WHERE run = ? AND sequence = ?",
+                          race.run_id, race.sequence));
+}
+
+void insert_run(SQLite::Database& database, const Run& run) {
+  const Device& device = run.device;
+  prepare(database, R"(
+      INSERT INTO runs (id, gpu, date, memory_bytes, l2_bytes, sm_clock_mhz, memory_clock_mhz,
+                        driver, compiler, method, version)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+          run.id, intern_gpu(database, device.model), run.date,
+          static_cast<std::int64_t>(device.memory_bytes),
+          static_cast<std::int64_t>(device.l2_bytes), device.sm_clock_mhz, device.memory_clock_mhz,
+          device.driver, run.compiler, run.method, run.version)
+      .exec();
+}
+
+RowId insert_race(SQLite::Database& database, const Race& race) {
+  prepare(database, R"(
+      INSERT INTO races (run, sequence, date, problem, kind, source, scope, warnings)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?))",
+          race.run_id, race.sequence, race.date,
+          intern_problem(database, race.run_id, race.problem), name_of(race.kind), race.source,
+          race.scope, to_json(race.warnings))
+      .exec();
+  const RowId id = database.getLastInsertRowid();
+  insert_standings(database, id, race.standings);
+  return id;
+}
+
+void insert_trials(SQLite::Database& database, RowId race, const std::vector<Trial>& trials) {
+  auto insert = prepare(database, R"(
+      INSERT INTO trials (race, position, config, status, detail, samples_us)
+      VALUES (?, ?, ?, ?, ?, ?))");
+  int position = 0;
+  for (const Trial& trial : trials) {
+    SQLite::bind(insert, race, position++, to_string(trial.config), name_of(trial.status),
+                 to_valid_utf8(trial.detail), to_json(trial.samples_us));
+    insert.exec();
+    insert.reset();
+  }
+}
+
+std::optional<Run> read_run(const SQLite::Database& database, const std::string& id) {
+  auto row = prepare(database, R"(
+      SELECT name, arch, sm_count, bus_bits, runs.*
+      FROM runs JOIN gpus ON gpus.id = runs.gpu WHERE runs.id = ?)",
+                     id);
+  if (!row.executeStep()) return std::nullopt;
+  Run run;
+  run.id = id;
+  run.date = text(row, "date");
+  run.device.model = gpu_from(row);
+  run.device.memory_bytes = row.getColumn("memory_bytes").getInt64();
+  run.device.l2_bytes = row.getColumn("l2_bytes").getInt64();
+  run.device.sm_clock_mhz = row.getColumn("sm_clock_mhz").getInt();
+  run.device.memory_clock_mhz = row.getColumn("memory_clock_mhz").getInt();
+  run.device.driver = text(row, "driver");
+  run.compiler = text(row, "compiler");
+  run.method = text(row, "method");
+  run.version = text(row, "version");
+  return run;
+}
+
+Race read_race(const SQLite::Database& database, RowId id) try {
+  auto row = prepare(database, R"(
+      SELECT op, dtype, cache, n, races.*
+      FROM races JOIN problems ON problems.id = races.problem WHERE races.id = ?)",
+                     id);
+  if (!row.executeStep()) throw damaged("a race has no problem");
+  Race race;
+  race.run_id = text(row, "run");
+  race.sequence = row.getColumn("sequence").getInt64();
+  race.date = text(row, "date");
+  race.problem.workload = workload_from(row);
+  race.problem.n = row.getColumn("n").getInt64();
+  race.kind = parse_race_kind(text(row, "kind"));
+  race.source = text(row, "source");
+  race.scope = text(row, "scope");
+  race.warnings = parse_warnings(text(row, "warnings"));
+  race.standings = read_standings(database, id);
+  validate(race);
+  return race;
+} catch (const Error& error) {
+  throw damaged(error.what());
+}
+
+std::vector<Trial> read_trials(const SQLite::Database& database, RowId race) try {
+  auto row = prepare(database, "SELECT * FROM trials WHERE race = ? ORDER BY position", race);
+  std::vector<Trial> trials;
+  while (row.executeStep()) {
+    trials.push_back({parse_config(text(row, "config")), parse_trial_status(text(row, "status")),
+                      text(row, "detail"), parse_samples(text(row, "samples_us"))});
+  }
+  return trials;
+} catch (const Error& error) {
+  throw damaged(error.what());
+}
+
+GpuModel gpu_from(const SQLite::Statement& row) {
+  return {row.getColumn(0).getString(), row.getColumn(1).getInt(), row.getColumn(2).getInt(),
+          row.getColumn(3).getInt()};
+}
+
+Workload workload_from(const SQLite::Statement& row) try {
+  return {row.getColumn(0).getString(), parse_dtype(row.getColumn(1).getString()),
+          parse_cache(row.getColumn(2).getString())};
+} catch (const Error& error) {
+  throw damaged(error.what());
+}
+
+std::vector<RowId> ids_from(SQLite::Statement rows) {
+  std::vector<RowId> ids;
+  while (rows.executeStep()) ids.push_back(rows.getColumn(0).getInt64());
+  return ids;
+}
+
+SQLite::Exception damaged(const std::string& cause) { return {cause, SQLITE_CORRUPT}; }
+
+}  // namespace vectune

@@ -1,0 +1,217 @@
+#include "db/store.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "db/json.hpp"
+#include "db/open.hpp"
+#include "db/rows.hpp"
+#include "db/validate.hpp"
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+namespace {
+
+Run run_of(const SQLite::Database& database, const std::string& id) {
+  std::optional<Run> run = read_run(database, id);
+  if (!run) throw damaged("a race has no run");
+  return std::move(*run);
+}
+
+/// Gives the stored race the copy's trials if it has none. False if the two contradict each other.
+bool reconcile(SQLite::Database& database, RowId id, const Race& copy) {
+  Race stored = read_race(database, id);
+  const std::vector<Trial> trials = read_trials(database, id);
+  stored.trials = trials.empty() || copy.trials.empty() ? copy.trials : trials;
+  // Compared as JSON, in which text is mended as it is in the store.
+  if (to_json(stored) != to_json(copy)) return false;
+  if (trials.empty()) insert_trials(database, id, copy.trials);
+  return true;
+}
+
+Error conflict(const std::string& record, const Connection& connection) {
+  return bad_input(fmt::format(
+      "{} differs from the one in {}: one of them was edited, so keep them in separate databases",
+      record, connection.name()));
+}
+
+constexpr const char* all_runs = "SELECT id FROM runs ORDER BY date, id";
+
+constexpr const char* all_races = R"(
+    SELECT races.id FROM races JOIN runs ON runs.id = run ORDER BY runs.date, run, sequence)";
+
+constexpr const char* latest_races = R"(
+    SELECT races.id, run
+    FROM problems
+    JOIN (SELECT 'verdict' AS name UNION SELECT 'cross') AS kinds
+    JOIN races ON races.id = (
+      SELECT id FROM races WHERE problem = problems.id AND kind = kinds.name
+      ORDER BY date DESC, run DESC, sequence DESC LIMIT 1)
+    JOIN runs ON runs.id = run
+    ORDER BY runs.date, run, sequence)";
+
+}  // namespace
+
+Store::Store(std::unique_ptr<Connection> connection) : connection_(std::move(connection)) {}
+Store::Store(Store&&) noexcept = default;
+Store& Store::operator=(Store&&) noexcept = default;
+Store::~Store() = default;
+
+Store Store::open_for_writing(const std::filesystem::path& path) {
+  return Store(open_writer(path, migrations()));
+}
+
+std::optional<Store> Store::open_for_reading(const std::filesystem::path& path) {
+  auto connection = open_reader(path, migrations());
+  if (!connection) return std::nullopt;
+  return Store(std::move(connection));
+}
+
+bool Store::add(const Run& run) {
+  validate(run);
+  std::optional<Run> stored;
+  connection_->write([&](SQLite::Database& database) {
+    stored = read_run(database, run.id);
+    if (!stored) insert_run(database, run);
+  });
+  if (stored && *stored != run) throw conflict("run " + quote(run.id), *connection_);
+  return !stored;
+}
+
+bool Store::add(const Race& race) {
+  validate(race);
+  const std::string name = fmt::format("race {} of run {}", race.sequence, quote(race.run_id));
+  std::optional<RowId> stored;
+  connection_->write([&](SQLite::Database& database) {
+    if (!read_run(database, race.run_id)) throw bad_input(name + " comes before its run");
+    stored = find_race(database, race);
+    if (!stored) {
+      insert_trials(database, insert_race(database, race), race.trials);
+    } else if (!reconcile(database, *stored, race)) {
+      throw conflict(name, *connection_);
+    }
+  });
+  return !stored;
+}
+
+void Store::atomically(const std::function<void()>& work) {
+  connection_->write([&](SQLite::Database&) { work(); });
+}
+
+std::vector<GpuModel> Store::gpus() const {
+  std::vector<GpuModel> models;
+  connection_->read([&](SQLite::Database& database) {
+    auto row =
+        prepare(database, "SELECT name, arch, sm_count, bus_bits FROM gpus ORDER BY 1, 2, 3, 4");
+    while (row.executeStep()) models.push_back(gpu_from(row));
+  });
+  return models;
+}
+
+std::vector<GpuSummary> Store::summaries() const {
+  std::vector<GpuSummary> summaries;
+  connection_->read([&](SQLite::Database& database) {
+    auto row = prepare(database, R"(
+        SELECT name, arch, sm_count, bus_bits, count(*), max(date),
+               sum((SELECT count(*) FROM races JOIN trials ON race = races.id WHERE run = runs.id))
+        FROM gpus JOIN runs ON gpu = gpus.id GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4)");
+    const auto count = [&](int column) -> std::size_t { return row.getColumn(column).getInt64(); };
+    while (row.executeStep()) {
+      summaries.push_back({gpu_from(row), count(4), count(6), row.getColumn(5).getString()});
+    }
+  });
+  return summaries;
+}
+
+std::vector<Workload> Store::workloads(const GpuModel& gpu) const {
+  std::vector<Workload> workloads;
+  connection_->read([&](SQLite::Database& database) {
+    const auto gpu_id = find_gpu(database, gpu);
+    if (!gpu_id) return;
+    auto row = prepare(database, R"(
+        SELECT DISTINCT op, dtype, cache FROM problems
+        WHERE gpu = ? AND EXISTS (SELECT 1 FROM races WHERE problem = problems.id AND kind = 'verdict')
+        ORDER BY 1, 2, 3)",
+                       *gpu_id);
+    while (row.executeStep()) workloads.push_back(workload_from(row));
+  });
+  return workloads;
+}
+
+std::vector<Result> Store::current(const GpuModel& gpu, const Workload& workload, RaceKind kind,
+                                   std::string_view source) const {
+  std::vector<Result> results;
+  connection_->read([&](SQLite::Database& database) {
+    const auto gpu_id = find_gpu(database, gpu);
+    if (!gpu_id) return;
+    // Two index probes a size. One ORDER BY over "source = ?" would sort the size's whole history.
+    auto row = prepare(database, R"(
+        SELECT coalesce(
+          (SELECT id FROM races WHERE problem = problems.id AND kind = ?1 AND source = ?2
+           ORDER BY date DESC, run DESC, sequence DESC LIMIT 1),
+          (SELECT id FROM races WHERE problem = problems.id AND kind = ?1
+           ORDER BY date DESC, run DESC, sequence DESC LIMIT 1))
+        FROM problems WHERE gpu = ?3 AND op = ?4 AND dtype = ?5 AND cache = ?6 ORDER BY n)",
+                       name_of(kind), std::string(source), *gpu_id, workload.op,
+                       name_of(workload.dtype), name_of(workload.cache));
+    while (row.executeStep()) {
+      if (row.isColumnNull(0)) continue;
+      Race race = read_race(database, row.getColumn(0).getInt64());
+      Run run = run_of(database, race.run_id);
+      results.push_back({std::move(run), std::move(race)});
+    }
+  });
+  return results;
+}
+
+std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
+                                  std::string_view source) const {
+  std::vector<Race> races;
+  connection_->read([&](SQLite::Database& database) {
+    const auto gpu_id = find_gpu(database, run.device.model);
+    if (!gpu_id) return;
+    const Workload& workload = problem.workload;
+    auto row = prepare(database, R"(
+        SELECT races.id
+        FROM problems JOIN races ON problem = problems.id JOIN runs ON runs.id = run
+        WHERE problems.gpu = ? AND op = ? AND dtype = ? AND cache = ? AND n = ?
+          AND source = ? AND compiler = ? AND method = ?
+          AND EXISTS (SELECT 1 FROM trials WHERE race = races.id)
+        ORDER BY races.date, run, sequence)",
+                       *gpu_id, workload.op, name_of(workload.dtype), name_of(workload.cache),
+                       static_cast<std::int64_t>(problem.n), std::string(source), run.compiler,
+                       run.method);
+    for (const RowId id : ids_from(std::move(row))) {
+      races.push_back(read_race(database, id));
+      races.back().trials = read_trials(database, id);
+    }
+  });
+  return races;
+}
+
+void Store::visit(DumpScope scope, const std::function<void(const Run&)>& on_run,
+                  const std::function<void(const Race&)>& on_race) const {
+  const bool everything = scope == DumpScope::everything;
+  std::vector<Run> runs;
+  std::vector<RowId> races;
+  connection_->read([&](SQLite::Database& database) {
+    const std::string their_runs = fmt::format(
+        "SELECT id FROM runs WHERE id IN (SELECT run FROM ({})) ORDER BY date, id", latest_races);
+    auto row = prepare(database, everything ? all_runs : their_runs.c_str());
+    while (row.executeStep()) runs.push_back(run_of(database, row.getColumn(0).getString()));
+    races = ids_from(prepare(database, everything ? all_races : latest_races));
+  });
+  for (const Run& run : runs) on_run(run);
+  // Rows are never removed, so the ids stay good from one transaction to the next.
+  for (const RowId id : races) {
+    Race race;
+    connection_->read([&](SQLite::Database& database) {
+      race = read_race(database, id);
+      if (everything) race.trials = read_trials(database, id);
+    });
+    on_race(race);
+  }
+}
+
+}  // namespace vectune

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tuner/core/record.hpp"
+
+namespace vectune {
+
+class Connection;
+
+/// A race with the run it belongs to.
+struct Result {
+  Run run;
+  Race race;
+};
+
+struct GpuSummary {
+  GpuModel model;
+  std::size_t runs = 0;
+  std::size_t trials = 0;
+  std::string last_date;  ///< When the latest run began.
+
+  bool operator==(const GpuSummary&) const = default;
+};
+
+enum class DumpScope {
+  everything,
+  winners,  ///< Each problem's latest verdict and cross race, without trials, and their runs.
+};
+
+/// Runs and their races in one SQLite database. It only appends.
+///
+/// Of a problem's races of one kind, the current one is the first in this order: measured on
+/// today's kernel source, later date, greater run id, greater sequence. Nothing in it depends on
+/// when a row was written, so databases merge in any order.
+class Store {
+ public:
+  /// Creates the file and its folder if they are missing, and migrates an older database.
+  static Store open_for_writing(const std::filesystem::path& path);
+  /// Nothing if there is no such file. Never creates one, and works on a read-only one.
+  static std::optional<Store> open_for_reading(const std::filesystem::path& path);
+  /// The results in db/shipped/, which are compiled into the program.
+  static Store shipped();
+
+  Store(Store&&) noexcept;
+  Store& operator=(Store&&) noexcept;
+  ~Store();
+
+  /// Each commits before it returns, and says whether the record is new. What is already there is
+  /// left as it is, except that a race stored without its trials gains them. Refused: a record that
+  /// is not valid, one that differs from the stored one of its identity, and a race before its run.
+  bool add(const Run& run);
+  bool add(const Race& race);
+
+  /// Commits all that `work` adds, or nothing if it throws.
+  void atomically(const std::function<void()>& work);
+
+  /// The models with at least one run, ordered by name.
+  std::vector<GpuModel> gpus() const;
+  std::vector<GpuSummary> summaries() const;
+  /// The workloads with at least one verdict on the model.
+  std::vector<Workload> workloads(const GpuModel& gpu) const;
+
+  /// The current verdict or cross race of each size, by ascending size, without trials.
+  std::vector<Result> current(const GpuModel& gpu, const Workload& workload, RaceKind kind,
+                              std::string_view source) const;
+
+  /// The races with trials that `run` may reuse: the same model, compiler, method, problem and
+  /// source. Oldest first.
+  std::vector<Race> reusable(const Run& run, const Problem& problem, std::string_view source) const;
+
+  /// Visits the runs by date and id, then the races by their run and sequence. No lock is held
+  /// during a call, so a slow visitor keeps no writer waiting.
+  void visit(DumpScope scope, const std::function<void(const Run&)>& on_run,
+             const std::function<void(const Race&)>& on_race) const;
+
+ private:
+  explicit Store(std::unique_ptr<Connection> connection);
+
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace vectune
