@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Runs every linter on the tracked files. It needs the build folder that scripts/test.sh leaves.
+
+source "$(dirname "$0")/lib/common.sh"
+source scripts/lib/packages.sh
+
+venv=.tools/lint
+compile_database=$VECTUNE_BUILD_DIR/compile_commands.json
+failed=()
+
+# check NAME COMMAND...: runs it through xargs on the files on stdin. A failure stops no other.
+check() {
+  say "$1"
+  xargs -0 --no-run-if-empty "${@:2}" || failed+=("$1")
+}
+
+tracked() { git ls-files -z -- "$@"; }
+
+# Largest first, so that no core is left alone with a slow file at the end.
+compiled_sources() {
+  local file
+  tracked '*.cpp' | xargs -0 ls -S | while read -r file; do
+    if grep -qF "/$file\"" "$compile_database"; then printf '%s\0' "$file"; fi
+  done
+}
+
+[[ -f $compile_database ]] || die "$compile_database is missing: run scripts/test.sh first"
+install_packages git clang-format clang-tidy shellcheck python3-venv
+git rev-parse --git-dir >/dev/null
+[[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+"$venv/bin/pip" install --quiet --disable-pip-version-check ruff==0.14.0 mypy==1.18.2
+
+check clang-format clang-format --dry-run -Werror < <(tracked '*.cpp' '*.hpp' '*.cu' '*.cuh')
+check shellcheck shellcheck --external-sources --source-path=SCRIPTDIR < <(tracked '*.sh' .ci/run)
+check "ruff check" "$venv/bin/ruff" check < <(tracked '*.py')
+check "ruff format" "$venv/bin/ruff" format --check < <(tracked '*.py')
+# The strict mode is set in pyproject.toml: --strict would override its one exception.
+check mypy "$venv/bin/mypy" < <(tracked '*.py' ':!tests/')
+check clang-tidy -n 1 -P "$(nproc)" clang-tidy --quiet -p "$VECTUNE_BUILD_DIR" \
+  --extra-arg=-Wno-error < <(compiled_sources)
+
+((${#failed[@]} == 0)) || die "these linters found faults: ${failed[*]}"
