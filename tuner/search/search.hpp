@@ -19,7 +19,9 @@ struct Limits {
 
 /// What is known before the search starts.
 struct Leads {
-  /// Measured on this very problem by an earlier run. These points are not tried anew.
+  /// Measured on this very problem by an earlier run. These points are not tried anew, but the
+  /// leaders are timed again. They use up at most three quarters of each limit. A point with any
+  /// failure among them is out.
   std::vector<Observation> earlier;
   /// Points worth an early try, best first: the default, and other sizes' and GPUs' winners.
   std::vector<Point> hints;
@@ -29,11 +31,13 @@ struct Leads {
 
 struct Outcome {
   std::vector<Point> ranking;  ///< Points that worked, best first. Empty if none did.
-  std::size_t candidates = 0;
-  std::size_t launches = 0;
-  bool covered = false;  ///< Every point of the space has been tried.
+  std::size_t candidates = 0;  ///< Tried by this search: `Leads::earlier` is not counted.
+  std::size_t launches = 0;    ///< Likewise.
+  bool covered = false;        ///< Every point of the space has been tried.
 };
 
+/// Leads outside the space are ignored. Without a deadline, the same seed and samples give the same
+/// search. With one, a first small round runs even if it has passed.
 Outcome search(const Space& space, Evaluator& evaluator, const Limits& limits, const Leads& leads,
                std::uint64_t seed);
 
