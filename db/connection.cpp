@@ -72,12 +72,14 @@ void Connection::write(const Work& work) { transact("BEGIN IMMEDIATE", work); }
 
 void Connection::transact(const char* begin, const Work& work) {
   if (sqlite3_get_autocommit(database_.getHandle()) == 0) return attempt(work);
-  attempt([&](SQLite::Database& database) {
+  attempt([&](Database& database) {
     database.exec(begin);
     try {
       work(database);
+      database.reset_statements();
       database.exec("COMMIT");
     } catch (...) {
+      database.reset_statements();
       // This fails harmlessly where SQLite has already rolled back, as on a full disk.
       sqlite3_exec(database.getHandle(), "ROLLBACK", nullptr, nullptr, nullptr);
       throw;

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <SQLiteCpp/Database.h>
-#include <SQLiteCpp/Statement.h>
-#include <SQLiteCpp/VariadicBind.h>
-
 #include <functional>
 #include <string>
+
+#include "db/database.hpp"
 
 namespace vectune {
 
@@ -13,7 +11,7 @@ namespace vectune {
 /// SQLite's exceptions into errors that name the file, the cause and the fix.
 class Connection {
  public:
-  using Work = std::function<void(SQLite::Database&)>;
+  using Work = std::function<void(Database&)>;
 
   /// `name` is what messages call the database.
   Connection(const std::string& file, int flags, const std::string& name);
@@ -30,16 +28,7 @@ class Connection {
   void transact(const char* begin, const Work& work);
 
   std::string name_;
-  SQLite::Database database_;
+  Database database_;
 };
-
-/// A statement with its parameters bound.
-template <class... Values>
-SQLite::Statement prepare(const SQLite::Database& database, const char* sql,
-                          const Values&... values) {
-  SQLite::Statement statement(database, sql);
-  if constexpr (sizeof...(values) > 0) SQLite::bind(statement, values...);
-  return statement;
-}
 
 }  // namespace vectune

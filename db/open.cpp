@@ -40,7 +40,7 @@ std::unique_ptr<Connection> connect(const fs::path& path, int flags) {
 }
 
 /// Zero for an empty database. Refuses another program's, and a newer one.
-std::size_t version_of(SQLite::Database& database, const std::string& name, Migrations steps) {
+std::size_t version_of(Database& database, const std::string& name, Migrations steps) {
   const int owner = database.execAndGet("PRAGMA application_id").getInt();
   const int version = database.execAndGet("PRAGMA user_version").getInt();
   if (owner == 0 && version == 0 &&
@@ -61,14 +61,14 @@ std::size_t version_of(SQLite::Database& database, const std::string& name, Migr
 
 bool is_current(Connection& connection, Migrations steps) {
   bool current = false;
-  connection.read([&](SQLite::Database& database) {
+  connection.read([&](Database& database) {
     current = version_of(database, connection.name(), steps) == steps.size();
   });
   return current;
 }
 
 void migrate(Connection& connection, Migrations steps) {
-  connection.write([&](SQLite::Database& database) {
+  connection.write([&](Database& database) {
     // Asked under the write lock, since another process may have migrated in the meantime.
     for (const EmbeddedFile& step : steps.subspan(version_of(database, connection.name(), steps))) {
       database.exec(std::string(step.bytes));
@@ -81,8 +81,8 @@ void migrate(Connection& connection, Migrations steps) {
 std::unique_ptr<Connection> temporary_copy(Connection& original) {
   // With no file name, SQLite keeps the database in memory and spills to a file that it deletes.
   auto copy = std::make_unique<Connection>("", SQLITE_OPEN_READWRITE, original.name());
-  original.attempt([&](SQLite::Database& from) {
-    copy->attempt([&](SQLite::Database& to) {
+  original.attempt([&](Database& from) {
+    copy->attempt([&](Database& to) {
       const int status = SQLite::Backup(to, from).executeStep();
       if (status != SQLITE_DONE) throw SQLite::Exception(sqlite3_errstr(status), status);
     });
@@ -104,7 +104,7 @@ std::unique_ptr<Connection> open_writer(const fs::path& path, Migrations steps) 
   }
   auto connection = connect(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
   if (!is_current(*connection, steps)) migrate(*connection, steps);
-  connection->attempt([](SQLite::Database& database) {
+  connection->attempt([](Database& database) {
     // SQLite opens a protected file for reading without a word.
     if (sqlite3_db_readonly(database.getHandle(), "main") == 1) {
       throw SQLite::Exception("read-only", SQLITE_READONLY);
@@ -122,14 +122,14 @@ std::unique_ptr<Connection> open_reader(const fs::path& path, Migrations steps) 
     connection = temporary_copy(*connection);
     migrate(*connection, steps);
   }
-  connection->attempt([](SQLite::Database& database) { database.exec("PRAGMA query_only = ON"); });
+  connection->attempt([](Database& database) { database.exec("PRAGMA query_only = ON"); });
   return connection;
 }
 
 std::unique_ptr<Connection> open_image(std::string_view bytes) {
   auto connection =
       std::make_unique<Connection>(":memory:", SQLITE_OPEN_READWRITE, "the shipped database");
-  connection->attempt([&](SQLite::Database& database) {
+  connection->attempt([&](Database& database) {
     auto* data = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
     const int status = sqlite3_deserialize(database.getHandle(), "main", data, std::ssize(bytes),
                                            std::ssize(bytes), SQLITE_DESERIALIZE_READONLY);

@@ -9,7 +9,7 @@
 namespace vectune {
 namespace {
 
-std::optional<RowId> first_id(SQLite::Statement rows) {
+std::optional<RowId> first_id(SQLite::Statement& rows) {
   if (!rows.executeStep()) return std::nullopt;
   return rows.getColumn(0).getInt64();
 }
@@ -23,19 +23,20 @@ Estimate estimate_from(const SQLite::Statement& row, int first_column) {
           row.getColumn(first_column + 2).getDouble()};
 }
 
-RowId intern_gpu(SQLite::Database& database, const GpuModel& model) {
+RowId intern_gpu(Database& database, const GpuModel& model) {
   if (const auto id = find_gpu(database, model)) return *id;
-  prepare(database, "INSERT INTO gpus (name, arch, sm_count, bus_bits) VALUES (?, ?, ?, ?)",
-          model.name, model.arch, model.sm_count, model.bus_bits)
+  database
+      .prepare("INSERT INTO gpus (name, arch, sm_count, bus_bits) VALUES (?, ?, ?, ?)", model.name,
+               model.arch, model.sm_count, model.bus_bits)
       .exec();
   return database.getLastInsertRowid();
 }
 
-RowId intern_problem(SQLite::Database& database, const std::string& run, const Problem& problem) {
-  const auto bound = [&](const char* sql) {
+RowId intern_problem(Database& database, const std::string& run, const Problem& problem) {
+  const auto bound = [&](const char* sql) -> SQLite::Statement& {
     const Workload& workload = problem.workload;
-    return prepare(database, sql, run, workload.op, name_of(workload.dtype),
-                   name_of(workload.cache), static_cast<std::int64_t>(problem.n));
+    return database.prepare(sql, run, workload.op, name_of(workload.dtype), name_of(workload.cache),
+                            static_cast<std::int64_t>(problem.n));
   };
   const auto id = first_id(bound(R"(
       SELECT id FROM problems WHERE gpu = (SELECT gpu FROM runs WHERE id = ?)
@@ -47,9 +48,8 @@ RowId intern_problem(SQLite::Database& database, const std::string& run, const P
   return database.getLastInsertRowid();
 }
 
-void insert_standings(SQLite::Database& database, RowId race,
-                      const std::vector<Standing>& standings) {
-  auto insert = prepare(database, R"(
+void insert_standings(Database& database, RowId race, const std::vector<Standing>& standings) {
+  auto& insert = database.prepare(R"(
       INSERT INTO standings (race, position, config, time_us, time_low_us, time_high_us,
                              ratio, ratio_low, ratio_high, blocks_per_sm)
       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?))");
@@ -62,14 +62,14 @@ void insert_standings(SQLite::Database& database, RowId race,
   }
 }
 
-std::vector<Standing> read_standings(const SQLite::Database& database, RowId race) {
-  auto row = prepare(database, R"(
+std::vector<Standing> read_standings(Database& database, RowId race) {
+  auto& row = database.prepare(R"(
       SELECT config, time_us, time_low_us, time_high_us, ratio, ratio_low, ratio_high, blocks_per_sm
       FROM standings WHERE race = ? ORDER BY position)",
-                     race);
+                               race);
   std::vector<Standing> standings;
   while (row.executeStep()) {
-    standings.push_back({parse_config(text(row, "config")), estimate_from(row, 1),
+    standings.push_back({database.config(text(row, "config")), estimate_from(row, 1),
                          estimate_from(row, 4), row.getColumn("blocks_per_sm").getInt()});
   }
   return standings;
@@ -77,45 +77,47 @@ std::vector<Standing> read_standings(const SQLite::Database& database, RowId rac
 
 }  // namespace
 
-std::optional<RowId> find_gpu(const SQLite::Database& database, const GpuModel& model) {
-  return first_id(prepare(
-      database, "SELECT id FROM gpus WHERE name = ? AND arch = ? AND sm_count = ? AND bus_bits = ?",
+std::optional<RowId> find_gpu(Database& database, const GpuModel& model) {
+  return first_id(database.prepare(
+      "SELECT id FROM gpus WHERE name = ? AND arch = ? AND sm_count = ? AND bus_bits = ?",
       model.name, model.arch, model.sm_count, model.bus_bits));
 }
 
-std::optional<RowId> find_race(const SQLite::Database& database, const Race& race) {
-  return first_id(prepare(database, "SELECT id FROM races WHERE run = ? AND sequence = ?",
-                          race.run_id, race.sequence));
+std::optional<RowId> find_race(Database& database, const Race& race) {
+  return first_id(database.prepare("SELECT id FROM races WHERE run = ? AND sequence = ?",
+                                   race.run_id, race.sequence));
 }
 
-void insert_run(SQLite::Database& database, const Run& run) {
+void insert_run(Database& database, const Run& run) {
   const Device& device = run.device;
-  prepare(database, R"(
+  database
+      .prepare(R"(
       INSERT INTO runs (id, gpu, date, memory_bytes, l2_bytes, sm_clock_mhz, memory_clock_mhz,
                         driver, compiler, method, version)
       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
-          run.id, intern_gpu(database, device.model), run.date,
-          static_cast<std::int64_t>(device.memory_bytes),
-          static_cast<std::int64_t>(device.l2_bytes), device.sm_clock_mhz, device.memory_clock_mhz,
-          device.driver, run.compiler, run.method, run.version)
+               run.id, intern_gpu(database, device.model), run.date,
+               static_cast<std::int64_t>(device.memory_bytes),
+               static_cast<std::int64_t>(device.l2_bytes), device.sm_clock_mhz,
+               device.memory_clock_mhz, device.driver, run.compiler, run.method, run.version)
       .exec();
 }
 
-RowId insert_race(SQLite::Database& database, const Race& race) {
-  prepare(database, R"(
+RowId insert_race(Database& database, const Race& race) {
+  database
+      .prepare(R"(
       INSERT INTO races (run, sequence, date, problem, kind, source, scope, warnings)
       VALUES (?, ?, ?, ?, ?, ?, ?, ?))",
-          race.run_id, race.sequence, race.date,
-          intern_problem(database, race.run_id, race.problem), name_of(race.kind), race.source,
-          race.scope, to_json(race.warnings))
+               race.run_id, race.sequence, race.date,
+               intern_problem(database, race.run_id, race.problem), name_of(race.kind), race.source,
+               race.scope, to_json(race.warnings))
       .exec();
   const RowId id = database.getLastInsertRowid();
   insert_standings(database, id, race.standings);
   return id;
 }
 
-void insert_trials(SQLite::Database& database, RowId race, const std::vector<Trial>& trials) {
-  auto insert = prepare(database, R"(
+void insert_trials(Database& database, RowId race, const std::vector<Trial>& trials) {
+  auto& insert = database.prepare(R"(
       INSERT INTO trials (race, position, config, status, detail, samples_us)
       VALUES (?, ?, ?, ?, ?, ?))");
   int position = 0;
@@ -127,11 +129,11 @@ void insert_trials(SQLite::Database& database, RowId race, const std::vector<Tri
   }
 }
 
-std::optional<Run> read_run(const SQLite::Database& database, const std::string& id) {
-  auto row = prepare(database, R"(
+std::optional<Run> read_run(Database& database, const std::string& id) {
+  auto& row = database.prepare(R"(
       SELECT name, arch, sm_count, bus_bits, runs.*
       FROM runs JOIN gpus ON gpus.id = runs.gpu WHERE runs.id = ?)",
-                     id);
+                               id);
   if (!row.executeStep()) return std::nullopt;
   Run run;
   run.id = id;
@@ -148,11 +150,11 @@ std::optional<Run> read_run(const SQLite::Database& database, const std::string&
   return run;
 }
 
-Race read_race(const SQLite::Database& database, RowId id) try {
-  auto row = prepare(database, R"(
+Race read_race(Database& database, RowId id) try {
+  auto& row = database.prepare(R"(
       SELECT op, dtype, cache, n, races.*
       FROM races JOIN problems ON problems.id = races.problem WHERE races.id = ?)",
-                     id);
+                               id);
   if (!row.executeStep()) throw damaged("a race has no problem");
   Race race;
   race.run_id = text(row, "run");
@@ -171,8 +173,8 @@ Race read_race(const SQLite::Database& database, RowId id) try {
   throw damaged(error.what());
 }
 
-std::vector<Trial> read_trials(const SQLite::Database& database, RowId race) try {
-  auto row = prepare(database, "SELECT * FROM trials WHERE race = ? ORDER BY position", race);
+std::vector<Trial> read_trials(Database& database, RowId race) try {
+  auto& row = database.prepare("SELECT * FROM trials WHERE race = ? ORDER BY position", race);
   std::vector<Trial> trials;
   while (row.executeStep()) {
     trials.push_back({parse_config(text(row, "config")), parse_trial_status(text(row, "status")),
@@ -195,7 +197,7 @@ Workload workload_from(const SQLite::Statement& row) try {
   throw damaged(error.what());
 }
 
-std::vector<RowId> ids_from(SQLite::Statement rows) {
+std::vector<RowId> ids_from(SQLite::Statement& rows) {
   std::vector<RowId> ids;
   while (rows.executeStep()) ids.push_back(rows.getColumn(0).getInt64());
   return ids;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "db/connection.hpp"
+#include "db/database.hpp"
 #include "tuner/core/record.hpp"
 
 // Records to rows and back. Callers hold the transaction.
@@ -14,18 +14,18 @@ namespace vectune {
 
 using RowId = std::int64_t;
 
-std::optional<RowId> find_gpu(const SQLite::Database& database, const GpuModel& model);
-std::optional<RowId> find_race(const SQLite::Database& database, const Race& race);
+std::optional<RowId> find_gpu(Database& database, const GpuModel& model);
+std::optional<RowId> find_race(Database& database, const Race& race);
 
-void insert_run(SQLite::Database& database, const Run& run);
+void insert_run(Database& database, const Run& run);
 /// Without its trials. The race's run is already stored.
-RowId insert_race(SQLite::Database& database, const Race& race);
-void insert_trials(SQLite::Database& database, RowId race, const std::vector<Trial>& trials);
+RowId insert_race(Database& database, const Race& race);
+void insert_trials(Database& database, RowId race, const std::vector<Trial>& trials);
 
-std::optional<Run> read_run(const SQLite::Database& database, const std::string& id);
+std::optional<Run> read_run(Database& database, const std::string& id);
 /// Without its trials.
-Race read_race(const SQLite::Database& database, RowId id);
-std::vector<Trial> read_trials(const SQLite::Database& database, RowId race);
+Race read_race(Database& database, RowId id);
+std::vector<Trial> read_trials(Database& database, RowId race);
 
 /// From a row that starts with the columns name, arch, sm_count, bus_bits.
 GpuModel gpu_from(const SQLite::Statement& row);
@@ -33,7 +33,7 @@ GpuModel gpu_from(const SQLite::Statement& row);
 Workload workload_from(const SQLite::Statement& row);
 
 /// The first column of every row.
-std::vector<RowId> ids_from(SQLite::Statement rows);
+std::vector<RowId> ids_from(SQLite::Statement& rows);
 
 /// The failure for rows that the store cannot have written, as after an edit by hand.
 SQLite::Exception damaged(const std::string& cause);

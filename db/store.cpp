@@ -13,14 +13,14 @@
 namespace vectune {
 namespace {
 
-Run run_of(const SQLite::Database& database, const std::string& id) {
+Run run_of(Database& database, const std::string& id) {
   std::optional<Run> run = read_run(database, id);
   if (!run) throw damaged("a race has no run");
   return std::move(*run);
 }
 
 /// Gives the stored race the copy's trials if it has none. False if the two contradict each other.
-bool reconcile(SQLite::Database& database, RowId id, const Race& copy) {
+bool reconcile(Database& database, RowId id, const Race& copy) {
   Race stored = read_race(database, id);
   const std::vector<Trial> trials = read_trials(database, id);
   stored.trials = trials.empty() || copy.trials.empty() ? copy.trials : trials;
@@ -71,7 +71,7 @@ std::optional<Store> Store::open_for_reading(const std::filesystem::path& path) 
 bool Store::add(const Run& run) {
   validate(run);
   std::optional<Run> stored;
-  connection_->write([&](SQLite::Database& database) {
+  connection_->write([&](Database& database) {
     stored = read_run(database, run.id);
     if (!stored) insert_run(database, run);
   });
@@ -83,7 +83,7 @@ bool Store::add(const Race& race) {
   validate(race);
   const std::string name = fmt::format("race {} of run {}", race.sequence, quote(race.run_id));
   std::optional<RowId> stored;
-  connection_->write([&](SQLite::Database& database) {
+  connection_->write([&](Database& database) {
     if (!read_run(database, race.run_id)) throw bad_input(name + " comes before its run");
     stored = find_race(database, race);
     if (!stored) {
@@ -96,14 +96,14 @@ bool Store::add(const Race& race) {
 }
 
 void Store::atomically(const std::function<void()>& work) {
-  connection_->write([&](SQLite::Database&) { work(); });
+  connection_->write([&](Database&) { work(); });
 }
 
 std::vector<GpuModel> Store::gpus() const {
   std::vector<GpuModel> models;
-  connection_->read([&](SQLite::Database& database) {
-    auto row =
-        prepare(database, "SELECT name, arch, sm_count, bus_bits FROM gpus ORDER BY 1, 2, 3, 4");
+  connection_->read([&](Database& database) {
+    auto& row =
+        database.prepare("SELECT name, arch, sm_count, bus_bits FROM gpus ORDER BY 1, 2, 3, 4");
     while (row.executeStep()) models.push_back(gpu_from(row));
   });
   return models;
@@ -111,8 +111,8 @@ std::vector<GpuModel> Store::gpus() const {
 
 std::vector<GpuSummary> Store::summaries() const {
   std::vector<GpuSummary> summaries;
-  connection_->read([&](SQLite::Database& database) {
-    auto row = prepare(database, R"(
+  connection_->read([&](Database& database) {
+    auto& row = database.prepare(R"(
         SELECT name, arch, sm_count, bus_bits, count(*), max(date),
                sum((SELECT count(*) FROM races JOIN trials ON race = races.id WHERE run = runs.id))
         FROM gpus JOIN runs ON gpu = gpus.id GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4)");
@@ -126,14 +126,14 @@ std::vector<GpuSummary> Store::summaries() const {
 
 std::vector<Workload> Store::workloads(const GpuModel& gpu) const {
   std::vector<Workload> workloads;
-  connection_->read([&](SQLite::Database& database) {
+  connection_->read([&](Database& database) {
     const auto gpu_id = find_gpu(database, gpu);
     if (!gpu_id) return;
-    auto row = prepare(database, R"(
+    auto& row = database.prepare(R"(
         SELECT DISTINCT op, dtype, cache FROM problems
         WHERE gpu = ? AND EXISTS (SELECT 1 FROM races WHERE problem = problems.id AND kind = 'verdict')
         ORDER BY 1, 2, 3)",
-                       *gpu_id);
+                                 *gpu_id);
     while (row.executeStep()) workloads.push_back(workload_from(row));
   });
   return workloads;
@@ -142,19 +142,19 @@ std::vector<Workload> Store::workloads(const GpuModel& gpu) const {
 std::vector<Result> Store::current(const GpuModel& gpu, const Workload& workload, RaceKind kind,
                                    std::string_view source) const {
   std::vector<Result> results;
-  connection_->read([&](SQLite::Database& database) {
+  connection_->read([&](Database& database) {
     const auto gpu_id = find_gpu(database, gpu);
     if (!gpu_id) return;
     // Two index probes a size. One ORDER BY over "source = ?" would sort the size's whole history.
-    auto row = prepare(database, R"(
+    auto& row = database.prepare(R"(
         SELECT coalesce(
           (SELECT id FROM races WHERE problem = problems.id AND kind = ?1 AND source = ?2
            ORDER BY date DESC, run DESC, sequence DESC LIMIT 1),
           (SELECT id FROM races WHERE problem = problems.id AND kind = ?1
            ORDER BY date DESC, run DESC, sequence DESC LIMIT 1))
         FROM problems WHERE gpu = ?3 AND op = ?4 AND dtype = ?5 AND cache = ?6 ORDER BY n)",
-                       name_of(kind), std::string(source), *gpu_id, workload.op,
-                       name_of(workload.dtype), name_of(workload.cache));
+                                 name_of(kind), std::string(source), *gpu_id, workload.op,
+                                 name_of(workload.dtype), name_of(workload.cache));
     while (row.executeStep()) {
       if (row.isColumnNull(0)) continue;
       Race race = read_race(database, row.getColumn(0).getInt64());
@@ -168,21 +168,21 @@ std::vector<Result> Store::current(const GpuModel& gpu, const Workload& workload
 std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
                                   std::string_view source) const {
   std::vector<Race> races;
-  connection_->read([&](SQLite::Database& database) {
+  connection_->read([&](Database& database) {
     const auto gpu_id = find_gpu(database, run.device.model);
     if (!gpu_id) return;
     const Workload& workload = problem.workload;
-    auto row = prepare(database, R"(
+    auto& row = database.prepare(R"(
         SELECT races.id
         FROM problems JOIN races ON problem = problems.id JOIN runs ON runs.id = run
         WHERE problems.gpu = ? AND op = ? AND dtype = ? AND cache = ? AND n = ?
           AND source = ? AND compiler = ? AND method = ?
           AND EXISTS (SELECT 1 FROM trials WHERE race = races.id)
         ORDER BY races.date, run, sequence)",
-                       *gpu_id, workload.op, name_of(workload.dtype), name_of(workload.cache),
-                       static_cast<std::int64_t>(problem.n), std::string(source), run.compiler,
-                       run.method);
-    for (const RowId id : ids_from(std::move(row))) {
+                                 *gpu_id, workload.op, name_of(workload.dtype),
+                                 name_of(workload.cache), static_cast<std::int64_t>(problem.n),
+                                 std::string(source), run.compiler, run.method);
+    for (const RowId id : ids_from(row)) {
       races.push_back(read_race(database, id));
       races.back().trials = read_trials(database, id);
     }
@@ -195,18 +195,18 @@ void Store::visit(DumpScope scope, const std::function<void(const Run&)>& on_run
   const bool everything = scope == DumpScope::everything;
   std::vector<Run> runs;
   std::vector<RowId> races;
-  connection_->read([&](SQLite::Database& database) {
+  connection_->read([&](Database& database) {
     const std::string their_runs = fmt::format(
         "SELECT id FROM runs WHERE id IN (SELECT run FROM ({})) ORDER BY date, id", latest_races);
-    auto row = prepare(database, everything ? all_runs : their_runs.c_str());
+    auto& row = database.prepare(everything ? all_runs : their_runs);
     while (row.executeStep()) runs.push_back(run_of(database, row.getColumn(0).getString()));
-    races = ids_from(prepare(database, everything ? all_races : latest_races));
+    races = ids_from(database.prepare(everything ? all_races : latest_races));
   });
   for (const Run& run : runs) on_run(run);
   // Rows are never removed, so the ids stay good from one transaction to the next.
   for (const RowId id : races) {
     Race race;
-    connection_->read([&](SQLite::Database& database) {
+    connection_->read([&](Database& database) {
       race = read_race(database, id);
       if (everything) race.trials = read_trials(database, id);
     });

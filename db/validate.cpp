@@ -64,10 +64,15 @@ void check_estimate(std::string_view field, const Estimate& estimate) {
   }
 }
 
+/// Asks what `parse_config` asks, so that the config's text can be read back.
 void check_config(const Config& config) {
-  const std::string text = to_string(config);
-  if (parse_config(text) != config) {
-    throw bad_input("the config " + quote(text) + " would be read back as another");
+  const auto is_sound = [&](const Setting& setting) {
+    const auto* word = std::get_if<std::string>(&setting.value);
+    return is_identifier(setting.name) && (word == nullptr || is_identifier(*word)) &&
+           config.find(setting.name) == &setting.value;
+  };
+  if (config.settings.empty() || !std::ranges::all_of(config.settings, is_sound)) {
+    throw bad_input(quote(to_string(config)) + " is not a config");
   }
 }
 

@@ -256,8 +256,8 @@ TEST_F(OpenTest, Version1DatabasesAndDumpsStillOpen) {
   EXPECT_EQ(import_text(imported, fixture("v1.jsonl")), (ImportCounts{2, 4, 2, 4}));
   EXPECT_EQ(stored(), dump_text(imported));
   fill();
-  const SQLite::Database database(path);
-  auto row = prepare(database, "SELECT config FROM winners WHERE gpu = 'Fixture B' AND n = 1024");
+  Database database(path);
+  auto& row = database.prepare("SELECT config FROM winners WHERE gpu = 'Fixture B' AND n = 1024");
   ASSERT_TRUE(row.executeStep());
   EXPECT_EQ(row.getColumn(0).getString(), "kernel=plain,block=512");
 }

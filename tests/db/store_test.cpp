@@ -145,6 +145,16 @@ TEST_F(StoreTest, ATimerFaultIsNeverStoredAsATime) {
   EXPECT_THAT(verdicts(), IsEmpty());
 }
 
+TEST_F(StoreTest, AConfigThatCouldNotBeReadBackIsRefused) {
+  store.add(make_run("a"));
+  for (const Config& config : {Config{}, Config{{{"a", "x,y"}}}, Config{{{"a", "1"}}},
+                               Config{{{"a b", 1}}}, Config{{{"a", 1}, {"a", 2}}}}) {
+    Race race = make_race("a", 0);
+    race.trials[0].config = config;
+    EXPECT_TRUE(refused([&] { store.add(race); }, {"not a config"})) << to_string(config);
+  }
+}
+
 TEST_F(StoreTest, SummariesCountEachModel) {
   auto later = make_run("b");
   later.date = january(7);
