@@ -29,6 +29,7 @@ const Vector& Covariance::factors(std::size_t parameter, std::uint16_t index) co
   Vector& row = by_value[index];
   if (row.empty()) {
     const auto [change, step] = shape_.parameters[parameter];
+    row.reserve(trends_.size());
     for (const int other : columns_[parameter]) {
       const auto distance = static_cast<float>(change + step * std::abs(other - index));
       row.push_back(other == index ? 1 : std::exp(-distance));

@@ -12,6 +12,7 @@ namespace {
 // These bound the cost of a round: a fit is cubic in its data.
 constexpr std::size_t most_data = 300;
 constexpr std::size_t most_data_to_learn = 128;
+constexpr std::size_t most_related_data = 150;
 constexpr int first_steps = 8;
 constexpr int later_steps = 3;
 
@@ -28,7 +29,9 @@ Model::Model(const Space& space, const std::vector<Observation>& related)
   if (related.empty()) return;
   const Ledger ledger(space, related);
   // The shape learned here stays, as the start for this problem's own.
-  learn(ledger);
+  const std::vector<Datum> known = scores(ledger, most_related_data);
+  refine_shape(known);
+  fit(known, ledger);
   related_ = std::exchange(posterior_, std::nullopt);
   for (Contender& leader : std::exchange(leaders_, {})) {
     related_leaders_.push_back(std::move(leader.point));
@@ -44,16 +47,20 @@ std::vector<Datum> Model::data(const Ledger& ledger) const {
 }
 
 void Model::learn(const Ledger& ledger) {
-  const std::vector<Datum> subset = thinned(data(ledger), most_data_to_learn);
-  if (!subset.empty()) {
-    shape_ = learn_shape(prior_, shape_, subset, learned_ ? later_steps : first_steps);
-    learned_ = true;
-  }
-  update(ledger);
+  const std::vector<Datum> known = data(ledger);
+  refine_shape(known);
+  fit(known, ledger);
 }
 
-void Model::update(const Ledger& ledger) {
-  const std::vector<Datum> known = data(ledger);
+void Model::update(const Ledger& ledger) { fit(data(ledger), ledger); }
+
+void Model::refine_shape(const std::vector<Datum>& known) {
+  if (known.empty()) return;
+  const int steps = std::exchange(learned_, true) ? later_steps : first_steps;
+  shape_ = learn_shape(prior_, shape_, thinned(known, most_data_to_learn), steps);
+}
+
+void Model::fit(const std::vector<Datum>& known, const Ledger& ledger) {
   leaders_.clear();
   posterior_.reset();
   if (known.empty()) return;

@@ -36,6 +36,8 @@ class Model {
  private:
   float trend(const Point& point) const;
   std::vector<Datum> data(const Ledger& ledger) const;
+  void refine_shape(const std::vector<Datum>& known);
+  void fit(const std::vector<Datum>& known, const Ledger& ledger);
 
   const Space& space_;
   Shape prior_;
