@@ -36,7 +36,10 @@ check "ruff check" "$venv/bin/ruff" check < <(tracked '*.py')
 check "ruff format" "$venv/bin/ruff" format --check < <(tracked '*.py')
 # The strict mode is set in pyproject.toml: --strict would override its one exception.
 check mypy "$venv/bin/mypy" < <(tracked '*.py' ':!tests/')
+# The compile commands hold g++'s warning options. Library templates that are never instantiated
+# are left unparsed, which saves two fifths of the time.
 check clang-tidy -n 1 -P "$(nproc)" clang-tidy --quiet -p "$VECTUNE_BUILD_DIR" \
-  --extra-arg=-Wno-error < <(compiled_sources)
+  --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option \
+  --extra-arg=-fdelayed-template-parsing < <(compiled_sources)
 
 ((${#failed[@]} == 0)) || die "these linters found faults: ${failed[*]}"

@@ -45,7 +45,7 @@ install_toolkit() {
     rm -rf "$own_toolkit"
     # cuda-nvcc-impl is nvcc without conda's own g++.
     "$client" create --yes --quiet --prefix "$own_toolkit" --override-channels -c conda-forge \
-      "$versions" cuda-nvcc-impl cuda-nvrtc-dev cuda-cudart-dev cuda-nvml-dev && return
+      "$versions" cuda-nvcc-impl cuda-nvrtc-dev cuda-cudart-dev && return
     rm -rf "$own_toolkit"
     die "$client could not install the CUDA toolkit. Install one yourself and name it in CUDA_HOME."
   done
