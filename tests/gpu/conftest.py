@@ -1,0 +1,56 @@
+"""Tests that need a GPU and nvcc: `VECTUNE=build/vectune python3 -m pytest tests/gpu`."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from catalog import EXPORTS
+from programs import Programs
+from tools import HERE, NO_RESULT, VECTUNE, gpu_arch, run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def arch():
+    return gpu_arch() or pytest.skip("there is no NVIDIA GPU")
+
+
+@pytest.fixture(scope="session")
+def export(tmp_path_factory):
+    """Exports this GPU's stored results, or those of a quick tuning where it has none."""
+    tuned = [item for item in EXPORTS if item.tuned]
+    with ThreadPoolExecutor() as pool:
+        statuses = pool.map(lambda item: run(VECTUNE, *item.arguments()).returncode, tuned)
+    untuned = [item for item, status in zip(tuned, statuses, strict=True) if status == NO_RESULT]
+    own_db = ["--db", tmp_path_factory.mktemp("db") / "quick.db", "--no-shipped"]
+    if untuned:
+        dtypes = ",".join(sorted({item.dtype for item in untuned}))
+        caches = ",".join(sorted({item.label for item in untuned}))
+        tuning = run(
+            VECTUNE, "tune", HERE / "quick.toml", "--dtype", dtypes, "--cache", caches, *own_db
+        )
+        print(tuning.stdout, tuning.stderr)
+
+    def run_export(item, *options):
+        return run(VECTUNE, *item.arguments(), *(own_db if item in untuned else []), *options)
+
+    return run_export
+
+
+@pytest.fixture(scope="session")
+def exported(export):
+    """The finished command of each export in the cuda format."""
+    with ThreadPoolExecutor() as pool:
+        return dict(zip(EXPORTS, pool.map(export, EXPORTS), strict=True))
+
+
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory, exported, arch):
+    if not shutil.which("nvcc"):
+        pytest.skip("nvcc is not on the PATH")
+    folder = tmp_path_factory.mktemp("programs")
+    headers = {}
+    for item, done in exported.items():
+        if done.returncode == 0:
+            headers[item] = folder / f"{item.name}.cuh"
+            headers[item].write_text(done.stdout)
+    return Programs(folder, headers, arch)

@@ -1,0 +1,73 @@
+"""`--format kernel` source, compiled by NVRTC through CuPy, is correct."""
+
+import json
+
+import pytest
+from catalog import EXPORTS
+from tools import output_of
+
+np = pytest.importorskip("numpy")
+
+N = 1_000_003
+GUARD = 64
+NUMBERS = {"f16": "f2", "f32": "f4", "f64": "f8", "i32": "u4"}
+BITS = {"f16": "u2", "bf16": "u2", "f32": "u4", "f64": "u8", "i32": "u4"}
+# Where a, b and c start, in elements, and which allocation c is in.
+LAYOUTS = {
+    "aligned": ((0, 0, 0), 2),
+    "misaligned": ((1, 2, 3), 2),
+    "only c misaligned": ((0, 0, 1), 2),
+    "in place": ((0, 0, 0), 0),
+    "in place, misaligned": ((0, 1, 1), 1),
+}
+SAMPLE = [item for item in EXPORTS if item.dtype == "f16" or item.label in ("cold", "bulk")]
+
+
+def as_numbers(dtype, bits):
+    return (bits.astype("u4") << 16).view("f4") if dtype == "bf16" else bits.view(NUMBERS[dtype])
+
+
+def reference_sum(dtype, a, b):
+    with np.errstate(all="ignore"):
+        total = as_numbers(dtype, a) + as_numbers(dtype, b)
+    if dtype != "bf16":
+        return total.view(BITS[dtype])
+    wide = total.view("u4")
+    rounded = (wide + 0x7FFF + (wide >> 16 & 1)) >> 16
+    return np.where(np.isnan(total), 0x7FFF, rounded).astype("u2")
+
+
+def launch_of(item, answer):
+    if item.tuned:
+        return answer["launch"]
+    config = {"kernel": "plain", "block": 256, "unroll": 1} | item.config
+    staging = 0 if config["kernel"] == "plain" else 32 * config["block"] * config["unroll"] + 16
+    # The kernels are correct with any grid, and a small one makes them stride.
+    return {"entry": item.name, "block": config["block"], "grid": 37, "shared_bytes": staging}
+
+
+@pytest.mark.parametrize("item", SAMPLE, ids=lambda item: item.name)
+def test_kernel_source(export, item):
+    cupy = pytest.importorskip("cupy")
+    size = ["-n", N] if item.tuned else []
+    answer = json.loads(output_of(export(item, "--format", "kernel", "--json", *size)))
+    launch = launch_of(item, answer)
+    module = cupy.RawModule(code=answer["source"], options=("--std=c++17",))
+    kernel = module.get_function(launch["entry"])
+
+    bits = np.dtype(BITS[item.dtype])
+    random = np.random.default_rng(1)
+    host = [np.frombuffer(random.bytes((N + 2 * GUARD) * bits.itemsize), bits) for _ in range(3)]
+    for layout, (offsets, output) in LAYOUTS.items():
+        a, b, c = (slice(GUARD + offset, GUARD + offset + N) for offset in offsets)
+        wanted = [array.copy() for array in host]
+        wanted[output][c] = reference_sum(item.dtype, host[0][a], host[1][b])
+        device = [cupy.asarray(array) for array in host]
+        arguments = (device[0][a], device[1][b], device[output][c], np.uint64(N))
+        kernel((launch["grid"],), (launch["block"],), arguments, shared_mem=launch["shared_bytes"])
+        for name, array, want in zip("abc", device, wanted, strict=True):
+            got = array.get()
+            differ = np.flatnonzero(got != want)
+            is_nan = [np.isnan(as_numbers(item.dtype, side[differ])) for side in (got, want)]
+            wrong = differ[~(is_nan[0] & is_nan[1])]
+            assert wrong.size == 0, f"{layout}: allocation {name} is wrong at {wrong[:5] - GUARD}"
