@@ -1,0 +1,70 @@
+"""The arrays that contenders share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from .native import Launch
+from .stats import FEWEST_ALLOCATIONS, MOST_ALLOCATIONS
+
+TORCH_DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32}
+SPARE_ELEMENTS = 16
+
+Offsets = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Operands:
+    a: Any
+    b: Any
+    c: Any
+
+    @property
+    def n(self) -> int:
+        return int(self.c.numel())
+
+    @property
+    def array_bytes(self) -> int:
+        return self.n * int(self.c.element_size())
+
+    @property
+    def pointers(self) -> tuple[int, int, int]:
+        return self.a.data_ptr(), self.b.data_ptr(), self.c.data_ptr()
+
+    def shifted(self, offsets: Offsets) -> "Operands":
+        """Views of the same length that start later, by at most SPARE_ELEMENTS."""
+        arrays = zip((self.a, self.b, self.c), offsets, strict=True)
+        return Operands(*(array.as_strided((self.n,), (1,), offset) for array, offset in arrays))
+
+    def reference(self) -> Any:
+        """Added in over twice the precision, where rounding twice changes nothing."""
+        wide = torch.float32 if self.c.element_size() == 2 else torch.float64
+        return self.a.to(wide).add_(self.b.to(wide)).to(self.c.dtype)
+
+    def is_written_by(self, launch: Launch, reference: Any) -> bool:
+        self.c.fill_(float("nan"))
+        launch()
+        bits = torch.int16 if self.c.element_size() == 2 else torch.int32
+        return bool(torch.equal(self.c.view(bits), reference.view(bits)))
+
+
+@dataclass(frozen=True)
+class Contender:
+    bind: Callable[[Operands], Launch]
+    offsets: Offsets = (0, 0, 0)
+    adds: bool = True  # Its output is checked.
+
+
+def allocate(dtype: str, n: int) -> list[Operands]:
+    """Sets of random arrays. They all live at once, or the allocator would hand one out again."""
+    torch.cuda.empty_cache()
+    kind = TORCH_DTYPES[dtype]
+    affordable = torch.cuda.mem_get_info()[0] // 3 // (3 * n * kind.itemsize)
+
+    def array() -> Any:
+        return torch.randn(n + SPARE_ELEMENTS, dtype=kind, device="cuda")[:n]
+
+    count = max(FEWEST_ALLOCATIONS, min(MOST_ALLOCATIONS, affordable))
+    return [Operands(array(), array(), array()) for _ in range(count)]

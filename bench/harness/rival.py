@@ -1,0 +1,80 @@
+"""vectune and Kernel Tuner on the same kernel source and the same space."""
+
+import json
+import math
+import re
+import sys
+from pathlib import Path
+
+from .fresh_run import empty_caches, tune
+from .tool import BENCH, Json, Vectune, run
+
+N = 2**24
+KERNEL_TUNER_SECONDS = 12
+SPACE: dict[str, list[int] | list[str]] = {
+    "vec_bytes": [4, 8, 16],
+    "unroll": [1, 2, 4],
+    "block": [128, 256, 512, 1024],
+    "load": ["default", "cs", "nc", "na"],
+    "store": ["default", "cs", "wt"],
+}
+SPACE_SIZE = math.prod(len(values) for values in SPACE.values())
+FIXED = {"kernel": "plain", "waves": 0, "prefetch_kib": 0, "resident": 0, "dependent": "off"}
+
+# Kernel Tuner makes each parameter a macro, which must not clash with a name in the source.
+MACROS = {name: f"TUNED_{name.upper()}" for name in SPACE} | {"block": "block_size_x"}
+CONSTANTS = {
+    "vec_bytes": r"(?<=\bvec_bytes = )16\b",
+    "unroll": r"(?<=\bunroll = )1\b",
+    "load": r"(?<=\bload = Load::)normal\b",
+    "store": r"(?<=\bstore = Store::)normal\b",
+}
+
+
+def tunable_source(source: str) -> str:
+    """The default config's source, with macros in place of its constants."""
+    for name, pattern in CONSTANTS.items():
+        source, count = re.subn(pattern, MACROS[name], source)
+        if count != 1:
+            raise RuntimeError(f"the exported kernel sets {name} {count} times, not once")
+    return source
+
+
+def kernel_tuner_job(vectune: Path) -> Json:
+    source = Vectune(vectune).kernel("f16", "cold", "--config", "kernel=plain")["source"]
+    parameters = {
+        MACROS[name]: ["normal" if value == "default" else value for value in values]
+        for name, values in SPACE.items()
+    }
+    return {
+        "source": tunable_source(source),
+        "n": N,
+        "parameters": parameters,
+        "tile_bytes": [MACROS[name] for name in ["block", "unroll", "vec_bytes"]],
+        "seconds": KERNEL_TUNER_SECONDS,
+    }
+
+
+def run_kernel_tuner(vectune: Path, folder: Path) -> Json:
+    job, result = folder / "kernel_tuner_job.json", folder / "kernel_tuner_result.json"
+    job.write_text(json.dumps(kernel_tuner_job(vectune)))
+    script = BENCH / "run_kernel_tuner.py"
+    run(sys.executable, script, job, result, env=empty_caches(folder), timeout_s=60)
+    answer: Json = json.loads(result.read_text())
+    best = {name: answer["config"][macro] for name, macro in MACROS.items()}
+    config = {name: "default" if value == "normal" else value for name, value in best.items()}
+    return answer | {"config": FIXED | config}
+
+
+def run_vectune(vectune: Path, folder: Path) -> Json:
+    job = folder / "rival.toml"
+    settings = [f"{name} = {json.dumps(values)}" for name, values in {**FIXED, **SPACE}.items()]
+    job.write_text("\n".join(['op = "add"', f"sizes = [{N}]", "[space]", *settings, ""]))
+    answer = tune(vectune, folder, job, "--exhaustive")
+    (result,) = answer["results"]
+    return {
+        "configs": result["candidates"],
+        "seconds": answer["wall_seconds"],
+        "search_seconds": result["search_seconds"],
+        "config": result["config"],
+    }

@@ -1,0 +1,51 @@
+"""Runs vectune and other programs."""
+
+import json
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+BENCH = Path(__file__).resolve().parent.parent
+DEFAULT_VECTUNE = BENCH.parent / "build" / "vectune"
+
+Json = dict[str, Any]
+
+
+def run(*command: object, env: Mapping[str, str] | None = None, timeout_s: float = 120) -> str:
+    words = [str(word) for word in command]
+    done = subprocess.run(words, capture_output=True, text=True, env=env, timeout=timeout_s)
+    if done.returncode != 0:
+        raise RuntimeError(f"{' '.join(words)} failed: {(done.stdout + done.stderr)[-2000:]}")
+    return done.stdout
+
+
+def config_text(config: Json) -> str:
+    return ",".join(f"{key}={value}" for key, value in config.items())
+
+
+@dataclass(frozen=True)
+class Vectune:
+    binary: Path
+    db: Path | None = None
+
+    def _run(self, command: str, dtype: str, cache: str, *options: object) -> str:
+        db = ["--db", self.db] if self.db else []
+        return run(self.binary, command, *options, "--dtype", dtype, "--cache", cache, *db)
+
+    def winner(self, gpu: str, dtype: str, cache: str, n: int) -> Json:
+        """The result of `query`. Naming the GPU spares each call the driver's start-up."""
+        text = self._run("query", dtype, cache, n, "--gpu", gpu, "--json")
+        results: list[Json] = json.loads(text)["results"]
+        (exact,) = (result for result in results if result["gpu"] == gpu)
+        return exact
+
+    def header(self, name: str, dtype: str, cache: str, config: Json | None = None) -> str:
+        chosen = ["--config", config_text(config)] if config else []
+        return self._run("export", dtype, cache, "--name", name, *chosen)
+
+    def kernel(self, dtype: str, cache: str, *options: object) -> Json:
+        text = self._run("export", dtype, cache, "--format", "kernel", "--json", *options)
+        answer: Json = json.loads(text)
+        return answer

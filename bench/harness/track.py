@@ -1,0 +1,130 @@
+"""Races contenders on the same arrays, in a fresh random order each round."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from statistics import fmean
+
+import torch
+
+from .native import Launch, Library
+from .operands import Contender, Operands
+from .stats import middle_mean
+from .stopwatch import Sample, Stopwatch
+
+FLUSH_BYTES = 256 << 20
+FEWEST_ROUNDS = 4
+# A graph at least this long warms up by a replay, and a shorter one by a single launch.
+LONG_GRAPH = 20
+# Only turns seconds into rounds, so that every run takes the same samples.
+NOMINAL_BYTES_PER_US = 3e6
+
+Field = Mapping[str, Contender]
+
+
+@dataclass(frozen=True)
+class Result:
+    times_us: dict[str, list[float]]  # The middle mean on each allocation.
+    samples: int  # Of each contender.
+    launches_per_sample: int
+
+
+def gpu_arch() -> int:
+    major, minor = torch.cuda.get_device_capability()
+    return int(10 * major + minor)
+
+
+class Track:
+    """A mode is `cold` (L2 overwritten), `read_flush` (L2 filled by reading) or `warm`."""
+
+    def __init__(self, stopwatch: Library, passes: Library, fail: Callable[[str], None]) -> None:
+        # The default stream cannot be captured.
+        self._torch_stream = torch.cuda.Stream()
+        torch.cuda.set_stream(self._torch_stream)
+        self.stream: int = self._torch_stream.cuda_stream
+        self.passes = passes
+        self._fail = fail
+        self._stopwatch = Stopwatch(stopwatch, self.stream)
+        self._scratch = torch.empty(FLUSH_BYTES, dtype=torch.uint8, device="cuda")
+        start, half = self._scratch.data_ptr(), FLUSH_BYTES // 2
+        self._flushes = {
+            "cold": passes.bind("write_pass", start, FLUSH_BYTES, 256, 2, self.stream),
+            "read_flush": passes.bind("read_pass", start, start + half, half, 256, 2, self.stream),
+        }
+        for flush in self._flushes.values():
+            for _ in range(1000):  # Brings the clocks up.
+                flush()
+        torch.cuda.synchronize()
+
+    def native(self, library: Library, function: str) -> Contender:
+        """A C function of (a, b, c, n, stream)."""
+        return Contender(lambda on: library.bind(function, *on.pointers, on.n, self.stream))
+
+    def race(self, field: Field, sets: Sequence[Operands], mode: str, seconds: float) -> Result:
+        """Contenders that fail or give a wrong sum are reported and left out."""
+        moved = 3 * sets[0].array_bytes
+        launches = max(3, min(100, (2 << 30) // moved)) if mode == "warm" else 1
+        untimed = launches if launches >= LONG_GRAPH else 1
+        launch_us = 1.5 + moved / NOMINAL_BYTES_PER_US
+        before_us = untimed * launch_us if mode == "warm" else FLUSH_BYTES / NOMINAL_BYTES_PER_US
+        round_us = len(field) * (10 + before_us + launches * launch_us)
+        rounds = max(FEWEST_ROUNDS, int(1e6 * seconds / len(sets) / round_us))
+
+        field = self._sound(field, sets[0], mode, launches)
+        times_us: dict[str, list[float]] = {name: [] for name in field}
+        for operands in sets:
+            with ExitStack() as graphs:
+                samples = {
+                    name: self._sample(contender, operands, mode, launches, graphs)
+                    for name, contender in field.items()
+                }
+                order = [
+                    name for _ in range(rounds) for name in random.sample(list(field), len(field))
+                ]
+                spans = self._stopwatch.time_us(
+                    [samples[name] for name in order], untimed + launches
+                )
+            for name, times in times_us.items():
+                own = [span for who, span in zip(order, spans, strict=True) if who == name]
+                times.append(round(middle_mean(own) / launches, 5))
+        return Result(times_us, rounds * len(sets), launches)
+
+    def fastest(self, field: Field, sets: Sequence[Operands], mode: str, seconds: float) -> str:
+        """Chooses in a race of its own, so that the luck of being chosen is not in a later time."""
+        times_us = self.race(field, sets[:2], mode, seconds).times_us
+        return min(times_us, key=lambda name: fmean(times_us[name]))
+
+    def _sample(
+        self, contender: Contender, operands: Operands, mode: str, launches: int, graphs: ExitStack
+    ) -> Sample:
+        launch = contender.bind(operands.shifted(contender.offsets))
+        launch()
+        if mode != "warm":
+            return Sample(self._flushes[mode], launch)
+        replay: Launch = graphs.enter_context(self._stopwatch.graph(launch, launches))
+        replay()
+        return Sample(replay if launches >= LONG_GRAPH else launch, replay)
+
+    def _sound(self, field: Field, operands: Operands, mode: str, launches: int) -> Field:
+        """Checks the very thing that is timed: in the warm mode, a graph."""
+        references = {
+            offsets: operands.shifted(offsets).reference()
+            for offsets in {contender.offsets for contender in field.values() if contender.adds}
+        }
+        sound = {}
+        for name, contender in field.items():
+            view = operands.shifted(contender.offsets)
+            try:
+                with ExitStack() as graphs:
+                    timed = self._sample(contender, operands, mode, min(launches, 3), graphs).timed
+                    if contender.adds and not view.is_written_by(
+                        timed, references[contender.offsets]
+                    ):
+                        raise RuntimeError("its output is wrong")
+                sound[name] = contender
+            except Exception as error:
+                self._fail(f"{name}, {view.c.dtype}, {mode}, n = {view.n}: {error}"[:500])
+        if not sound:
+            raise RuntimeError("no contender works")
+        return sound
