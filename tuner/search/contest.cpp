@@ -29,18 +29,29 @@ std::vector<Contender> most_hopeful(std::vector<Contender> leaders, std::size_t 
   return leaders;
 }
 
+PointSet race(const Campaign& campaign, const std::vector<Contender>& field, std::size_t samples) {
+  std::vector<Request> requests;
+  PointSet raced;
+  for (const Contender& contender : field) {
+    requests.push_back({contender.point, static_cast<int>(samples)});
+    raced.insert(contender.point);
+  }
+  campaign.budget.spend(std::move(requests), campaign.ledger);
+  campaign.model.update(campaign.ledger);
+  return raced;
+}
+
 }  // namespace
 
 PointSet contest(const Campaign& campaign, std::size_t launches) {
-  Ledger& ledger = campaign.ledger;
-  Model& model = campaign.model;
-  Budget& budget = campaign.budget;
+  const auto& [space, ledger, model, budget] = campaign;
   model.learn(ledger);
   // Choosing among few points does not deserve the launches meant for many.
   const std::size_t most_samples = std::max<std::size_t>(ledger.entries().size(), 16);
   const std::size_t last_launch = budget.launches_spent() + launches;
   std::size_t width = std::min(first_width(budget.fit(launches, {0, 1}, budget.seconds_left())),
                                model.leaders().size());
+  const double all_seconds = budget.seconds_left();
 
   PointSet raced;
   for (std::size_t rounds = rounds_to_narrow(width); rounds > 0;) {
@@ -51,19 +62,15 @@ PointSet contest(const Campaign& campaign, std::size_t launches) {
     const std::size_t wanted = std::min(share / field.size(), most_samples);
     const double seconds = safe_time_share * budget.seconds_left() / static_cast<double>(rounds);
     const std::size_t samples = budget.fit(wanted, {0, static_cast<double>(field.size())}, seconds);
-    if (rounds > 1) width = (width + 1) / 2;
-    // The pace is a cautious bound, so a last round that the clock cut short may leave time over.
-    if (rounds > 1 || samples == wanted || samples == 0) --rounds;
-    if (samples == 0) continue;
+    if (samples > 0) raced = race(campaign, field, samples);
 
-    std::vector<Request> requests;
-    raced.clear();
-    for (const Contender& contender : field) {
-      requests.push_back({contender.point, static_cast<int>(samples)});
-      raced.insert(contender.point);
+    // The pace is a cautious bound, so a last round that the clock cut short may leave time over.
+    const bool again =
+        rounds == 1 && samples > 0 && samples < wanted && budget.seconds_left() > all_seconds / 4;
+    if (!again) {
+      --rounds;
+      width = (width + 1) / 2;
     }
-    budget.spend(std::move(requests), ledger);
-    model.update(ledger);
   }
   return raced;
 }
