@@ -32,6 +32,10 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
+  write_file(path, [&](std::ostream& file) { file << content; });
+}
+
+void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
   std::error_code error;
   // A rename would replace a link, a pipe or a device, so those are written through.
   const fs::file_status status = fs::symlink_status(path, error);
@@ -39,8 +43,13 @@ void write_file(const fs::path& path, std::string_view content) {
   const fs::path draft = in_place ? path : fs::path(fmt::format("{}.{}~", path.string(), getpid()));
 
   std::ofstream file(draft, std::ios::binary);
-  file << content;
-  file.close();
+  try {
+    if (file) write(file);
+  } catch (...) {
+    if (!in_place) fs::remove(draft, error);
+    throw;
+  }
+  if (file) file.close();
   if (file && (in_place || std::rename(draft.c_str(), path.c_str()) == 0)) return;
   const std::string cause = std::strerror(errno);
   if (!in_place) fs::remove(draft, error);

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <iosfwd>
 #include <string>
 #include <string_view>
 
@@ -12,5 +14,6 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 
 /// Writes beside the file and renames, so that readers see the old content or the new, whole.
 void write_file(const std::filesystem::path& path, std::string_view content);
+void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
 }  // namespace vectune

@@ -1,0 +1,201 @@
+#include <CLI/CLI.hpp>
+
+#include "src/cli/commands.hpp"
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+namespace {
+
+struct Flags {
+  CommonFlags common;
+  TuneFlags tune;
+  QueryFlags query;
+  ExportFlags exported;
+  ReplayFlags replay;
+  DumpFlags dump;
+  std::string import_file;
+  int status = 0;
+};
+
+/// CLI11 would read an empty value as no value at all, and so hide an unset shell variable.
+CLI::Option* add_text(CLI::App& app, const std::string& name, std::optional<std::string>& target,
+                      const std::string& type, const std::string& help) {
+  const auto store = [&target, name](const std::string& text) {
+    if (text.empty()) throw bad_input(name + " is empty: give it a value, or leave it out");
+    target = text;
+  };
+  return app.add_option_function<std::string>(name, store, help)->type_name(type);
+}
+
+template <class Number>
+CLI::Option* add_number(CLI::App& app, const std::string& name, Number& target, std::int64_t least,
+                        const std::string& help) {
+  const auto store = [&target, name, least](const std::string& text) {
+    const auto number = parse_integer(text);
+    if (!number || *number < least || !std::in_range<Number>(*number)) {
+      throw bad_input(name + " takes a whole number from " + std::to_string(least) + ", not " +
+                      quote(text));
+    }
+    target = static_cast<Number>(*number);
+  };
+  return app.add_option_function<std::string>(name, store, help)->type_name("N");
+}
+
+void add_job_flags(CLI::App& app, JobFlags& job) {
+  add_text(app, "job", job.file, "FILE", "A TOML job. Flags override it");
+  add_text(app, "--op", job.op, "OP", "What to compute: add (the default)");
+  add_text(app, "--dtype", job.dtype, "LIST", "f16 (the default), bf16, f32, f64, i32");
+  add_text(app, "--cache", job.cache, "LIST", "cold (the default), warm");
+}
+
+void add_database_flag(CLI::App& app, CommonFlags& common) {
+  add_text(app, "--db", common.db, "FILE",
+           "The database. Else VECTUNE_DB, else vectune/results.db in the XDG data folder");
+}
+
+void add_result_flags(CLI::App& app, CommonFlags& common) {
+  add_database_flag(app, common);
+  app.add_flag("--no-shipped", common.no_shipped, "Leave out the results that come with vectune");
+  add_text(app, "--templates", common.templates, "DIR",
+           "Kernel templates to use in place of the built-in ones");
+}
+
+/// A command that reports. `run` is called once the whole line is parsed.
+template <class Run>
+CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& help,
+                      Flags& flags, Run run) {
+  CLI::App& app = *parent.add_subcommand(name, help);
+  app.add_flag("--json", flags.common.json, "Print JSON");
+  app.callback([&flags, run] { flags.status = run(); });
+  return app;
+}
+
+void add_tune(CLI::App& root, Flags& flags) {
+  TuneFlags& tune = flags.tune;
+  CLI::App& app =
+      add_command(root, "tune", "Find the fastest config for each size on the local GPU", flags,
+                  [&] { return run_tune(flags.common, tune); });
+  add_job_flags(app, tune.job);
+  add_text(app, "--sizes", tune.job.sizes, "LIST", "Such as 1e6,4Mi or 2^10..2^28 (the default)");
+  add_text(app, "--budget", tune.job.budget, "TIME",
+           "Search for about this long and no longer, such as 60s");
+  app.add_flag("--exhaustive", tune.exhaustive, "Try every config of the space");
+  app.add_flag("--force", tune.force, "Tune again what is already tuned");
+  app.add_flag("--dry-run", tune.dry_run, "Check the job and list its problems. Needs no GPU");
+  add_number(app, "--device", tune.device, 0, "The GPU's index in `vectune devices` (default 0)");
+  add_number(app, "--seed", tune.seed, 0, "Seeds the search and the order of samples (default 0)");
+  app.add_option("--timeout", tune.timeout, "How long a config may hang (default 5s)")
+      ->type_name("TIME");
+  add_result_flags(app, flags.common);
+}
+
+void add_query(CLI::App& root, Flags& flags) {
+  QueryFlags& query = flags.query;
+  CLI::App& app = add_command(root, "query", "Name the best config for a size", flags,
+                              [&] { return run_query(flags.common, query); });
+  app.add_option("n", query.n, "The number of elements, such as 1e7")->required()->type_name("N");
+  add_job_flags(app, query.job);
+  add_text(app, "--gpu", query.gpu, "NAME",
+           "Words of a GPU's name. Else the local GPU, or with none, all");
+  add_number(app, "--top", query.top, 1, "List this many finalists");
+  add_result_flags(app, flags.common);
+}
+
+void add_export(CLI::App& root, Flags& flags) {
+  ExportFlags& exported = flags.exported;
+  CLI::App& app = add_command(root, "export", "Write the tuned kernels as source", flags,
+                              [&] { return run_export(flags.common, exported); });
+  add_job_flags(app, exported.job);
+  add_text(app, "--gpu", exported.gpu, "NAME", "Words of a GPU's name. Else the local GPU");
+  auto* size = add_text(app, "-n", exported.n, "N", "Only the config for this size");
+  auto* config =
+      add_text(app, "--config", exported.config, "K=V,...", "This config, not a tuned one");
+  add_text(app, "--tolerance", exported.tolerance, "P%",
+           "The fewest configs within this cost, such as 1%")
+      ->excludes(size, config);
+  app.add_option("--format", exported.format,
+                 "cuda (a header, the default) or kernel (device source)")
+      ->type_name("FORMAT");
+  add_text(app, "--name", exported.name, "IDENT", "The function's name (default: such as add_f16)");
+  app.add_flag("--strict", exported.strict, "Refuse stale and shipped results");
+  add_text(app, "-o,--output", exported.output, "FILE", "Write here, not to standard output");
+  add_result_flags(app, flags.common);
+}
+
+void add_replay(CLI::App& root, Flags& flags) {
+  ReplayFlags& replay = flags.replay;
+  CLI::App& app = add_command(root, "replay", "Run the search on a recorded space", flags,
+                              [&] { return run_replay(flags.common, replay); });
+  app.add_option("space", replay.file, "A CSV file with a column per parameter, then samples_us")
+      ->required()
+      ->type_name("FILE");
+  add_number(app, "--candidates", replay.candidates, 1, "The most configs to try")->required();
+  add_number(app, "--launches", replay.launches, 1, "The most samples to draw")->required();
+  add_number(app, "--seed", replay.seed, 0, "Seeds the search and the draws (default 0)");
+}
+
+void add_db(CLI::App& root, Flags& flags) {
+  CLI::App& db =
+      *root.add_subcommand("db", "List, dump and import stored results")->require_subcommand(0, 1);
+  CLI::App& list = add_command(db, "list", "What is tuned, for which GPUs", flags,
+                               [&] { return run_db_list(flags.common); });
+  add_result_flags(list, flags.common);
+
+  CLI::App& dump = add_command(db, "dump", "Write your database as JSON Lines", flags,
+                               [&] { return run_db_dump(flags.common, flags.dump); });
+  dump.add_flag("--winners", flags.dump.winners, "Only the current winners, without samples");
+  add_text(dump, "-o,--output", flags.dump.output, "FILE", "Write here, not to standard output");
+  add_database_flag(dump, flags.common);
+
+  CLI::App& import = add_command(db, "import", "Add a dump to your database", flags,
+                                 [&] { return run_db_import(flags.common, flags.import_file); });
+  import.add_option("file", flags.import_file, "The dump, or - for standard input")
+      ->required()
+      ->type_name("FILE");
+  add_database_flag(import, flags.common);
+}
+
+/// Throws unless the words from `argv[1]` on name a command, and says what they could have been.
+void require_command(const CLI::App& app, char** words) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (*words != nullptr && command->get_name() == *words)
+      return require_command(*command, words + 1);
+    names.push_back(command->get_name());
+  }
+  if (names.empty()) return;
+  const std::string_view word = *words != nullptr ? *words : "-";
+  if (word == "-h" || word == "--help" || word == "--version") return;
+  if (word.starts_with('-'))
+    throw bad_input("name a command first: " + join(names, ", ") + ". See --help");
+  throw unknown_word("command", word, names);
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) {
+  Flags flags;
+  CLI::App app("Finds the fastest CUDA kernel for a vector operation, and hands it back as source.",
+               "vectune");
+  app.set_version_flag("--version", "vectune " VECTUNE_VERSION);
+  app.require_subcommand(0, 1);
+  add_tune(app, flags);
+  add_query(app, flags);
+  add_export(app, flags);
+  add_command(app, "devices", "List the local GPUs", flags,
+              [&] { return run_devices(flags.common); });
+  add_replay(app, flags);
+  add_db(app, flags);
+
+  require_command(app, argv + 1);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw bad_input(std::string(error.what()) + ". See vectune " + argv[1] + " --help");
+  }
+  return flags.status;
+}
+
+}  // namespace vectune

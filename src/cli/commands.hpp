@@ -1,0 +1,73 @@
+#pragma once
+
+// Each command takes its flags as typed, prints, and returns the exit status.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/job/job.hpp"
+
+namespace vectune {
+
+struct CommonFlags {
+  std::optional<std::string> db;
+  std::optional<std::string> templates;
+  bool no_shipped = false;
+  bool json = false;
+};
+
+struct TuneFlags {
+  JobFlags job;
+  bool exhaustive = false;
+  bool force = false;
+  bool dry_run = false;
+  int device = 0;
+  std::uint64_t seed = 0;
+  std::string timeout = "5s";
+};
+int run_tune(const CommonFlags& common, const TuneFlags& flags);
+
+struct QueryFlags {
+  JobFlags job;
+  std::string n;
+  std::optional<std::string> gpu;
+  std::size_t top = 0;
+};
+int run_query(const CommonFlags& common, const QueryFlags& flags);
+
+struct ExportFlags {
+  JobFlags job;
+  std::optional<std::string> gpu;
+  std::optional<std::string> n;
+  std::optional<std::string> config;
+  std::optional<std::string> tolerance;
+  std::optional<std::string> name;
+  std::optional<std::string> output;
+  std::string format = "cuda";
+  bool strict = false;
+};
+int run_export(const CommonFlags& common, const ExportFlags& flags);
+
+int run_devices(const CommonFlags& common);
+
+struct ReplayFlags {
+  std::string file;
+  std::size_t candidates = 0;
+  std::size_t launches = 0;
+  std::uint64_t seed = 0;
+};
+int run_replay(const CommonFlags& common, const ReplayFlags& flags);
+
+struct DumpFlags {
+  std::optional<std::string> output;
+  bool winners = false;
+};
+int run_db_list(const CommonFlags& common);
+int run_db_dump(const CommonFlags& common, const DumpFlags& flags);
+int run_db_import(const CommonFlags& common, const std::string& file);
+
+/// Parses the command line and runs its command.
+int run_command_line(int argc, char** argv);
+
+}  // namespace vectune

@@ -1,0 +1,77 @@
+#include "src/cli/console.hpp"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <iostream>
+
+#include "tuner/core/error.hpp"
+
+namespace vectune {
+namespace {
+
+constexpr int bar_width = 24;
+
+std::string time_left(double seconds) {
+  const auto whole = static_cast<long>(std::ceil(std::max(seconds, 0.0)));
+  return whole < 100 ? fmt::format("{} s left", whole)
+                     : fmt::format("{} min left", (whole + 30) / 60);
+}
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (!(std::cout << text << std::flush)) {
+    throw run_failed(std::string("cannot write to standard output: ") + std::strerror(errno));
+  }
+}
+
+void warn(std::string_view text) { std::cerr << fmt::format("warning: {}\n", text); }
+
+void print_error(std::string_view text) { std::cerr << fmt::format("error: {}\n", text); }
+
+Progress::Progress(std::optional<std::chrono::duration<double>> budget)
+    : budget_(budget), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void Progress::show(const std::string& activity, double share_done) {
+  if (on_terminal_) {
+    const double spent =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    std::string left;
+    if (budget_) {
+      share_done = std::min(std::max(share_done, spent / budget_->count()), 1.0);
+      left = time_left(budget_->count() - spent);
+    } else if (share_done > 0) {
+      left = time_left(spent * (1 - share_done) / share_done);
+    }
+    const std::string line = fmt::format("[{:<{}}] {:3.0f}%  {:<11}  {}",
+                                         std::string(std::lround(share_done * bar_width), '#'),
+                                         bar_width, 100 * share_done, left, activity);
+    std::cerr << "\r" + line.substr(0, terminal_columns() - 1) + "\x1b[K";
+  } else if (activity != activity_) {
+    std::cerr << activity + '\n';
+  }
+  activity_ = activity;
+}
+
+void Progress::warn_once(const std::string& text) {
+  // What follows a colon holds readings, which differ each time.
+  if (!warned_.insert(text.substr(0, text.find(':'))).second) return;
+  clear();
+  warn(text);
+}
+
+void Progress::clear() {
+  if (on_terminal_ && !activity_.empty()) std::cerr << "\r\x1b[K";
+}
+
+}  // namespace vectune

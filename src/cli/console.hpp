@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace vectune {
+
+/// Writes a result to standard output, and throws if that fails.
+void print(std::string_view text);
+
+/// To standard error.
+void warn(std::string_view text);
+void print_error(std::string_view text);
+
+/// A bar with the time left, on a terminal. Elsewhere a line for each new activity.
+class Progress {
+ public:
+  /// With a budget, the time left is what remains of it.
+  explicit Progress(std::optional<std::chrono::duration<double>> budget);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { clear(); }
+
+  void show(const std::string& activity, double share_done);
+  void warn_once(const std::string& text);
+  void clear();
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::optional<std::chrono::duration<double>> budget_;
+  bool on_terminal_;
+  std::string activity_;
+  std::set<std::string> warned_;
+};
+
+}  // namespace vectune

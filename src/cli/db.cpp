@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include <cstring>
+#include <fstream>
+#include <iostream>
+
+#include "db/dump.hpp"
+#include "src/cli/commands.hpp"
+#include "src/cli/console.hpp"
+#include "src/cli/places.hpp"
+#include "src/cli/results.hpp"
+#include "src/report/json.hpp"
+#include "src/report/table.hpp"
+#include "tuner/core/file.hpp"
+#include "tuner/core/size.hpp"
+
+namespace vectune {
+namespace {
+
+/// One row of `db list`: a workload's winners on one GPU.
+void list_workload(const std::vector<Winner>& winners, Table& table, Json& list) {
+  std::size_t local = 0;
+  std::size_t stale = 0;
+  std::string date;
+  std::vector<std::uint64_t> sizes;
+  for (const Winner& winner : winners) {
+    local += winner.origin == Origin::local ? 1 : 0;
+    stale += winner.stale ? 1 : 0;
+    date = std::max(date, winner.verdict.race.date);
+    sizes.push_back(winner.verdict.race.problem.n);
+  }
+  const auto& [run, race] = winners.front().verdict;
+  const std::size_t shipped = sizes.size() - local;
+  table.add(
+      {describe(run.device.model), describe(race.problem.workload),
+       format_size(sizes.front()) + (sizes.size() > 1 ? ".." + format_size(sizes.back()) : ""),
+       std::to_string(local), std::to_string(shipped), std::to_string(stale), date.substr(0, 10)});
+  Json entry = to_json(run.device.model);
+  entry.update(to_json(race.problem));
+  entry.erase("n");
+  entry.update(
+      {{"sizes", sizes}, {"local", local}, {"shipped", shipped}, {"stale", stale}, {"date", date}});
+  list.push_back(entry);
+}
+
+}  // namespace
+
+int run_db_list(const CommonFlags& common) {
+  const Kernels kernels = load_kernels(common);
+  const Results results(common);
+  Table table({"GPU", "workload", "sizes", "local>", "shipped>", "stale>", "latest"});
+  Json list = Json::array();
+  for (const GpuModel& gpu : results.catalog().gpus()) {
+    for (const Workload& workload : results.catalog().workloads(gpu)) {
+      list_workload(kernels.winners(results.catalog(), gpu, workload), table, list);
+    }
+  }
+  std::size_t runs = 0;
+  std::size_t trials = 0;
+  for (const GpuSummary& summary :
+       results.own() ? results.own()->summaries() : std::vector<GpuSummary>()) {
+    runs += summary.runs;
+    trials += summary.trials;
+  }
+  const std::string path = database_path(common);
+  print(
+      common.json
+          ? json_document(
+                {{"database", path}, {"runs", runs}, {"trials", trials}, {"workloads", list}})
+          : fmt::format("{}\n{} holds {} runs and {} trials.\n", table.text(), path, runs, trials));
+  return 0;
+}
+
+int run_db_dump(const CommonFlags& common, const DumpFlags& flags) {
+  const std::filesystem::path path = database_path(common);
+  const std::optional<Store> store = Store::open_for_reading(path);
+  if (!store) throw Error(ErrorKind::no_result, "there is no database at " + path.string());
+  const auto write = [&](std::ostream& out) {
+    dump(*store, flags.winners ? DumpScope::winners : DumpScope::everything, out);
+  };
+  if (flags.output) {
+    require_not_database(*flags.output, common);
+    write_file(*flags.output, write);
+  } else {
+    write(std::cout);
+    print("");
+  }
+  return 0;
+}
+
+int run_db_import(const CommonFlags& common, const std::string& file) {
+  const bool piped = file == "-";
+  std::ifstream opened;
+  if (!piped) opened.open(file, std::ios::binary);
+  if (!piped && (!opened || (opened.peek(), opened.bad()))) {
+    throw bad_input(fmt::format("cannot read {}: {}", file, std::strerror(errno)));
+  }
+  Store store = Store::open_for_writing(database_path(common));
+  const ImportCounts counts =
+      import_dump(store, piped ? std::cin : opened, piped ? "standard input" : file);
+  print(common.json ? json_document({{"runs", counts.runs},
+                                     {"races", counts.races},
+                                     {"new_runs", counts.new_runs},
+                                     {"new_races", counts.new_races}})
+                    : fmt::format("Read {} runs and {} races, of which {} and {} were new.\n",
+                                  counts.runs, counts.races, counts.new_runs, counts.new_races));
+  return 0;
+}
+
+}  // namespace vectune

@@ -1,0 +1,43 @@
+#include "src/cli/places.hpp"
+
+#include <cstdlib>
+
+#include "tuner/core/error.hpp"
+
+namespace vectune {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path xdg_folder(const char* variable, const char* under_home) {
+  const fs::path given = environment(variable);
+  if (given.is_absolute()) return given / "vectune";
+  const fs::path home = environment("HOME");
+  if (home.empty())
+    throw bad_input(std::string("neither HOME nor ") + variable + " is set: set one");
+  return home / under_home / "vectune";
+}
+
+}  // namespace
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+fs::path database_path(const CommonFlags& common) {
+  const std::string given = common.db.value_or(environment("VECTUNE_DB"));
+  return given.empty() ? xdg_folder("XDG_DATA_HOME", ".local/share") / "results.db"
+                       : fs::path(given);
+}
+
+fs::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
+
+void require_not_database(const std::string& output, const CommonFlags& common) {
+  std::error_code missing;
+  if (fs::equivalent(output, database_path(common), missing)) {
+    throw bad_input(output + " is the database itself: write to another file");
+  }
+}
+
+}  // namespace vectune

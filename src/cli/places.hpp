@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+
+#include "src/cli/commands.hpp"
+
+namespace vectune {
+
+/// `--db`, else VECTUNE_DB, else vectune/results.db in the XDG data folder.
+std::filesystem::path database_path(const CommonFlags& common);
+
+/// vectune/ in the XDG cache folder.
+std::filesystem::path cache_folder();
+
+/// Throws bad input if `-o` names the database, which writing would destroy.
+void require_not_database(const std::string& output, const CommonFlags& common);
+
+/// An environment variable, or empty.
+std::string environment(const char* name);
+
+}  // namespace vectune

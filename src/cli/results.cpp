@@ -1,0 +1,74 @@
+#include "src/cli/results.hpp"
+
+#include <fmt/format.h>
+
+#include "src/cli/console.hpp"
+#include "src/cli/local_gpu.hpp"
+#include "src/cli/places.hpp"
+#include "tuner/core/size.hpp"
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+
+Kernels load_kernels(const CommonFlags& common) {
+  return {common.templates ? Templates(*common.templates) : Templates()};
+}
+
+Results::Results(const CommonFlags& common)
+    : own_(Store::open_for_reading(database_path(common))),
+      shipped_(common.no_shipped ? std::nullopt : std::optional(Store::shipped())),
+      catalog_(own_ ? &*own_ : nullptr, shipped_ ? &*shipped_ : nullptr) {
+  if (!own_ && common.db) warn("there is no database at " + *common.db);
+}
+
+std::vector<GpuModel> Results::choose_gpus(const std::optional<std::string>& pattern) const {
+  if (!pattern) {
+    if (const std::optional<GpuModel> local = local_gpu()) return {*local};
+  }
+  const std::vector<GpuModel> known = catalog_.gpus();
+  if (known.empty())
+    throw Error(ErrorKind::no_result, "there are no results yet: run `vectune tune` on a GPU");
+  std::vector<GpuModel> chosen = known;
+  if (pattern) std::erase_if(chosen, [&](const GpuModel& gpu) { return !matches(gpu, *pattern); });
+  if (chosen.empty()) {
+    throw Error(ErrorKind::no_result,
+                fmt::format("no results for a GPU named {}. There are results for:{}",
+                            quote(*pattern), list_gpus(known)));
+  }
+  return chosen;
+}
+
+Error Results::missing(const std::vector<GpuModel>& gpus, const Workload& workload) const {
+  std::string text = fmt::format(
+      "no result for {} on:{}\nRun `vectune tune --dtype {} --cache {}` on that GPU",
+      describe(workload), list_gpus(gpus), name_of(workload.dtype), name_of(workload.cache));
+  std::vector<GpuModel> others = catalog_.gpus();
+  std::erase_if(others, [&](const GpuModel& gpu) {
+    const std::vector<Workload> tuned = catalog_.workloads(gpu);
+    return std::count(tuned.begin(), tuned.end(), workload) == 0;
+  });
+  if (!others.empty()) text += ", or ask for one of these with --gpu:" + list_gpus(others);
+  return {ErrorKind::no_result, text};
+}
+
+std::string list_gpus(const std::vector<GpuModel>& gpus) {
+  std::string text;
+  for (const GpuModel& gpu : gpus) text += "\n  " + describe(gpu);
+  return text;
+}
+
+void warn_of_doubts(const Winner& winner, std::uint64_t n) {
+  const auto& [run, race] = winner.verdict;
+  const std::string subject =
+      fmt::format("{} on {}", describe(race.problem), one_line(run.device.model.name));
+  if (winner.stale) warn(subject + " is stale: the kernel source has changed since. Tune it again");
+  if (n > 2 * race.problem.n || (n != 0 && 2 * n < race.problem.n)) {
+    warn(fmt::format(
+        "{} is the nearest result, more than a factor of two away. Tune with --sizes {}", subject,
+        format_size(n)));
+  }
+  for (const std::string& warning : race.warnings)
+    warn(fmt::format("when {} was measured, {}", subject, one_line(warning)));
+}
+
+}  // namespace vectune

@@ -1,0 +1,44 @@
+#include "src/job/campaign.hpp"
+
+#include <utility>
+
+#include "tuner/measure/method.hpp"
+
+namespace vectune {
+
+Campaign::Campaign(const Kernels& kernels, Track& track, Store& store, const Catalog& catalog,
+                   Observer observer)
+    : kernels_(kernels),
+      track_(track),
+      store_(store),
+      catalog_(catalog),
+      observer_(std::move(observer)),
+      run_{random_id(),           utc_now(),     track.device(),
+           track.compiler_name(), timing_method, VECTUNE_VERSION} {}
+
+Course Campaign::open(const Problem& problem, std::optional<Clock::time_point> deadline) {
+  track_.set_deadline(deadline);
+  track_.set_problem(problem);
+  const std::string source = source_fingerprint(kernels_.templates, problem.workload);
+  const auto record = [this, problem, source](Race race) {
+    if (races_ == 0) store_.add(run_);
+    race.run_id = run_.id;
+    race.sequence = races_++;
+    race.date = utc_now();
+    race.problem = problem;
+    race.source = source;
+    store_.add(race);
+    for (const std::string& warning : race.warnings) observer_.warn(warning);
+  };
+  return {track_, problem, record, deadline};
+}
+
+std::vector<Race> Campaign::earlier_races(const Problem& problem) const {
+  return store_.reusable(run_, problem, source_fingerprint(kernels_.templates, problem.workload));
+}
+
+std::vector<Winner> Campaign::winners(const Workload& workload) const {
+  return kernels_.winners(catalog_, run_.device.model, workload);
+}
+
+}  // namespace vectune

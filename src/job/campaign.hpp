@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+
+#include "src/job/job.hpp"
+#include "src/job/kernels.hpp"
+#include "tuner/tune/course.hpp"
+
+namespace vectune {
+
+struct Observer {
+  std::function<void(const std::string& activity, double share_done)> progress;
+  std::function<void(const std::string&)> warn;
+};
+
+/// What the phases of one `vectune tune` share. It commits each race as it ends.
+class Campaign {
+ public:
+  Campaign(const Kernels& kernels, Track& track, Store& store, const Catalog& catalog,
+           Observer observer);
+
+  const Kernels& kernels() const { return kernels_; }
+  const Catalog& catalog() const { return catalog_; }
+  const Observer& observer() const { return observer_; }
+  const Device& device() const { return run_.device; }
+  Target target(const Problem& problem) const { return {problem, run_.device.model.arch}; }
+
+  /// Puts the problem on the track. Throws `NoRoom` if it does not fit.
+  Course open(const Problem& problem, std::optional<Clock::time_point> deadline);
+
+  /// The stored races of the problem whose samples compare with this run's.
+  std::vector<Race> earlier_races(const Problem& problem) const;
+  /// This GPU model's, own and shipped.
+  std::vector<Winner> winners(const Workload& workload) const;
+
+ private:
+  const Kernels& kernels_;
+  Track& track_;
+  Store& store_;
+  const Catalog& catalog_;
+  Observer observer_;
+  Run run_;
+  std::int64_t races_ = 0;
+};
+
+}  // namespace vectune

@@ -1,0 +1,110 @@
+#include "src/job/job.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "tuner/core/size.hpp"
+#include "tuner/core/text.hpp"
+#include "tuner/kernel/plan.hpp"
+
+namespace vectune {
+namespace {
+
+constexpr Seconds longest_duration = std::chrono::hours(24 * 30);
+constexpr double most_points_to_walk = 1e7;
+
+template <class T>
+std::vector<T> parse_list(std::string_view text, T (*parse)(std::string_view)) {
+  std::vector<T> items;
+  for (const std::string& piece : split(text, ',')) {
+    const T item = parse(piece);
+    if (std::count(items.begin(), items.end(), item) == 0) items.push_back(item);
+  }
+  return items;
+}
+
+bool has_a_point(const Space& space) {
+  Rng rng;
+  bool found = space.sample(rng).has_value();
+  if (!found && space.unconstrained_size() <= most_points_to_walk) {
+    space.for_each([&](const Point&) { return !(found = true); });
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<Workload> Job::workloads() const {
+  std::vector<Workload> all;
+  for (const Dtype dtype : dtypes) {
+    for (const Cache cache : caches) all.push_back({op, dtype, cache});
+  }
+  return all;
+}
+
+std::vector<Problem> Job::problems() const {
+  std::vector<Problem> all;
+  for (const Workload& workload : workloads()) {
+    for (const std::uint64_t n : sizes) all.push_back({workload, n});
+  }
+  return all;
+}
+
+Seconds parse_duration(std::string_view text) {
+  static const std::map<std::string, double> seconds_in = {
+      {"", 1}, {"ms", 1e-3}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+  const std::string_view typed = trim(text);
+  double count = 0;
+  const auto [rest, error] = std::from_chars(typed.data(), typed.data() + typed.size(), count);
+  const auto unit = seconds_in.find(lowercase(trim(typed.substr(rest - typed.data()))));
+  if (error != std::errc() || unit == seconds_in.end()) {
+    throw bad_input(quote(text) + " is not a duration: write it as 500ms, 60s, 2m or 1h");
+  }
+  const Seconds duration(count * unit->second);
+  if (!(duration.count() > 0 && duration.count() <= longest_duration.count())) {
+    throw bad_input("the duration " + quote(text) + " must be above zero and at most 30 days");
+  }
+  return duration;
+}
+
+void set_job_key(Job& job, std::string_view key, std::string_view text) {
+  if (key == "op") job.op = parse_op(text);
+  if (key == "dtype") job.dtypes = parse_list(text, parse_dtype);
+  if (key == "cache") job.caches = parse_list(text, parse_cache);
+  if (key == "budget") job.budget = parse_duration(text);
+  if (key == "sizes") job.sizes = parse_sizes(text);
+  if (job.sizes.size() > Job::max_sizes) {
+    throw bad_input(fmt::format("{} sizes are over the limit of {} for one job", job.sizes.size(),
+                                Job::max_sizes));
+  }
+}
+
+Job make_job(const JobFlags& flags, const SpaceRules& rules) {
+  Job job;
+  set_job_key(job, "sizes", "2^10..2^28");
+  if (flags.file) read_job_file(*flags.file, rules, job);
+  if (flags.op) set_job_key(job, "op", *flags.op);
+  if (flags.dtype) set_job_key(job, "dtype", *flags.dtype);
+  if (flags.cache) set_job_key(job, "cache", *flags.cache);
+  if (flags.sizes) set_job_key(job, "sizes", *flags.sizes);
+  if (flags.budget) set_job_key(job, "budget", *flags.budget);
+  return job;
+}
+
+void require_configs(const Job& job, const SpaceRules& rules, int arch) {
+  for (const Problem& problem : job.problems()) {
+    if (has_a_point(rules.space({problem, arch}, job.edits))) continue;
+    Config first;
+    for (const Parameter& edit : job.edits.values)
+      first.settings.push_back({edit.name, edit.values.front()});
+    const auto objection = rules.objection(rules.complete(first), {problem, arch});
+    throw bad_input(fmt::format(
+        "the job leaves no config for {}{}. Loosen its constraints or widen its [space]",
+        describe(problem), objection ? ": " + *objection : ""));
+  }
+}
+
+}  // namespace vectune

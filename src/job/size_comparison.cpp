@@ -1,0 +1,118 @@
+#include "src/job/size_comparison.hpp"
+
+#include <algorithm>
+
+#include "src/job/effort.hpp"
+#include "src/job/hints.hpp"
+#include "tuner/tune/cross.hpp"
+#include "tuner/tune/finals.hpp"
+#include "tuner/tune/heat.hpp"
+
+namespace vectune {
+namespace {
+
+constexpr std::size_t visitors_per_size = 2;
+constexpr std::size_t most_challengers = 3;
+constexpr std::size_t kept_finalists = 5;
+
+struct Fixture {
+  Problem problem;
+  Config winner;
+  std::vector<Config> runners_up;
+  std::vector<Config> visitors;
+};
+
+std::vector<Config> leading_configs(const Campaign& campaign, const std::vector<Winner>& winners,
+                                    const Problem& problem, std::size_t per_size) {
+  std::vector<Config> configs;
+  for (const Winner& winner : winners) {
+    const std::vector<Standing>& standings = winner.verdict.race.standings;
+    for (std::size_t place = 0; place < std::min(per_size, standings.size()); ++place) {
+      const auto config =
+          revived(campaign.kernels(), standings[place].config, campaign.target(problem));
+      if (config) add_once(configs, *config);
+    }
+  }
+  return configs;
+}
+
+/// Whether each of `configs` was tried in the latest comparison, be it without success.
+bool is_compared(const Campaign& campaign, const Winner& winner, std::vector<Config> configs) {
+  if (!winner.cross) return false;
+  for (const Standing& standing : winner.cross->standings) std::erase(configs, standing.config);
+  if (configs.empty()) return true;
+  for (const Race& race : campaign.earlier_races(winner.cross->problem)) {
+    for (const Trial& trial : race.trials) {
+      if (trial.status != TrialStatus::ok) std::erase(configs, trial.config);
+    }
+  }
+  return configs.empty();
+}
+
+std::vector<Fixture> open_fixtures(const Campaign& campaign, const std::vector<Problem>& problems) {
+  std::vector<Fixture> fixtures;
+  for (const Problem& problem : problems) {
+    std::vector<Winner> winners = campaign.winners(problem.workload);
+    std::erase_if(winners, [](const Winner& winner) {
+      return winner.origin != Origin::local || winner.stale;
+    });
+    if (winners.size() < 2) continue;
+    const Winner& own = winners[nearest_winner(winners, problem.n)];
+    if (is_compared(campaign, own, leading_configs(campaign, winners, problem, 1))) continue;
+    std::vector<Config> visitors = leading_configs(campaign, winners, problem, visitors_per_size);
+    add_once(visitors, campaign.kernels().rules.default_config());
+    fixtures.push_back({problem, own.verdict.race.standings.front().config,
+                        leading_configs(campaign, {own}, problem, kept_finalists),
+                        std::move(visitors)});
+  }
+  return fixtures;
+}
+
+void play(const Course& course, const Fixture& fixture, const Space& space,
+          const Config& baseline) {
+  const std::optional<Race> cross = race_visitors(course, fixture.winner, fixture.visitors);
+  if (!cross) return;
+  Finalists finalists{.incumbent = fixture.winner, .bystanders = {baseline}};
+  for (const Standing& standing : cross->standings) {
+    if (standing.ratio.high < 1 && finalists.challengers.size() < most_challengers &&
+        space.point_of(standing.config)) {
+      finalists.challengers.push_back(standing.config);
+    }
+  }
+  if (finalists.challengers.empty() || (course.deadline && Clock::now() > *course.deadline)) return;
+  // The new verdict replaces the old, so the old runners-up are in it too. They cannot win: the
+  // other sizes have not timed them.
+  finalists.bystanders.insert(finalists.bystanders.end(), fixture.runners_up.begin(),
+                              fixture.runners_up.end());
+  const std::optional<Race> verdict = hold_finals(course, finalists, "");
+  if (verdict && verdict->standings.front().config != fixture.winner) {
+    race_visitors(course, verdict->standings.front().config, fixture.visitors);
+  }
+}
+
+}  // namespace
+
+void compare_sizes(Campaign& campaign, const std::vector<Problem>& problems,
+                   const SpaceEdits& edits, std::optional<Clock::time_point> end,
+                   const std::function<void(double share_done)>& progress) {
+  const std::vector<Fixture> fixtures = open_fixtures(campaign, problems);
+  std::vector<Problem> open;
+  open.reserve(fixtures.size());
+  for (const Fixture& fixture : fixtures) open.push_back(fixture.problem);
+  Timetable timetable(open, campaign.device(), end);
+
+  const SpaceRules& rules = campaign.kernels().rules;
+  for (const Fixture& fixture : fixtures) {
+    if (timetable.is_over()) return;
+    const auto deadline = timetable.next();
+    progress(timetable.share_done(0));
+    try {
+      play(campaign.open(fixture.problem, deadline), fixture,
+           rules.space(campaign.target(fixture.problem), edits), rules.default_config());
+    } catch (const NoRoom& error) {
+      campaign.observer().warn(describe(fixture.problem) + ": " + error.what());
+    }
+  }
+}
+
+}  // namespace vectune

@@ -1,0 +1,147 @@
+#include "src/job/tuning.hpp"
+
+#include <algorithm>
+
+#include "src/job/effort.hpp"
+#include "src/job/hints.hpp"
+#include "src/job/size_comparison.hpp"
+#include "tuner/tune/exploration.hpp"
+#include "tuner/tune/finals.hpp"
+
+namespace vectune {
+namespace {
+
+constexpr std::size_t challenger_count = 6;
+constexpr double search_share_of_problem = 0.7;
+
+// How a budget is divided: searches and finals, the comparison of sizes, and shutting down.
+constexpr double share_until_comparison = 0.82;
+constexpr double share_until_end = 0.94;
+
+void count_failures(Attempt& attempt, const std::vector<Trial>& trials) {
+  for (const Trial& trial : trials) {
+    if (trial.status == TrialStatus::ok) continue;
+    ++attempt.failures[trial.status];
+    if (attempt.detail.empty()) attempt.detail = trial.detail;
+  }
+}
+
+class ProblemTuner {
+ public:
+  ProblemTuner(Campaign& campaign, const Job& job, const TuningOptions& options)
+      : campaign_(campaign),
+        job_(job),
+        options_(options),
+        scope_(campaign.kernels().rules.identity(job.edits)) {}
+
+  bool is_finished(const Problem& problem) const {
+    const std::vector<Race> races = earlier_races(problem);
+    return std::any_of(races.begin(), races.end(), [&](const Race& race) {
+      return race.scope == scope(true) || race.scope == scope(options_.exhaustive);
+    });
+  }
+
+  void tune(Attempt& attempt, std::optional<Moment> deadline,
+            const std::function<void(double)>& progress) {
+    const Problem& problem = attempt.problem;
+    const Moment start = Clock::now();
+    const Course course = campaign_.open(problem, deadline);
+    const Background background = background_of(problem);
+    Limits limits = deadline
+                        ? limits_until(part_way(start, *deadline, search_share_of_problem))
+                        : usual_limits(problem, campaign_.device(), !background.related.empty());
+    limits.exhaustive = options_.exhaustive;
+
+    const Space space = campaign_.kernels().rules.space(campaign_.target(problem), job_.edits);
+    const Exploration found = explore(course, space, limits, background, options_.seed, progress);
+    attempt.searching = Clock::now() - start;
+    attempt.candidates = found.candidates;
+    attempt.launches = found.launches;
+    attempt.covered = found.covered;
+    count_failures(attempt, found.trials);
+    last_problem_ = problem;
+    last_trials_ = found.trials;
+
+    Finalists finalists{found.ranking, stored_winner(problem), {background.anchor}};
+    finalists.challengers.resize(std::min(challenger_count, found.ranking.size()));
+    const bool won = !found.ranking.empty() && hold_finals(course, finalists, scope(found.covered));
+    attempt.end = won ? Attempt::End::tuned : Attempt::End::all_failed;
+    attempt.total = Clock::now() - start;
+  }
+
+ private:
+  std::string scope(bool whole_space) const { return whole_space ? scope_ + "+all" : scope_; }
+
+  std::vector<Race> earlier_races(const Problem& problem) const {
+    return options_.force ? std::vector<Race>() : campaign_.earlier_races(problem);
+  }
+
+  Background background_of(const Problem& problem) const {
+    const bool is_neighbour =
+        last_problem_.workload == problem.workload && problem.n <= 4 * last_problem_.n;
+    return {.anchor = campaign_.kernels().rules.default_config(),
+            .earlier = earlier_races(problem),
+            .hints = gather_hints(campaign_.kernels(), campaign_.catalog(),
+                                  campaign_.device().model, problem),
+            .related = is_neighbour ? last_trials_ : std::vector<Trial>()};
+  }
+
+  std::optional<Config> stored_winner(const Problem& problem) const {
+    for (const Winner& winner : campaign_.winners(problem.workload)) {
+      const Race& verdict = winner.verdict.race;
+      if (verdict.problem != problem) continue;
+      return revived(campaign_.kernels(), verdict.standings.front().config,
+                     campaign_.target(problem));
+    }
+    return std::nullopt;
+  }
+
+  Campaign& campaign_;
+  const Job& job_;
+  const TuningOptions& options_;
+  std::string scope_;
+  Problem last_problem_;
+  std::vector<Trial> last_trials_;
+};
+
+}  // namespace
+
+std::vector<Attempt> tune_job(Campaign& campaign, const Job& job, const TuningOptions& options) {
+  const auto budget_until = [&](double share) -> std::optional<Moment> {
+    if (!job.budget) return std::nullopt;
+    return options.start + std::chrono::duration_cast<Clock::duration>(*job.budget * share);
+  };
+  ProblemTuner tuner(campaign, job, options);
+  std::vector<Attempt> attempts;
+  std::vector<Problem> open;
+  for (const Problem& problem : job.problems()) {
+    const bool finished = tuner.is_finished(problem);
+    attempts.push_back(
+        {problem, finished ? Attempt::End::already_tuned : Attempt::End::out_of_time});
+    if (!finished) open.push_back(problem);
+  }
+
+  const double tuning_share = job.sizes.size() > 1 ? share_until_comparison : share_until_end;
+  Timetable timetable(open, campaign.device(), budget_until(tuning_share));
+  std::vector<Problem> decided;
+  for (Attempt& attempt : attempts) {
+    if (!attempt.has_winner() && !timetable.is_over()) {
+      try {
+        tuner.tune(attempt, timetable.next(), [&](double share) {
+          const double done = timetable.share_done(share * search_share_of_problem);
+          campaign.observer().progress(describe(attempt.problem), done * tuning_share);
+        });
+      } catch (const NoRoom& error) {
+        attempt.end = Attempt::End::no_room;
+        attempt.detail = error.what();
+      }
+    }
+    if (attempt.has_winner()) decided.push_back(attempt.problem);
+  }
+  compare_sizes(campaign, decided, job.edits, budget_until(share_until_end), [&](double share) {
+    campaign.observer().progress("comparing sizes", tuning_share + share * (1 - tuning_share));
+  });
+  return attempts;
+}
+
+}  // namespace vectune

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "src/job/campaign.hpp"
+
+namespace vectune {
+
+struct TuningOptions {
+  bool exhaustive = false;
+  bool force = false;
+  std::uint64_t seed = 0;
+  Clock::time_point start;  ///< The budget counts from here.
+};
+
+/// How tuning went for one problem.
+struct Attempt {
+  enum class End { tuned, already_tuned, out_of_time, no_room, all_failed };
+
+  Problem problem;
+  End end = End::out_of_time;
+  std::string detail;  ///< Why it did not fit, or why the first failed config failed.
+  std::map<TrialStatus, std::size_t> failures;
+  std::size_t candidates = 0;
+  std::size_t launches = 0;
+  bool covered = false;
+  Seconds searching{};
+  Seconds total{};
+
+  bool has_winner() const { return end == End::tuned || end == End::already_tuned; }
+};
+
+/// Tunes each of the job's problems that is not finished yet, then compares the sizes' winners.
+std::vector<Attempt> tune_job(Campaign& campaign, const Job& job, const TuningOptions& options);
+
+}  // namespace vectune

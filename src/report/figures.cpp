@@ -1,0 +1,52 @@
+#include "src/report/figures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tuner/kernel/plan.hpp"
+
+namespace vectune {
+
+double gbps(const Problem& problem, double time_us) {
+  return static_cast<double>(bytes_moved(problem)) / time_us / 1000;
+}
+
+unsigned grid_for(const Standing& standing, const GpuModel& gpu, const Problem& problem) {
+  return grid_blocks(shape_of(standing.config), problem.n * element_bytes(problem.workload.dtype),
+                     standing.blocks_per_sm * gpu.sm_count);
+}
+
+bool is_tie(const Standing& standing) { return standing.ratio.covers(1); }
+
+std::size_t count_ties(const Race& verdict) {
+  return std::count_if(verdict.standings.begin() + 1, verdict.standings.end(), is_tie);
+}
+
+const Standing* find_standing(const Race& race, const Config& config) {
+  for (const Standing& standing : race.standings) {
+    if (standing.config == config) return &standing;
+  }
+  return nullptr;
+}
+
+std::string format_time(const Estimate& time_us, std::string_view plus_minus) {
+  const int decimals = time_us.value < 10 ? 3 : 2;
+  return fmt::format("{:.{}f} {} {:.{}f}", time_us.value, decimals, plus_minus,
+                     time_us.half_width(), decimals);
+}
+
+std::string format_ratio(const Estimate& ratio) {
+  return fmt::format("{:+.2f}% ± {:.2f}", 100 * (ratio.value - 1), 100 * ratio.half_width());
+}
+
+std::string brief(const Config& config, const Config& usual) {
+  Config changes = config;
+  std::erase_if(changes.settings, [&](const Setting& setting) {
+    const Value* value = usual.find(setting.name);
+    return value != nullptr && *value == setting.value;
+  });
+  return changes.settings.empty() ? "default" : to_string(changes);
+}
+
+}  // namespace vectune

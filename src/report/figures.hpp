@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "tuner/core/record.hpp"
+
+namespace vectune {
+
+/// Bytes read and written, in 10^9 a second.
+double gbps(const Problem& problem, double time_us);
+
+/// The blocks that a standing's config launches for a problem of any size.
+unsigned grid_for(const Standing& standing, const GpuModel& gpu, const Problem& problem);
+
+/// Whether the samples cannot tell a standing from its race's first.
+bool is_tie(const Standing& standing);
+/// How many other finalists of a verdict tie with its winner.
+std::size_t count_ties(const Race& verdict);
+
+/// Null if the config has no standing in the race.
+const Standing* find_standing(const Race& race, const Config& config);
+
+/// "38.91 ± 0.12"
+std::string format_time(const Estimate& time_us, std::string_view plus_minus = "±");
+/// "+1.3% ± 0.2", of a ratio of times.
+std::string format_ratio(const Estimate& ratio);
+
+/// The settings that differ from `usual`, or "default".
+std::string brief(const Config& config, const Config& usual);
+
+}  // namespace vectune

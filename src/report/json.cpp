@@ -1,0 +1,76 @@
+#include "src/report/json.hpp"
+
+#include <cmath>
+
+#include "src/report/figures.hpp"
+
+namespace vectune {
+namespace {
+
+Json interval(const Estimate& estimate) { return {estimate.low, estimate.high}; }
+
+}  // namespace
+
+Json to_json(const Config& config) {
+  Json object = Json::object();
+  for (const Setting& setting : config.settings) {
+    std::visit([&](const auto& value) { object[setting.name] = value; }, setting.value);
+  }
+  return object;
+}
+
+Json to_json(const GpuModel& gpu) {
+  return {{"gpu", gpu.name},
+          {"arch", gpu.arch},
+          {"sm_count", gpu.sm_count},
+          {"bus_bits", gpu.bus_bits}};
+}
+
+Json to_json(const Problem& problem) {
+  const auto& [op, dtype, cache] = problem.workload;
+  return {{"op", op}, {"dtype", name_of(dtype)}, {"cache", name_of(cache)}, {"n", problem.n}};
+}
+
+Json answer_json(const Winner& winner, std::uint64_t n) {
+  const auto& [run, race] = winner.verdict;
+  const Standing& best = race.standings.front();
+  const Problem asked{race.problem.workload, n};
+  Json answer = to_json(run.device.model);
+  answer.update(to_json(asked));
+  answer.update({{"match", n == race.problem.n ? "exact" : "nearest"},
+                 {"config", to_json(best.config)},
+                 {"grid", grid_for(best, run.device.model, asked)},
+                 {"measured",
+                  {{"n", race.problem.n},
+                   {"time_us", best.time_us.value},
+                   {"interval_us", interval(best.time_us)},
+                   {"gbps", std::round(10 * gbps(race.problem, best.time_us.value)) / 10},
+                   {"date", race.date}}},
+                 {"tie", count_ties(race) > 0},
+                 {"source", winner.origin == Origin::local ? "local" : "shipped"},
+                 {"stale", winner.stale},
+                 {"warnings", race.warnings}});
+  return answer;
+}
+
+Json finalists_json(const Race& verdict, std::size_t count) {
+  Json list = Json::array();
+  for (const Standing& standing : verdict.standings) {
+    if (list.size() == count) break;
+    list.push_back({{"config", to_json(standing.config)},
+                    {"time_us", standing.time_us.value},
+                    {"interval_us", interval(standing.time_us)},
+                    {"ratio", standing.ratio.value},
+                    {"ratio_interval", interval(standing.ratio)},
+                    {"tie", !list.empty() && is_tie(standing)}});
+  }
+  return list;
+}
+
+std::string json_document(const Json& fields) {
+  Json document = {{"version", 1}};
+  document.update(fields);
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace vectune

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "db/lookup.hpp"
+
+namespace vectune {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const Config& config);
+Json to_json(const GpuModel& gpu);
+Json to_json(const Problem& problem);
+
+/// The answer for `n` that `query` and `tune` print.
+Json answer_json(const Winner& winner, std::uint64_t n);
+
+/// The first `count` finalists, the winner among them.
+Json finalists_json(const Race& verdict, std::size_t count);
+
+/// A whole output: "version", then `fields`.
+std::string json_document(const Json& fields);
+
+}  // namespace vectune

@@ -1,0 +1,102 @@
+#include "src/report/winners_text.hpp"
+
+#include <fmt/format.h>
+
+#include "src/job/selection.hpp"
+#include "src/report/figures.hpp"
+#include "src/report/table.hpp"
+#include "tuner/core/size.hpp"
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+namespace {
+
+double share_of_peak(const Result& verdict) {
+  const double peak = dram_peak_gbps(verdict.run.device);
+  return peak > 0 ? gbps(verdict.race.problem, verdict.race.standings.front().time_us.value) / peak
+                  : 0;
+}
+
+std::string peak_text(const Result& verdict) {
+  const double share = share_of_peak(verdict);
+  return share == 0 ? "-" : fmt::format("{}{:.1f}%", share > 1 ? "(L2) " : "", 100 * share);
+}
+
+std::string gain_text(const Race& verdict, const Config& default_config) {
+  const Standing* usual = find_standing(verdict, default_config);
+  if (usual == nullptr || usual == &verdict.standings.front()) return "-";
+  return is_tie(*usual) ? "tie" : format_ratio(usual->ratio);
+}
+
+std::string finalists_table(const Race& verdict, std::size_t top, const Config& default_config) {
+  Table table(
+      {"  #>", "config, as it differs from the default", "time (µs)>", "against the winner>", ""});
+  for (std::size_t place = 0; place < std::min(top, verdict.standings.size()); ++place) {
+    const Standing& standing = verdict.standings[place];
+    table.add({std::to_string(place + 1), brief(standing.config, default_config),
+               format_time(standing.time_us), place == 0 ? "" : format_ratio(standing.ratio),
+               place > 0 && is_tie(standing) ? "tie" : ""});
+  }
+  return table.text();
+}
+
+}  // namespace
+
+std::string winners_table(std::span<const Winner> winners, const Config& default_config) {
+  Table table({"size>", "config, as it differs from the default", "time (µs)>", "GB/s>",
+               "of DRAM peak>", "gain over default>", "ties with>"});
+  bool from_l2 = false;
+  for (const Winner& winner : winners) {
+    const Race& race = winner.verdict.race;
+    const Standing& best = race.standings.front();
+    table.add({format_size(race.problem.n), brief(best.config, default_config),
+               format_time(best.time_us),
+               fmt::format("{:.0f}", gbps(race.problem, best.time_us.value)),
+               peak_text(winner.verdict), gain_text(race, default_config),
+               fmt::format("{} of {}", count_ties(race), race.standings.size() - 1)});
+    from_l2 |= share_of_peak(winner.verdict) > 1;
+  }
+  const Result& first = winners.front().verdict;
+  return fmt::format(
+      "{} on {}\n{}{}", describe(first.race.problem.workload), describe(first.run.device.model),
+      table.text(),
+      from_l2 ? "(L2): faster than DRAM can be, so the data comes from the L2 cache.\n" : "");
+}
+
+std::string single_config_advice(std::span<const Winner> winners, const Config& default_config) {
+  if (winners.size() < 2) return {};
+  const std::vector<Choice> single = choose_single(winners);
+  if (single.empty()) return {};
+  const Choice& worst = costliest(single);
+  return fmt::format(
+      "One config for all sizes costs at most {:.1f}% (at {}): {}\n"
+      "Within 1% of every winner, {} would do: vectune export --tolerance 1%\n",
+      100 * std::max(worst.cost(), 0.0), format_size(worst.winner->verdict.race.problem.n),
+      brief(worst.standing->config, default_config),
+      distinct_configs(choose_fewest(winners, 0.01)));
+}
+
+std::string answer_text(const Winner& winner, std::uint64_t n, std::size_t top,
+                        const Config& default_config) {
+  const auto& [run, race] = winner.verdict;
+  const Standing& best = race.standings.front();
+  const Problem asked{race.problem.workload, n};
+  std::string text = fmt::format(
+      "{} on {}\n"
+      "  config    {}\n"
+      "  grid      {} blocks\n"
+      "  measured  {} µs at {}{}, {:.0f} GB/s, {} of the DRAM peak\n"
+      "  gain      {} over the default; ties with {} of {} other finalists\n"
+      "  source    {}, {}{}\n",
+      describe(asked), describe(run.device.model), to_string(best.config),
+      grid_for(best, run.device.model, asked), format_time(best.time_us),
+      format_size(race.problem.n), n == race.problem.n ? "" : " (the nearest tuned size)",
+      gbps(race.problem, best.time_us.value), peak_text(winner.verdict),
+      gain_text(race, default_config), count_ties(race), race.standings.size() - 1,
+      winner.origin == Origin::local ? "local" : "shipped", one_line(race.date.substr(0, 10)),
+      winner.stale ? ", stale" : "");
+  if (top > 0) text += finalists_table(race, top, default_config);
+  return text;
+}
+
+}  // namespace vectune

@@ -1,0 +1,122 @@
+#pragma once
+
+template <int Bytes>
+struct alignas(Bytes) Vector {
+  unsigned word[Bytes / 4];
+};
+
+enum class Load {
+  normal,
+  cg,     // Cached in L2 only.
+  cs,     // Streaming: first in line for eviction.
+  nc,     // Through the read-only path.
+  na,     // Not allocated in L1.
+  na256,  // The same, and L2 fetches 256 bytes at a time.
+};
+
+enum class Store {
+  normal,
+  cs,  // Streaming: first in line for eviction.
+  wt,  // Written through.
+  na,  // Not allocated in L1.
+};
+
+#if __CUDA_ARCH__ >= 1000 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1209
+#define VECTUNE_WIDEST 32
+#else
+#define VECTUNE_WIDEST 16
+#endif
+
+#if __CUDA_ARCH__ >= 800
+#define VECTUNE_L2_256B ".L2::256B"
+#else
+#define VECTUNE_L2_256B ""
+#endif
+
+// Inline PTX takes only literal text, hence the macros. The memory clobbers keep each access where
+// it is written: all of a thread's loads are in flight before its first store.
+// clang-format off
+#define VECTUNE_LOAD(hint)                                                                        \
+  if constexpr (Bytes == 4) {                                                                     \
+    asm volatile("ld.global" hint ".b32 %0, [%1];" : "=r"(w[0]) : "l"(from) : "memory");          \
+  } else if constexpr (Bytes == 8) {                                                              \
+    asm volatile("ld.global" hint ".v2.b32 {%0, %1}, [%2];"                                       \
+                 : "=r"(w[0]), "=r"(w[1]) : "l"(from) : "memory");                                \
+  } else if constexpr (Bytes == 16) {                                                             \
+    asm volatile("ld.global" hint ".v4.b32 {%0, %1, %2, %3}, [%4];"                               \
+                 : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3]) : "l"(from) : "memory");        \
+  } else {                                                                                        \
+    asm volatile("ld.global" hint ".v8.b32 {%0, %1, %2, %3, %4, %5, %6, %7}, [%8];"               \
+                 : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3]),                                \
+                   "=r"(w[4]), "=r"(w[5]), "=r"(w[6]), "=r"(w[7]) : "l"(from) : "memory");        \
+  }
+
+#define VECTUNE_STORE(hint)                                                                       \
+  if constexpr (Bytes == 4) {                                                                     \
+    asm volatile("st.global" hint ".b32 [%0], %1;" :: "l"(to), "r"(w[0]) : "memory");             \
+  } else if constexpr (Bytes == 8) {                                                              \
+    asm volatile("st.global" hint ".v2.b32 [%0], {%1, %2};"                                       \
+                 :: "l"(to), "r"(w[0]), "r"(w[1]) : "memory");                                    \
+  } else if constexpr (Bytes == 16) {                                                             \
+    asm volatile("st.global" hint ".v4.b32 [%0], {%1, %2, %3, %4};"                               \
+                 :: "l"(to), "r"(w[0]), "r"(w[1]), "r"(w[2]), "r"(w[3]) : "memory");              \
+  } else {                                                                                        \
+    asm volatile("st.global" hint ".v8.b32 [%0], {%1, %2, %3, %4, %5, %6, %7, %8};"               \
+                 :: "l"(to), "r"(w[0]), "r"(w[1]), "r"(w[2]), "r"(w[3]),                          \
+                    "r"(w[4]), "r"(w[5]), "r"(w[6]), "r"(w[7]) : "memory");                       \
+  }
+// clang-format on
+
+template <Load Hint, int Bytes>
+__device__ __forceinline__ void load_words(unsigned* w, const char* from) {
+  if constexpr (Bytes > VECTUNE_WIDEST) {
+    load_words<Hint, 16>(w, from);
+    load_words<Hint, 16>(w + 4, from + 16);
+  } else if constexpr (Hint == Load::cg) {
+    VECTUNE_LOAD(".cg")
+  } else if constexpr (Hint == Load::cs) {
+    VECTUNE_LOAD(".cs")
+  } else if constexpr (Hint == Load::nc) {
+    VECTUNE_LOAD(".nc")
+  } else if constexpr (Hint == Load::na) {
+    VECTUNE_LOAD(".L1::no_allocate")
+  } else if constexpr (Hint == Load::na256) {
+    VECTUNE_LOAD(".L1::no_allocate" VECTUNE_L2_256B)
+  } else {
+    VECTUNE_LOAD("")
+  }
+}
+
+template <Store Hint, int Bytes>
+__device__ __forceinline__ void store_words(char* to, const unsigned* w) {
+  if constexpr (Bytes > VECTUNE_WIDEST) {
+    store_words<Hint, 16>(to, w);
+    store_words<Hint, 16>(to + 16, w + 4);
+  } else if constexpr (Hint == Store::cs) {
+    VECTUNE_STORE(".cs")
+  } else if constexpr (Hint == Store::wt) {
+    VECTUNE_STORE(".wt")
+  } else if constexpr (Hint == Store::na) {
+    VECTUNE_STORE(".L1::no_allocate")
+  } else {
+    VECTUNE_STORE("")
+  }
+}
+
+#undef VECTUNE_LOAD
+#undef VECTUNE_STORE
+#undef VECTUNE_L2_256B
+#undef VECTUNE_WIDEST
+
+// Vector `i` of an array.
+template <Load Hint, int Bytes>
+__device__ __forceinline__ Vector<Bytes> load(const void* array, size_t i) {
+  Vector<Bytes> value;
+  load_words<Hint, Bytes>(value.word, static_cast<const char*>(array) + i * Bytes);
+  return value;
+}
+
+template <Store Hint, int Bytes>
+__device__ __forceinline__ void store(void* array, size_t i, const Vector<Bytes>& value) {
+  store_words<Hint, Bytes>(static_cast<char*>(array) + i * Bytes, value.word);
+}

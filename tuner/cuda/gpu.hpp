@@ -1,0 +1,93 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tuner/core/error.hpp"
+#include "tuner/core/gpu.hpp"
+
+namespace vectune {
+
+class CudaError : public Error {
+ public:
+  /// After `other` the context may be dead for good, and the process should end.
+  enum class Cause { out_of_memory, refused, other };
+
+  CudaError(Cause cause, const std::string& message)
+      : Error(ErrorKind::failed, message), cause_(cause) {}
+  Cause cause() const { return cause_; }
+
+ private:
+  Cause cause_;
+};
+
+/// A driver object, released with its last copy.
+using Handle = std::shared_ptr<void>;
+
+struct Kernel {
+  void* function = nullptr;
+};
+
+struct Launch {
+  Kernel kernel;
+  unsigned grid = 1;
+  unsigned block = 1;
+  unsigned shared_bytes = 0;
+  bool dependent = false;
+};
+
+struct DeviceDetails {
+  Device device;
+  int cuda_version = 0;  ///< The newest that the driver runs: 1300 for 13.0.
+  unsigned shared_per_sm = 0;
+  unsigned shared_reserved_per_block = 0;
+  std::string pci_bus_id;
+};
+
+/// Every visible GPU. Throws `no_gpu` if there is none.
+std::vector<DeviceDetails> list_devices();
+
+/// A context on one GPU, with one stream that all work goes to. One per process.
+class Gpu {
+ public:
+  explicit Gpu(int index);
+
+  const DeviceDetails& details() const { return details_; }
+  std::size_t free_bytes() const;
+
+  Handle allocate(std::size_t bytes) const;
+  /// Host memory that kernels can reach at the same address.
+  Handle allocate_mapped(std::size_t bytes) const;
+
+  /// The module stays loaded until the process ends.
+  void* load_module(const std::string& cubin) const;
+  /// Also loads the kernel's code, which the driver would otherwise leave to its first launch.
+  Kernel find_kernel(void* module, const std::string& name) const;
+  int blocks_per_sm(Kernel kernel, unsigned block, unsigned shared_bytes) const;
+
+  template <class... Arguments>
+  void launch(const Launch& how, Arguments... arguments) const {
+    void* pointers[] = {&arguments...};
+    launch_with(how, pointers);
+  }
+
+  /// The launches that `enqueue` makes, as a graph that is ready to replay.
+  Handle capture(const std::function<void()>& enqueue) const;
+  void replay(const Handle& graph) const;
+
+  Handle create_event() const;
+  void record(const Handle& event) const;
+  double elapsed_us(const Handle& start, const Handle& stop) const;
+
+  void synchronize() const;
+
+ private:
+  void launch_with(const Launch& how, void** arguments) const;
+
+  DeviceDetails details_;
+  void* stream_ = nullptr;
+};
+
+}  // namespace vectune

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tuner/cuda/library.hpp"
+
+namespace vectune {
+
+struct Compilation {
+  std::string cubin;  ///< Empty if it failed.
+  std::string log;
+};
+
+/// NVIDIA's run-time compiler. It needs no GPU.
+class Nvrtc {
+ public:
+  /// Prefers a major version of at most `newest_major`, whose code the driver can load. Throws if
+  /// there is no NVRTC.
+  explicit Nvrtc(int newest_major);
+
+  /// 1300 for 13.0.
+  int version() const { return version_; }
+  std::vector<int> architectures() const;
+
+  Compilation compile(const std::string& source, int arch) const;
+
+ private:
+  Library library_;
+  int version_ = 0;
+};
+
+}  // namespace vectune

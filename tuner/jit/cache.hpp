@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace vectune {
+
+/// The machine code of one batch of kernels.
+struct Module {
+  std::string id;  ///< The fingerprint of `cubin`.
+  std::string cubin;
+};
+
+using ModulePtr = std::shared_ptr<const Module>;
+
+/// Compiled kernels by key, in memory and in a folder that processes share. The folder only saves
+/// time: an entry that is missing, damaged or cannot be written costs a compile and nothing else.
+class CubinCache {
+ public:
+  static constexpr std::uintmax_t max_bytes = std::uintmax_t{512} << 20;
+
+  /// Empties the folder if its modules have outgrown `max_bytes`.
+  explicit CubinCache(std::filesystem::path folder);
+
+  /// Null if the key is unknown.
+  ModulePtr find(const std::string& key);
+  ModulePtr add(const std::vector<std::string>& keys, std::string cubin);
+
+ private:
+  std::filesystem::path folder_;
+  std::map<std::string, ModulePtr> by_key_;
+  std::map<std::string, ModulePtr> by_id_;
+};
+
+}  // namespace vectune

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "tuner/core/trial.hpp"
+#include "tuner/kernel/plan.hpp"
+
+namespace vectune {
+
+/// A kernel for the worker to load and check. Later requests name it by its id.
+struct Enrolment {
+  std::size_t id = 0;
+  std::string module;
+  std::string entry;
+  Shape shape{};
+  bool dependent = false;
+};
+
+struct Verification {
+  TrialStatus status = TrialStatus::ok;
+  std::string detail;
+  int blocks_per_sm = 0;
+};
+
+}  // namespace vectune

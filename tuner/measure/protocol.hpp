@@ -1,0 +1,37 @@
+#pragma once
+
+// What the parent and the GPU worker say to each other. Each request has a "do":
+//
+//   devices                      -> {devices}
+//   open {index}                 -> {details}
+//   probes {cubin}               -> nothing
+//   problem {problem}            -> {} or {no_room}
+//   reallocate                   -> {} or {no_room}
+//   load {modules}               -> {}
+//   check {contenders}           -> one Verification for each contender
+//   time {order}                 -> {times_us}, in parts, until all are sent
+//   health                       -> {health}
+//
+// A worker whose context has died says {crash} and ends.
+
+#include <nlohmann/json.hpp>
+
+#include "tuner/cuda/gpu.hpp"
+#include "tuner/cuda/nvml.hpp"
+#include "tuner/measure/messages.hpp"
+
+namespace vectune {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuModel, name, arch, sm_count, bus_bits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, model, memory_bytes, l2_bytes, sm_clock_mhz,
+                                   memory_clock_mhz, driver)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceDetails, device, cuda_version, shared_per_sm,
+                                   shared_reserved_per_block)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Health, sm_clock_mhz, other_processes, throttle_reasons)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workload, op, dtype, cache)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, workload, n)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, block, tile_bytes, staging_bytes, waves, resident)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enrolment, id, module, entry, shape, dependent)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verification, status, detail, blocks_per_sm)
+
+}  // namespace vectune

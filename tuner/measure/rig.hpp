@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "tuner/measure/checker.hpp"
+#include "tuner/measure/messages.hpp"
+#include "tuner/measure/stopwatch.hpp"
+
+namespace vectune {
+
+/// All that the worker keeps on the GPU: modules, one problem's arrays and its contenders.
+class Rig {
+ public:
+  Rig(const Gpu& gpu, const std::string& probe_cubin);
+
+  /// Each throws an `out_of_memory` CudaError if the arrays do not fit.
+  void set_problem(const Problem& problem);
+  void reallocate();
+
+  void load(const std::string& id, const std::string& cubin);
+  Verification check(const Enrolment& enrolment);
+
+  /// Calls `report` with the samples, a few at a time.
+  void time(const std::vector<std::size_t>& order,
+            const std::function<void(const std::vector<double>&)>& report);
+
+ private:
+  const Operands& operands() const { return allocations_.back().operands(); }
+
+  const Gpu& gpu_;
+  void* probes_;
+  Stopwatch stopwatch_;
+  std::map<std::string, void*> modules_;
+  Problem problem_;
+  std::optional<Checker> checker_;
+  std::deque<Arrays> allocations_;  // The last is in use.
+  std::map<std::size_t, Contender> contenders_;
+};
+
+}  // namespace vectune

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "tuner/measure/arrays.hpp"
+
+namespace vectune {
+
+/// Takes samples with CUDA events, behind a gate that keeps the host out of the timed span.
+class Stopwatch {
+ public:
+  /// `probes` is the loaded module of templates/probe.
+  Stopwatch(const Gpu& gpu, void* probes);
+
+  /// Keeps the GPU busy until its clocks have left their idle state.
+  void warm_up() const;
+
+  /// How many samples one call of `time` may take. More could fill the launch queue, and then the
+  /// host would wait for a gate that waits for the host.
+  std::size_t capacity(const Problem& problem) const;
+
+  /// Microseconds a launch, one sample for each contender in the order given.
+  std::vector<double> time(std::span<const Contender* const> order, const Problem& problem,
+                           const Operands& operands);
+
+  /// Must be called when the arrays change or a contender goes: graphs hold on to both.
+  void forget_graphs() { graphs_.clear(); }
+
+ private:
+  void flush() const;
+  void enqueue_sample(const Contender& contender, Cache cache, const Operands& operands,
+                      std::size_t slot) const;
+
+  const Gpu& gpu_;
+  Kernel flush_;
+  Kernel gate_;
+  Handle scratch_;
+  Handle gate_open_;
+  std::vector<Handle> events_;
+  std::map<const Contender*, Handle> graphs_;
+};
+
+}  // namespace vectune

@@ -1,0 +1,221 @@
+#include "tuner/measure/track.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tuner/measure/method.hpp"
+
+namespace vectune {
+namespace {
+
+constexpr int race_attempts = 4;
+constexpr int timer_attempts = 3;
+
+bool is_valid_time(double time_us) { return std::isfinite(time_us) && time_us >= 1e-4; }
+
+/// Indices into `counts`, in rounds. A round has each index that is still owed a sample once, in a
+/// new order, so that drift and the config before fall on all alike.
+std::vector<std::size_t> interleave(const std::vector<int>& counts, Rng& rng) {
+  std::vector<std::size_t> order;
+  for (int round = 0;; ++round) {
+    const auto start = std::ssize(order);
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (counts[i] > round) order.push_back(i);
+    }
+    if (std::ssize(order) == start) return order;
+    std::shuffle(order.begin() + start, order.end(), rng);
+  }
+}
+
+}  // namespace
+
+Track::Track(const Templates& templates, const TrackOptions& options)
+    : templates_(templates),
+      options_(options),
+      worker_(std::make_unique<Worker>(options.device_index)),
+      device_(worker_->details().device),
+      compiler_(device_.model.arch, worker_->details().cuda_version, options.cache_folder),
+      rng_(options.seed) {
+  const Built probes =
+      compiler_.build("", {templates.amalgamate({"probe.cuh", "timing.cuh"})}).front();
+  if (!probes.module) throw run_failed("the checking kernels do not compile: " + probes.error);
+  probes_ = probes.module;
+  worker_->install_probes(*probes_);
+}
+
+Worker& Track::worker() {
+  if (!worker_) {
+    worker_ = std::make_unique<Worker>(options_.device_index);
+    worker_->install_probes(*probes_);
+    worker_->set_problem(problem_);
+  }
+  return *worker_;
+}
+
+void Track::discard_worker() {
+  worker_.reset();
+  for (auto& [name, candidate] : candidates_) candidate.enrolled = false;
+}
+
+Clock::duration Track::patience() const {
+  // A poor config is some times slower than a good one, and a check costs several launches.
+  const std::chrono::duration<double, std::micro> explained(100 *
+                                                            expected_sample_us(problem_, device_));
+  return options_.timeout + std::chrono::duration_cast<Clock::duration>(explained);
+}
+
+void Track::set_problem(const Problem& problem) {
+  problem_ = problem;
+  preamble_ = device_source(templates_, problem.workload);
+  candidates_.clear();
+  worker().set_problem(problem);
+}
+
+int Track::blocks_per_sm(const Config& config) const {
+  return candidates_.at(to_string(config)).state.blocks_per_sm;
+}
+
+std::vector<Track::Candidate*> Track::build(const std::vector<Entrant>& entrants) {
+  std::vector<Candidate*> field;
+  std::vector<Candidate*> fresh;
+  std::vector<std::string> definitions;
+  for (const Entrant& entrant : entrants) {
+    const auto [place, is_new] = candidates_.try_emplace(to_string(entrant.config));
+    Candidate& candidate = *field.emplace_back(&place->second);
+    if (!is_new) continue;
+    candidate.id = candidates_.size();
+    candidate.plan = make_plan(problem_.workload, entrant.config);
+    fresh.push_back(&candidate);
+    definitions.push_back(candidate.plan.definition);
+  }
+  const std::vector<Built> built = compiler_.build(preamble_, definitions);
+  for (std::size_t i = 0; i < fresh.size(); ++i) {
+    fresh[i]->module = built[i].module;
+    if (built[i].module) continue;
+    fresh[i]->state = {built[i].timed_out ? TrialStatus::timed_out : TrialStatus::compile_error,
+                       built[i].error};
+  }
+  return field;
+}
+
+/// Has the worker check the candidates one at a time, which shows whose fault a crash is.
+void Track::enrol(const std::vector<Candidate*>& field) {
+  for (bool late = false;;) {
+    std::vector<Candidate*> waiting;
+    std::vector<Enrolment> enrolments;
+    std::vector<ModulePtr> modules;
+    for (Candidate* candidate : field) {
+      const bool has_passed = candidate->state.blocks_per_sm > 0;
+      if (candidate->failed() || candidate->enrolled || (late && !has_passed)) continue;
+      const Plan& plan = candidate->plan;
+      waiting.push_back(candidate);
+      enrolments.push_back(
+          {candidate->id, candidate->module->id, plan.entry, plan.shape, plan.dependent});
+      modules.push_back(candidate->module);
+    }
+    if (waiting.empty()) return;
+
+    worker().load(modules);
+    auto next = waiting.begin();
+    try {
+      worker().check(enrolments, patience(), [&](const Verification& verification) {
+        (*next)->state = verification;
+        (*next++)->enrolled = true;
+      });
+    } catch (const WorkerLost& lost) {
+      (*next)->state = {lost.status(), lost.what()};
+      discard_worker();
+      late = deadline_ && Clock::now() > *deadline_;
+    }
+  }
+}
+
+/// Takes a sample again if the timer gave nonsense for it.
+std::vector<double> Track::time_validly(const std::vector<std::size_t>& order) {
+  std::vector<double> times_us(order.size());
+  for (int attempt = 0; attempt < timer_attempts; ++attempt) {
+    std::vector<std::size_t> owed;
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      if (!is_valid_time(times_us[i])) owed.push_back(order[i]);
+    }
+    if (owed.empty()) break;
+    const std::vector<double> taken = worker().time(owed, patience());
+    auto next = taken.begin();
+    for (double& time_us : times_us) {
+      if (!is_valid_time(time_us)) time_us = *next++;
+    }
+  }
+  return times_us;
+}
+
+Track::Samples Track::sample(const std::vector<Candidate*>& field,
+                             const std::vector<Entrant>& entrants, int allocations) {
+  std::vector<int> counts(field.size());
+  for (std::size_t i = 0; i < field.size(); ++i) {
+    if (field[i]->enrolled && !field[i]->failed()) counts[i] = entrants[i].samples;
+  }
+  Samples samples(field.size());
+  for (int allocation = 0; allocation < allocations; ++allocation) {
+    const std::vector<std::size_t> order = interleave(counts, rng_);
+    if (order.empty()) break;
+    if (allocations > 1) worker().reallocate();
+    std::vector<std::size_t> ids(order.size());
+    std::transform(order.begin(), order.end(), ids.begin(), [&](auto i) { return field[i]->id; });
+    const std::vector<double> times_us = time_validly(ids);
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      // Far below the timer's step, and short to store.
+      samples[order[i]].push_back(std::round(times_us[i] * 1e4) / 1e4);
+    }
+  }
+  return samples;
+}
+
+/// A config can pass its check and fail later, among others. Timed alone, it shows itself.
+void Track::find_culprits(const std::vector<Candidate*>& field,
+                          const std::vector<Entrant>& entrants) {
+  for (std::size_t i = 0; i < field.size(); ++i) {
+    enrol({field[i]});
+    if (field[i]->failed()) continue;
+    try {
+      worker().time(std::vector(entrants[i].samples, field[i]->id), patience());
+    } catch (const WorkerLost& lost) {
+      field[i]->state = {lost.status(), lost.what()};
+      discard_worker();
+    }
+  }
+}
+
+std::vector<Trial> Track::race(const std::vector<Entrant>& entrants, int allocations) {
+  const std::vector<Candidate*> field = build(entrants);
+  Samples samples;
+  for (int attempt = 1;; ++attempt) {
+    enrol(field);
+    try {
+      samples = sample(field, entrants, allocations);
+      break;
+    } catch (const WorkerLost& lost) {
+      if (attempt == race_attempts) {
+        throw run_failed(std::string("the GPU keeps failing while configs are timed (") +
+                         lost.what() + "). Check its health in nvidia-smi");
+      }
+      discard_worker();
+      find_culprits(field, entrants);
+    }
+  }
+
+  std::vector<Trial> trials;
+  for (std::size_t i = 0; i < field.size(); ++i) {
+    Verification& state = field[i]->state;
+    if (!std::all_of(samples[i].begin(), samples[i].end(), is_valid_time)) {
+      state = {TrialStatus::bad_timer, "the timer gave zero, a negative time or NaN"};
+    }
+    if (field[i]->failed()) {
+      trials.push_back({entrants[i].config, state.status, state.detail, {}});
+    } else if (!samples[i].empty()) {
+      trials.push_back({entrants[i].config, TrialStatus::ok, "", std::move(samples[i])});
+    }
+  }
+  return trials;
+}
+
+}  // namespace vectune

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "tuner/jit/compiler.hpp"
+#include "tuner/measure/worker.hpp"
+#include "tuner/space/space.hpp"
+
+namespace vectune {
+
+struct TrackOptions {
+  int device_index = 0;
+  std::filesystem::path cache_folder;
+  Clock::duration timeout{};  ///< For one config, on top of the time that its size explains.
+  std::uint64_t seed = 0;
+};
+
+struct Entrant {
+  Config config;
+  int samples = 0;  ///< On each allocation.
+};
+
+/// Where configs race. It compiles and checks each, times them interleaved, and turns whatever goes
+/// wrong with a config into that config's trial.
+class Track {
+ public:
+  Track(const Templates& templates, const TrackOptions& options);
+
+  const Device& device() const { return device_; }
+  const std::string& compiler_name() const { return compiler_.name(); }
+
+  /// Throws `NoRoom` if it does not fit.
+  void set_problem(const Problem& problem);
+
+  /// After this moment a lost worker ends the admission of configs, so that hangs cannot run a
+  /// race far past its budget. Configs left out get no trial.
+  void set_deadline(std::optional<Clock::time_point> deadline) { deadline_ = deadline; }
+
+  /// Trials in the order of the entrants. Sample i of each was taken in the same shuffled round.
+  /// With more than one allocation, each equal part of the samples has new arrays.
+  std::vector<Trial> race(const std::vector<Entrant>& entrants, int allocations = 1);
+
+  /// Of a config that has raced on this problem.
+  int blocks_per_sm(const Config& config) const;
+
+  Health health() { return worker().health(); }
+
+ private:
+  struct Candidate {
+    std::size_t id = 0;
+    Plan plan;
+    ModulePtr module;
+    Verification state;
+    bool enrolled = false;  ///< The running worker has checked it.
+
+    bool failed() const { return state.status != TrialStatus::ok; }
+  };
+  using Samples = std::vector<std::vector<double>>;
+
+  Worker& worker();
+  void discard_worker();
+  Clock::duration patience() const;
+
+  std::vector<Candidate*> build(const std::vector<Entrant>& entrants);
+  void enrol(const std::vector<Candidate*>& field);
+  Samples sample(const std::vector<Candidate*>& field, const std::vector<Entrant>& entrants,
+                 int allocations);
+  std::vector<double> time_validly(const std::vector<std::size_t>& order);
+  void find_culprits(const std::vector<Candidate*>& field, const std::vector<Entrant>& entrants);
+
+  const Templates& templates_;
+  TrackOptions options_;
+  std::unique_ptr<Worker> worker_;
+  Device device_;
+  Compiler compiler_;
+  ModulePtr probes_;
+  Rng rng_;
+  Problem problem_;
+  std::string preamble_;
+  std::optional<Clock::time_point> deadline_;
+  std::map<std::string, Candidate> candidates_;
+};
+
+}  // namespace vectune

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "tuner/cuda/gpu.hpp"
+#include "tuner/cuda/nvml.hpp"
+#include "tuner/jit/cache.hpp"
+#include "tuner/measure/messages.hpp"
+#include "tuner/process/child.hpp"
+
+namespace vectune {
+
+inline constexpr const char* worker_role = "gpu";
+
+/// The main function of a child in `worker_role`.
+int serve_gpu();
+
+/// Every visible GPU, as a child sees them. Throws `no_gpu` if there is none.
+std::vector<Device> visible_devices();
+
+/// The worker crashed or fell silent, and is of no more use.
+class WorkerLost : public Error {
+ public:
+  WorkerLost(TrialStatus status, const std::string& detail)
+      : Error(ErrorKind::failed, detail), status_(status) {}
+  TrialStatus status() const { return status_; }
+
+ private:
+  TrialStatus status_;
+};
+
+/// The problem's arrays do not fit the GPU.
+class NoRoom : public Error {
+ public:
+  explicit NoRoom(const std::string& message) : Error(ErrorKind::bad_input, message) {}
+};
+
+/// The parent's handle on the one process that touches the GPU. Any call may throw `WorkerLost`.
+class Worker {
+ public:
+  explicit Worker(int device_index);
+
+  const DeviceDetails& details() const { return details_; }
+
+  /// Comes first. It returns while the GPU still warms up.
+  void install_probes(const Module& probes);
+
+  void set_problem(const Problem& problem);
+  void reallocate();
+
+  /// Sends the modules that it does not have yet.
+  void load(const std::vector<ModulePtr>& modules);
+
+  /// Calls `report` for each contender in turn. The one after the last report is to blame if the
+  /// worker is lost.
+  void check(const std::vector<Enrolment>& contenders, Clock::duration patience,
+             const std::function<void(const Verification&)>& report);
+
+  /// One sample for each id.
+  std::vector<double> time(const std::vector<std::size_t>& order, Clock::duration patience);
+
+  Health health();
+
+ private:
+  void allocate(const Message& request);
+
+  Child child_;
+  DeviceDetails details_;
+  std::set<std::string> loaded_;
+};
+
+}  // namespace vectune

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tuner/space/constraint.hpp"
+
+namespace vectune {
+
+/// The nodes of a condition, with its root last.
+std::vector<Constraint::Node> parse_constraint(std::string_view text,
+                                               const std::vector<Variable>& variables);
+
+}  // namespace vectune

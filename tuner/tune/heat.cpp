@@ -1,0 +1,98 @@
+#include "tuner/tune/heat.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tuner/measure/method.hpp"
+#include "tuner/stats/estimate.hpp"
+
+namespace vectune {
+namespace {
+
+constexpr int fewest_samples = 3;
+constexpr int most_samples = 32;
+constexpr int throttled_attempts = 2;
+// Many cards run a little under their stated top clock when all is well.
+constexpr double healthy_clock_share = 0.75;
+
+std::optional<std::string> throttling(const Health& health, const Device& device) {
+  const bool slow =
+      health.sm_clock_mhz > 0 && health.sm_clock_mhz < healthy_clock_share * device.sm_clock_mhz;
+  if (!slow && health.throttle_reasons.empty()) return std::nullopt;
+  return fmt::format(
+      "the GPU is throttled: its clock is at {} of {} MHz{}. Times are slower than they could be; "
+      "let it cool, then tune with --force",
+      health.sm_clock_mhz, device.sm_clock_mhz,
+      health.throttle_reasons.empty() ? "" : " (" + health.throttle_reasons + ")");
+}
+
+/// Six digits are far finer than any interval, and keep dumps short.
+Estimate rounded(const Estimate& estimate) {
+  const auto round = [](double value) { return std::stod(fmt::format("{:.5e}", value)); };
+  return {round(estimate.value), round(estimate.low), round(estimate.high)};
+}
+
+}  // namespace
+
+int samples_per_allocation(const Course& course, double gpu_us, std::size_t configs, int heats) {
+  if (course.deadline) {
+    const double left_us =
+        std::chrono::duration<double, std::micro>(*course.deadline - Clock::now()).count();
+    // About half of a heat's time goes to allocating and queueing.
+    gpu_us = std::min(gpu_us, left_us / 2 / heats / static_cast<double>(configs));
+  }
+  const double samples = gpu_us / expected_sample_us(course.problem, course.track.device());
+  return static_cast<int>(
+      std::clamp<double>(samples / allocations_per_heat, fewest_samples, most_samples));
+}
+
+Race run_heat(const Course& course, const std::vector<Config>& configs, int samples) {
+  std::vector<Entrant> entrants;
+  entrants.reserve(configs.size());
+  for (const Config& config : configs) entrants.push_back({config, samples});
+
+  for (int attempt = 1;; ++attempt) {
+    Race heat{.kind = RaceKind::playoff,
+              .trials = course.track.race(entrants, allocations_per_heat)};
+    const Health health = course.track.health();
+    if (const auto warning = throttling(health, course.track.device())) {
+      if (attempt < throttled_attempts && !course.deadline) continue;
+      heat.warnings.push_back(*warning);
+    }
+    if (health.other_processes > 0) {
+      heat.warnings.emplace_back(
+          "another process is using the GPU, which disturbs the times. Stop it, then tune with "
+          "--force");
+    }
+    return heat;
+  }
+}
+
+std::vector<Standing> standings_against(const Course& course, const Race& heat,
+                                        const Config& reference) {
+  const auto base = std::find_if(heat.trials.begin(), heat.trials.end(),
+                                 [&](const Trial& trial) { return trial.config == reference; });
+  if (base == heat.trials.end() || base->status != TrialStatus::ok) return {};
+  std::vector<Standing> standings;
+  for (const Trial& trial : heat.trials) {
+    if (trial.status != TrialStatus::ok) continue;
+    standings.push_back(
+        {trial.config, rounded(estimate_time(trial.samples_us, allocations_per_heat)),
+         rounded(estimate_ratio(trial.samples_us, base->samples_us, allocations_per_heat)),
+         course.track.blocks_per_sm(trial.config)});
+  }
+  const auto place = [&](const Standing& standing) {
+    return standing.config == reference ? 0 : standing.ratio.value;
+  };
+  std::stable_sort(standings.begin(), standings.end(),
+                   [&](const Standing& a, const Standing& b) { return place(a) < place(b); });
+  return standings;
+}
+
+void add_once(std::vector<Config>& configs, const Config& config) {
+  if (std::count(configs.begin(), configs.end(), config) == 0) configs.push_back(config);
+}
+
+}  // namespace vectune

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "tuner/tune/course.hpp"
+
+namespace vectune {
+
+inline constexpr int allocations_per_heat = 6;
+
+/// The samples that each of `configs` gets on one allocation, for about `gpu_us` of GPU time a
+/// config. Fewer if `heats` such heats would not end by the course's deadline.
+int samples_per_allocation(const Course& course, double gpu_us, std::size_t configs, int heats);
+
+/// Times the configs alike on several allocations, with a warning if the GPU was throttled or
+/// shared. The race is not yet recorded.
+Race run_heat(const Course& course, const std::vector<Config>& configs, int samples);
+
+/// The configs of a heat that worked, measured against `reference`: it first, then the fastest.
+/// Empty if the reference failed.
+std::vector<Standing> standings_against(const Course& course, const Race& heat,
+                                        const Config& reference);
+
+/// Appends `config` unless it is there already.
+void add_once(std::vector<Config>& configs, const Config& config);
+
+}  // namespace vectune
