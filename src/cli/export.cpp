@@ -53,8 +53,7 @@ void require_own_and_fresh(const Winner& winner) {
 
 Export from_results(const CommonFlags& common, const ExportFlags& flags, const Kernels& kernels,
                     const Job& job) {
-  const std::optional<std::uint64_t> n =
-      flags.n ? std::optional(parse_size(*flags.n)) : std::nullopt;
+  const std::uint64_t n = parse_size(flags.n.value_or("0"));
   const double tolerance = parse_tolerance(flags.tolerance.value_or("0%"));
   const Results results(common);
   const GpuModel gpu = only_gpu(results, flags);
@@ -62,18 +61,18 @@ Export from_results(const CommonFlags& common, const ExportFlags& flags, const K
   for (const Workload& workload : job.workloads()) {
     std::vector<Winner> winners = kernels.winners(results.catalog(), gpu, workload);
     if (winners.empty()) throw results.missing({gpu}, workload);
-    if (n) winners = {winners[nearest_winner(winners, *n)]};
+    if (flags.n) winners = {winners[nearest_winner(winners, n)]};
     for (const Winner& winner : winners) {
       if (flags.strict) require_own_and_fresh(winner);
-      warn_of_doubts(winner, n.value_or(winner.verdict.race.problem.n));
+      warn_of_doubts(winner, flags.n ? n : winner.verdict.race.problem.n);
     }
     const std::vector<Choice> choices =
         flags.tolerance ? choose_fewest(winners, tolerance) : choose_winners(winners);
     const Config& config =
         result.dispatches.emplace_back(dispatch_by_size(kernels, choices)).ranges.front().config;
-    if (n) {
+    if (flags.n) {
       result.launch = {{"block", shape_of(config).block},
-                       {"grid", grid_for(*choices.front().standing, gpu, {workload, *n})},
+                       {"grid", grid_for(*choices.front().standing, gpu, {workload, n})},
                        {"shared_bytes", shared_bytes_on(config, gpu.arch)}};
     }
   }

@@ -57,7 +57,7 @@ std::vector<int> Nvrtc::architectures() const {
 Compilation Nvrtc::compile(const std::string& source, int arch) const {
   // A real architecture has the inline PTX checked now, and needs no compiler in the driver.
   const std::string target = fmt::format("--gpu-architecture=sm_{}", arch);
-  std::vector<const char*> options = {target.c_str(), "--std=c++17"};
+  std::vector<const char*> options = {target.c_str(), "--std=c++17", "-default-device"};
   if (version_ >= 1204) options.push_back("--minimal");
   if (version_ >= 1209) options.push_back("--no-cache");  // Its own cache would open the driver.
 
