@@ -1,10 +1,18 @@
 #include "tuner/search/posterior.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 namespace vectune {
+namespace {
+
+// Deviations of optimism. No one setting suits both smooth and rugged spaces. The last is for
+// cliffs, beside which a smooth model is far too sure of itself.
+constexpr std::array<float, 4> boldness_by_turn{1, 2, 3, 8};
+
+}  // namespace
 
 Posterior::Posterior(const Shape& shape, std::vector<Datum> data)
     : data_(std::move(data)),
@@ -39,8 +47,7 @@ std::vector<std::size_t> Posterior::pick(const std::vector<Datum>& options,
   std::vector<std::size_t> picks;
   std::vector<bool> taken(options.size());
   while (picks.size() < std::min(count, options.size())) {
-    // Picks take turns from greedy to bold. No one setting suits both smooth and rugged spaces.
-    const auto boldness = static_cast<float>(1 + picks.size() % 4);
+    const float boldness = boldness_by_turn[picks.size() % boldness_by_turn.size()];
     std::size_t next = options.size();
     float lowest = 0;
     for (std::size_t i = 0; i < options.size(); ++i) {
