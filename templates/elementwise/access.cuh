@@ -108,15 +108,14 @@ __device__ __forceinline__ void store_words(char* to, const unsigned* w) {
 #undef VECTUNE_L2_256B
 #undef VECTUNE_WIDEST
 
-// Vector `i` of an array.
 template <Load Hint, int Bytes>
-__device__ __forceinline__ Vector<Bytes> load(const void* array, size_t i) {
+__device__ __forceinline__ Vector<Bytes> load(const Vector<Bytes>* from) {
   Vector<Bytes> value;
-  load_words<Hint, Bytes>(value.word, static_cast<const char*>(array) + i * Bytes);
+  load_words<Hint, Bytes>(value.word, reinterpret_cast<const char*>(from));
   return value;
 }
 
 template <Store Hint, int Bytes>
-__device__ __forceinline__ void store(void* array, size_t i, const Vector<Bytes>& value) {
-  store_words<Hint, Bytes>(static_cast<char*>(array) + i * Bytes, value.word);
+__device__ __forceinline__ void store(Vector<Bytes>* to, const Vector<Bytes>& value) {
+  store_words<Hint, Bytes>(reinterpret_cast<char*>(to), value.word);
 }

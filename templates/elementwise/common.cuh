@@ -28,14 +28,6 @@ __device__ __forceinline__ Vector<Bytes> combine(const Vector<Bytes>& a, const V
   return c;
 }
 
-// How many whole vectors the arrays hold. None if an array is not aligned for them.
-template <int Bytes, class Op>
-__device__ __forceinline__ size_t whole_vectors(const Arrays<Op>& v) {
-  const size_t addresses =
-      reinterpret_cast<size_t>(v.a) | reinterpret_cast<size_t>(v.b) | reinterpret_cast<size_t>(v.c);
-  return addresses % Bytes == 0 ? v.n / (Bytes / sizeof(*v.c)) : 0;
-}
-
 // Does the elements from `first` up to `last` one at a time, shared out over the grid.
 template <class Op>
 __device__ __forceinline__ void do_elements(const Arrays<Op>& v, size_t first, size_t last) {
@@ -53,24 +45,51 @@ __device__ __forceinline__ unsigned place_in_tile() {
   return threadIdx.x / 32 * (32 * Unroll) + threadIdx.x % 32;
 }
 
-// Asks L2 for the inputs of the tile that lies `DistanceKib` ahead, so that the block which gets
-// that tile does not wait for DRAM.
-template <int DistanceKib, int Bytes, class Op>
-__device__ __forceinline__ void prefetch_ahead([[maybe_unused]] const Arrays<Op>& v,
-                                               [[maybe_unused]] size_t start,
-                                               [[maybe_unused]] unsigned tile) {
-#if __CUDA_ARCH__ >= 900
-  if constexpr (DistanceKib > 0) {
-    const size_t offset = start * Bytes + DistanceKib * size_t{1024};
-    const unsigned bytes = tile * Bytes;
-    if (threadIdx.x == 0 && offset + bytes <= v.n * sizeof(*v.c)) {
-      const size_t a = (reinterpret_cast<size_t>(v.a) + offset) & ~size_t{15};
-      const size_t b = (reinterpret_cast<size_t>(v.b) + offset) & ~size_t{15};
-      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(a), "r"(bytes));
-      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(b), "r"(bytes));
-    }
+// The arrays as whole vectors. They are indexed with 32 bits, which about halves the instructions
+// before a thread's first load.
+template <int Bytes>
+struct Vectors {
+  static constexpr size_t limit = size_t{1} << 31;
+
+  const Vector<Bytes>* a;
+  const Vector<Bytes>* b;
+  Vector<Bytes>* c;
+  unsigned count;  // 0 if the arrays are misaligned or reach the limit.
+
+  template <class Op>
+  __device__ __forceinline__ explicit Vectors(const Arrays<Op>& v)
+      : a(reinterpret_cast<const Vector<Bytes>*>(v.a)),
+        b(reinterpret_cast<const Vector<Bytes>*>(v.b)),
+        c(reinterpret_cast<Vector<Bytes>*>(v.c)) {
+    const auto low = [](const void* p) {
+      return static_cast<unsigned>(reinterpret_cast<size_t>(p));
+    };
+    const size_t whole = v.n / (Bytes / sizeof(*v.c));
+    const unsigned unfit =
+        (low(a) | low(b) | low(c)) % Bytes | static_cast<unsigned>(whole / limit);
+    count = unfit == 0 ? static_cast<unsigned>(whole) : 0;
   }
+};
+
+// Asks L2 for `bytes` from about `from`, without waiting for them.
+__device__ __forceinline__ void prefetch([[maybe_unused]] const void* from,
+                                         [[maybe_unused]] unsigned bytes) {
+#if __CUDA_ARCH__ >= 900
+  const size_t aligned = reinterpret_cast<size_t>(from) & ~size_t{15};
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(aligned), "r"(bytes));
 #endif
+}
+
+// Prefetches the inputs of the tile that lies `prefetch_kib` past the one at `start`, so that the
+// block which gets that tile does not wait for DRAM.
+template <class Config, int Bytes>
+__device__ __forceinline__ void prefetch_ahead(const Vectors<Bytes>& v, unsigned start) {
+  const unsigned tile = blockDim.x * Config::unroll;
+  const unsigned ahead = start + Config::prefetch_kib * 1024 / Bytes;
+  if (Config::prefetch_kib > 0 && threadIdx.x == 0 && ahead + tile <= v.count) {
+    prefetch(v.a + ahead, tile * Bytes);
+    prefetch(v.b + ahead, tile * Bytes);
+  }
 }
 
 // With programmatic dependent launch, a kernel starts while the one before it still runs.
@@ -88,4 +107,23 @@ __device__ __forceinline__ void await_producer() {
   if constexpr (Mode == Dependent::early) asm volatile("griddepcontrol.launch_dependents;");
   if constexpr (Mode != Dependent::off) asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+}
+
+// Calls `work(vectors, start)` for each of this block's tiles, then does the elements that are in
+// no vector. A tile may reach past the last vector, or even begin there.
+template <class Config, class Op, class Work>
+__device__ __forceinline__ void for_each_tile(const Arrays<Op>& v, Work work) {
+  const Vectors<Config::vec_bytes> vectors(v);
+  const unsigned tile = blockDim.x * Config::unroll;
+  unsigned start = blockIdx.x * tile;
+  await_producer<Config::dependent>();
+
+#pragma unroll 1
+  do {
+    work(vectors, start);
+    start += gridDim.x * tile;
+  } while (Config::strides && start < vectors.count);
+
+  const size_t done = size_t{vectors.count} * (Config::vec_bytes / sizeof(*v.c));
+  if (done != v.n) do_elements(v, done, v.n);
 }

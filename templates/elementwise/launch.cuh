@@ -56,13 +56,22 @@ static cudaError_t launch(const Arrays<Op>& v, cudaStream_t stream) {
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
   cudaLaunchConfig_t config{};
-  config.gridDim = grid_blocks(shape, v.n * sizeof(*v.c), fit.blocks_per_wave);
   config.blockDim = shape.block;
   config.dynamicSmemBytes = fit.shared_bytes;
   config.stream = stream;
   config.attrs = &overlap;
   config.numAttrs = Config::dependent != Dependent::off && fit.can_wait;
-  return cudaLaunchKernelEx(&config, kernel<Op, Config>, v.a, v.b, v.c, v.n);
+
+  // Arrays too long for 32-bit indices go in pieces.
+  constexpr size_t piece =
+      (Vectors<Config::vec_bytes>::limit - 1024) * Config::vec_bytes / sizeof(*v.c);
+  cudaError_t error = cudaSuccess;
+  for (size_t at = 0; at < v.n && error == cudaSuccess; at += piece) {
+    const size_t n = v.n - at < piece ? v.n - at : piece;
+    config.gridDim = grid_blocks(shape, n * sizeof(*v.c), fit.blocks_per_wave);
+    error = cudaLaunchKernelEx(&config, kernel<Op, Config>, v.a + at, v.b + at, v.c + at, n);
+  }
+  return error;
 }
 
 // The arrays exist and are aligned for their elements, and `c` either is an input or lies apart
@@ -86,12 +95,13 @@ bool is_aligned(const Arrays<Op>& v) {
 }
 
 struct Skewed {
+  static constexpr int vec_bytes = 16, prefetch_kib = 1024;
   static constexpr Dependent dependent = Dependent::off;
   static constexpr Shape shape{/*block=*/256, /*tile_bytes=*/4096, /*staging_bytes=*/0, /*waves=*/0,
                                /*resident=*/1280};
 
   template <class Op>
   static __device__ __forceinline__ void run(const Arrays<Op>& v) {
-    skewed(v);
+    skewed<Op, Skewed>(v);
   }
 };

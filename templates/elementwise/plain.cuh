@@ -4,32 +4,28 @@
 
 // Each thread loads `unroll` vectors of each input into registers, adds them and stores them.
 template <class Op, class Config>
-__device__ __forceinline__ void plain(const Arrays<Op>& v) {
-  constexpr int bytes = Config::vec_bytes;
+__device__ __forceinline__ void plain(const Arrays<Op>& arrays) {
   constexpr int unroll = Config::unroll;
-  const size_t vectors = whole_vectors<bytes>(v);
-  const unsigned tile = blockDim.x * unroll;
-  await_producer<Config::dependent>();
+  constexpr int bytes = Config::vec_bytes;
 
-#pragma unroll 1
-  for (size_t start = size_t{blockIdx.x} * tile; start < vectors;
-       start += size_t{gridDim.x} * tile) {
-    const size_t first = start + place_in_tile<unroll>();
+  for_each_tile<Config>(arrays, [](const Vectors<bytes>& v, unsigned start) {
+    const unsigned first = start + place_in_tile<unroll>();
+    if (first >= v.count) return;
+    const unsigned left = v.count - first;
+
     Vector<bytes> a[unroll], b[unroll];
 #pragma unroll
-    for (int k = 0; k < unroll; ++k) {
-      if (const size_t i = first + 32 * k; i < vectors) {
-        a[k] = load<Config::load, bytes>(v.a, i);
-        b[k] = load<Config::load, bytes>(v.b, i);
+    for (unsigned k = 0; k < unroll; ++k) {
+      if (k == 0 || 32 * k < left) {
+        a[k] = load<Config::load>(v.a + first + 32 * k);
+        b[k] = load<Config::load>(v.b + first + 32 * k);
       }
     }
-    prefetch_ahead<Config::prefetch_kib, bytes>(v, start, tile);
+    prefetch_ahead<Config>(v, start);
 #pragma unroll
-    for (int k = 0; k < unroll; ++k) {
-      if (const size_t i = first + 32 * k; i < vectors) {
-        store<Config::store>(v.c, i, combine<Op>(a[k], b[k]));
-      }
+    for (unsigned k = 0; k < unroll; ++k) {
+      if (k == 0 || 32 * k < left)
+        store<Config::store>(v.c + first + 32 * k, combine<Op>(a[k], b[k]));
     }
-  }
-  do_elements(v, vectors * (bytes / sizeof(*v.c)), v.n);
+  });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The launch side of a config. The kernels are correct with any grid.
+// The launch side of a config.
 struct Shape {
   unsigned block;
   unsigned tile_bytes;     // What a block takes from each array at a time.

@@ -6,9 +6,9 @@
 // thread loads the same vectors, so L1 serves the second read.
 class SkewedVector {
  public:
-  __device__ __forceinline__ SkewedVector(const void* array, size_t i)
+  __device__ __forceinline__ SkewedVector(const void* array, unsigned i)
       : skew_(static_cast<unsigned>(reinterpret_cast<size_t>(array) % 16)) {
-    const char* aligned = static_cast<const char*>(array) - skew_ + i * 16;
+    const char* aligned = static_cast<const char*>(array) - skew_ + size_t{i} * 16;
     load_words<Load::normal, 16>(word_, aligned);
     if (skew_ != 0) load_words<Load::normal, 16>(word_ + 4, aligned + 16);
   }
@@ -31,25 +31,29 @@ class SkewedVector {
   unsigned word_[8] = {};
 };
 
-// For views that start anywhere. The vectors begin at a cache line of `c`, and stay 16 bytes from
-// both ends so that no load leaves an array.
-template <class Op>
+// For views that start anywhere, at a vector a thread. The vectors begin at a cache line of `c`,
+// and stay 16 bytes from both ends so that no load leaves an array.
+template <class Op, class Config>
 __device__ __forceinline__ void skewed(const Arrays<Op>& v) {
-  constexpr size_t per_vector = 16 / sizeof(*v.c);
-  const size_t lead = (16 + (0 - reinterpret_cast<size_t>(v.c) - 16) % 128) / sizeof(*v.c);
-  const size_t head = lead < v.n ? lead : v.n;
-  const size_t room = (v.n - head) / per_vector;
-  const size_t vectors = room > 0 ? room - 1 : 0;
-  const Arrays<Op> body{v.a + head, v.b + head, v.c + head, vectors * per_vector};
+  constexpr unsigned per_vector = 16 / sizeof(*v.c);
+  const unsigned head =
+      (16 + static_cast<unsigned>((0 - reinterpret_cast<size_t>(v.c) - 16) % 128)) / sizeof(*v.c);
+  const unsigned count =
+      v.n > head + per_vector ? static_cast<unsigned>((v.n - head) / per_vector - 1) : 0;
+  const unsigned start = blockIdx.x * blockDim.x;
 
-#pragma unroll 1
-  for (size_t start = size_t{blockIdx.x} * blockDim.x; start + threadIdx.x < vectors;
-       start += size_t{gridDim.x} * blockDim.x) {
-    const size_t i = start + threadIdx.x;
-    const SkewedVector a(body.a, i), b(body.b, i);
-    prefetch_ahead<1024, 16>(body, start, blockDim.x);
-    store<Store::normal>(body.c, i, combine<Op>(a.shifted(), b.shifted()));
+  if (const unsigned i = start + threadIdx.x; i < count) {
+    const SkewedVector a(v.a + head, i), b(v.b + head, i);
+    const unsigned ahead = start + Config::prefetch_kib * 1024 / 16;
+    if (threadIdx.x == 0 && ahead + blockDim.x <= count) {
+      prefetch(v.a + head + size_t{ahead} * per_vector, blockDim.x * 16);
+      prefetch(v.b + head + size_t{ahead} * per_vector, blockDim.x * 16);
+    }
+    store<Store::normal>(reinterpret_cast<Vector<16>*>(v.c + head) + i,
+                         combine<Op>(a.shifted(), b.shifted()));
   }
-  do_elements(v, 0, head);
-  do_elements(v, head + body.n, v.n);
+  if (blockIdx.x == 0) {
+    do_elements(v, 0, head < v.n ? head : v.n);
+    do_elements(v, head + size_t{count} * per_vector, v.n);
+  }
 }

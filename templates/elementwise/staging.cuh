@@ -12,15 +12,15 @@ __device__ __forceinline__ unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
-// Adds this thread's share of the staged tiles, which hold `count` vectors from `start`.
+// Adds this thread's share of the staged tiles, which came from `start`.
 template <class Op, class Config>
-__device__ __forceinline__ void drain_staging(const Arrays<Op>& v, size_t start, unsigned count) {
-  const Vector<16>* a = staging_area();
+__device__ __forceinline__ void drain_staging(const Vectors<16>& v, unsigned start) {
+  const unsigned place = place_in_tile<Config::unroll>();
+  const Vector<16>* a = staging_area() + place;
   const Vector<16>* b = a + blockDim.x * Config::unroll;
+  Vector<16>* c = v.c + (start + place);
 #pragma unroll
-  for (int k = 0; k < Config::unroll; ++k) {
-    if (const unsigned i = place_in_tile<Config::unroll>() + 32 * k; i < count) {
-      store<Config::store>(v.c, start + i, combine<Op>(a[i], b[i]));
-    }
+  for (unsigned k = 0; k < 32 * Config::unroll; k += 32) {
+    if (start + place + k < v.count) store<Config::store>(c + k, combine<Op>(a[k], b[k]));
   }
 }

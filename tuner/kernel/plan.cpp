@@ -19,6 +19,8 @@ std::string capitalized(std::string word) {
 /// `default` is a keyword in C++.
 std::string enumerator(const std::string& hint) { return hint == "default" ? "normal" : hint; }
 
+bool strides(const Config& config) { return config.number("waves") != 0; }
+
 }  // namespace
 
 std::string parse_op(std::string_view text) {
@@ -67,6 +69,7 @@ std::string config_struct(const Config& config, std::string_view name,
                           std::string_view extra_members) {
   return fmt::format(R"(struct {0} {{
   static constexpr int vec_bytes = {1}, unroll = {2}, prefetch_kib = {3};
+  static constexpr bool strides = {9};
   static constexpr Load load = Load::{4};
   static constexpr Store store = Store::{5};
   static constexpr Dependent dependent = Dependent::{6};
@@ -80,7 +83,7 @@ std::string config_struct(const Config& config, std::string_view name,
                      name, config.number("vec_bytes"), config.number("unroll"),
                      config.number("prefetch_kib"), enumerator(config.word("load")),
                      enumerator(config.word("store")), config.word("dependent"), extra_members,
-                     config.word("kernel"));
+                     config.word("kernel"), strides(config));
 }
 
 std::string entry_point(const Workload& workload, std::string_view name,
@@ -96,9 +99,10 @@ std::string entry_point(const Workload& workload, std::string_view name,
 
 Plan make_plan(const Workload& workload, const Config& config) {
   const std::string entry =
-      fmt::format("{}_{}_v{}_u{}_ld{}_st{}_p{}_{}", function_name(workload), config.word("kernel"),
-                  config.number("vec_bytes"), config.number("unroll"), config.word("load"),
-                  config.word("store"), config.number("prefetch_kib"), config.word("dependent"));
+      fmt::format("{}_{}_v{}_u{}_ld{}_st{}_p{}_{}{}", function_name(workload),
+                  config.word("kernel"), config.number("vec_bytes"), config.number("unroll"),
+                  config.word("load"), config.word("store"), config.number("prefetch_kib"),
+                  config.word("dependent"), strides(config) ? "_strides" : "");
   const std::string config_name = entry + "_config";
   return {entry, config_struct(config, config_name) + entry_point(workload, entry, config_name),
           shape_of(config), is_dependent(config)};
