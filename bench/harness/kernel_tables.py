@@ -98,7 +98,7 @@ def ceilings(cells: list[Json]) -> list[str]:
         peer_share = means["ceiling"] / means[cell["fastest_peer"]]
         shares = [f"{cell['ceiling_share'][0]:.1%}", f"{peer_share:.1%}"]
         rows.append([cell["dtype"], size_name(cell["n"]), *shown, *shares])
-    heads = ["Type", "N", "Read", "Write", "Empty", "Ceiling", "vectune", "Reached", "Fastest peer"]
+    heads = ["Type", "N", "Read", "Write", "Empty", "Ceiling", "vectune", "Reached", "By a peer"]
     return (
         ["### The ceiling: read + write − empty, cold, in µs", table(heads, rows)] if rows else []
     )

@@ -12,7 +12,7 @@ from .native import Launch, Library
 QUEUE_ENTRIES = 192
 MOST_SPANS = QUEUE_ENTRIES // 4
 OPEN, GAVE_UP = 0, 1
-MOST_GATE_FAILURES = 2
+MOST_GATE_FAILURES = 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Chunk:
         for i in range(len(self._events)):
             library.call("create_event", ctypes.addressof(self._events) + 8 * i)
         self._marks = [library.bind("record_event", event, stream) for event in self._events]
+        for mark in self._marks:  # Whatever an event's first use costs is paid before any gate.
+            mark()
         self._spans = 0
 
     def enqueue(self, samples: Sequence[Sample]) -> None:

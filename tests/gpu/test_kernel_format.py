@@ -1,6 +1,7 @@
 """`--format kernel` source, compiled by NVRTC through CuPy, is correct."""
 
 import json
+import math
 
 import pytest
 from catalog import EXPORTS
@@ -40,10 +41,16 @@ def reference_sum(dtype, a, b):
 def launch_of(item, answer):
     if item.tuned:
         return answer["launch"]
-    config = {"kernel": "plain", "block": 256, "unroll": 1} | item.config
-    staging = 0 if config["kernel"] == "plain" else 32 * config["block"] * config["unroll"] + 16
-    # The kernels are correct with any grid, and a small one makes them stride.
-    return {"entry": item.name, "block": config["block"], "grid": 37, "shared_bytes": staging}
+    config = {"kernel": "plain", "vec_bytes": 16, "unroll": 1, "block": 256} | item.config
+    tile_bytes = config["block"] * config["unroll"] * config["vec_bytes"]
+    tiles = math.ceil(N * np.dtype(BITS[item.dtype]).itemsize / tile_bytes)
+    return {
+        "entry": item.name,
+        "block": config["block"],
+        # A kernel that strides is correct with any grid, and a small one makes it loop.
+        "grid": 37 if "waves" in config else tiles,
+        "shared_bytes": 0 if config["kernel"] == "plain" else 2 * tile_bytes + 16,
+    }
 
 
 @pytest.mark.parametrize("item", SAMPLE, ids=lambda item: item.name)
