@@ -1,7 +1,6 @@
 """Times launches between CUDA events, with none of the host's time in the span."""
 
 import ctypes
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from .native import Launch, Library
 
 # A full queue would block the host behind the closed gate.
 QUEUE_ENTRIES = 192
-MOST_SPANS = QUEUE_ENTRIES // 4
+MOST_SPANS = 4  # With more queued, an H100 adds about 0.7 us of jitter to each of the earlier.
 OPEN, GAVE_UP = 0, 1
 MOST_GATE_FAILURES = 3
 
@@ -65,32 +64,22 @@ class Stopwatch:
     def __init__(self, library: Library, stream: int) -> None:
         self._library = library
         self._stream = stream
-        # The host fills one chunk while the GPU runs the other.
-        self._chunks = [Chunk(library, stream), Chunk(library, stream)]
+        self._chunk = Chunk(library, stream)
 
     def time_us(self, samples: Sequence[Sample], launches_each: int) -> list[float]:
         """`launches_each` counts the kernels of a sample, the untimed ones too."""
         size = max(1, min(MOST_SPANS, QUEUE_ENTRIES // (launches_each + 2)))
-        waiting = deque(range(0, len(samples), size))
-        idle = list(self._chunks)
-        running: deque[tuple[int, Chunk]] = deque()
-        times_us = [0.0] * len(samples)
-        failures = 0
-        while waiting or running:
-            if waiting and idle:
-                first, chunk = waiting.popleft(), idle.pop()
-                chunk.enqueue(samples[first : first + size])
-                running.append((first, chunk))
-                continue
-            first, chunk = running.popleft()
-            idle.append(chunk)
-            if spans := chunk.read_us():
-                times_us[first : first + len(spans)] = spans
-            elif (failures := failures + 1) < MOST_GATE_FAILURES:
-                waiting.append(first)
-            else:
-                raise RuntimeError("launches cannot be queued ahead of the GPU")
+        times_us: list[float] = []
+        for first in range(0, len(samples), size):
+            times_us += self._time_chunk(samples[first : first + size])
         return times_us
+
+    def _time_chunk(self, samples: Sequence[Sample]) -> list[float]:
+        for _ in range(MOST_GATE_FAILURES):
+            self._chunk.enqueue(samples)
+            if spans := self._chunk.read_us():
+                return spans
+        raise RuntimeError("launches cannot be queued ahead of the GPU")
 
     @contextmanager
     def graph(self, launch: Launch, count: int) -> Iterator[Launch]:

@@ -101,15 +101,15 @@ int run_tune(const CommonFlags& common, const TuneFlags& flags) {
   const std::optional<Store> shipped =
       common.no_shipped ? std::nullopt : std::optional(Store::shipped());
   const Catalog catalog(&store, shipped ? &*shipped : nullptr);
-  Campaign campaign(
+  TuningRun tuning(
       kernels, track, store, catalog,
       {[&](const std::string& activity, double share) { progress.show(activity, share); },
        [&](const std::string& text) { progress.warn_once(text); }});
-  const std::vector<Attempt> attempts = tune_job(campaign, job, options);
+  const std::vector<Attempt> attempts = tune_job(tuning, job, options);
   progress.clear();
 
-  print(common.json ? tuning_json(campaign, job, attempts, Clock::now() - options.start)
-                    : tuning_text(campaign, job, attempts));
+  print(common.json ? tuning_json(tuning, job, attempts, Clock::now() - options.start)
+                    : tuning_text(tuning, job, attempts));
   return report_trouble(attempts, flags);
 }
 

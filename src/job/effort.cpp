@@ -10,8 +10,8 @@ namespace vectune {
 namespace {
 
 // Below this a launch costs the same whatever it does, and configs barely differ.
-constexpr std::uint64_t launch_bound_bytes = 256 << 10;
-constexpr double search_gpu_us = 800'000;
+constexpr std::uint64_t launch_bound_bytes = 1 << 20;
+constexpr double search_gpu_us = 600'000;
 
 }  // namespace
 
@@ -43,13 +43,13 @@ double Timetable::share_done(double of_current) const {
 }
 
 Limits usual_limits(const Problem& problem, const Device& device, bool informed) {
-  const std::size_t candidates = bytes_moved(problem) < launch_bound_bytes ? 64
-                                 : informed                                ? 180
-                                                                           : 320;
+  // A round waits about a tenth of a second for the compiler, however few configs it has.
+  Limits limits = informed ? Limits{.candidates = 130, .rounds = 5} : Limits{.candidates = 320};
+  if (bytes_moved(problem) < launch_bound_bytes) limits = {.candidates = 60, .rounds = 3};
   const auto affordable =
       static_cast<std::size_t>(search_gpu_us / expected_sample_us(problem, device));
-  return {.candidates = candidates,
-          .launches = std::clamp(affordable, 4 * candidates, 12 * candidates)};
+  limits.launches = std::clamp(affordable, 5 * limits.candidates, 12 * limits.candidates);
+  return limits;
 }
 
 Limits limits_until(Moment deadline) {

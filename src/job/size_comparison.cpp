@@ -22,14 +22,14 @@ struct Fixture {
   std::vector<Config> visitors;
 };
 
-std::vector<Config> leading_configs(const Campaign& campaign, const std::vector<Winner>& winners,
+std::vector<Config> leading_configs(const TuningRun& tuning, const std::vector<Winner>& winners,
                                     const Problem& problem, std::size_t per_size) {
   std::vector<Config> configs;
   for (const Winner& winner : winners) {
     const std::vector<Standing>& standings = winner.verdict.race.standings;
     for (std::size_t place = 0; place < std::min(per_size, standings.size()); ++place) {
       const auto config =
-          revived(campaign.kernels(), standings[place].config, campaign.target(problem));
+          revived(tuning.kernels(), standings[place].config, tuning.target(problem));
       if (config) add_once(configs, *config);
     }
   }
@@ -37,11 +37,11 @@ std::vector<Config> leading_configs(const Campaign& campaign, const std::vector<
 }
 
 /// Whether each of `configs` was tried in the latest comparison, be it without success.
-bool is_compared(const Campaign& campaign, const Winner& winner, std::vector<Config> configs) {
+bool is_compared(const TuningRun& tuning, const Winner& winner, std::vector<Config> configs) {
   if (!winner.cross) return false;
   for (const Standing& standing : winner.cross->standings) std::erase(configs, standing.config);
   if (configs.empty()) return true;
-  for (const Race& race : campaign.earlier_races(winner.cross->problem)) {
+  for (const Race& race : tuning.earlier_races(winner.cross->problem)) {
     for (const Trial& trial : race.trials) {
       if (trial.status != TrialStatus::ok) std::erase(configs, trial.config);
     }
@@ -49,20 +49,20 @@ bool is_compared(const Campaign& campaign, const Winner& winner, std::vector<Con
   return configs.empty();
 }
 
-std::vector<Fixture> open_fixtures(const Campaign& campaign, const std::vector<Problem>& problems) {
+std::vector<Fixture> open_fixtures(const TuningRun& tuning, const std::vector<Problem>& problems) {
   std::vector<Fixture> fixtures;
   for (const Problem& problem : problems) {
-    std::vector<Winner> winners = campaign.winners(problem.workload);
+    std::vector<Winner> winners = tuning.winners(problem.workload);
     std::erase_if(winners, [](const Winner& winner) {
       return winner.origin != Origin::local || winner.stale;
     });
     if (winners.size() < 2) continue;
     const Winner& own = winners[nearest_winner(winners, problem.n)];
-    if (is_compared(campaign, own, leading_configs(campaign, winners, problem, 1))) continue;
-    std::vector<Config> visitors = leading_configs(campaign, winners, problem, visitors_per_size);
-    add_once(visitors, campaign.kernels().rules.default_config());
+    if (is_compared(tuning, own, leading_configs(tuning, winners, problem, 1))) continue;
+    std::vector<Config> visitors = leading_configs(tuning, winners, problem, visitors_per_size);
+    add_once(visitors, tuning.kernels().rules.default_config());
     fixtures.push_back({problem, own.verdict.race.standings.front().config,
-                        leading_configs(campaign, {own}, problem, kept_finalists),
+                        leading_configs(tuning, {own}, problem, kept_finalists),
                         std::move(visitors)});
   }
   return fixtures;
@@ -92,25 +92,25 @@ void play(const Course& course, const Fixture& fixture, const Space& space,
 
 }  // namespace
 
-void compare_sizes(Campaign& campaign, const std::vector<Problem>& problems,
-                   const SpaceEdits& edits, std::optional<Clock::time_point> end,
+void compare_sizes(TuningRun& tuning, const std::vector<Problem>& problems, const SpaceEdits& edits,
+                   std::optional<Clock::time_point> end,
                    const std::function<void(double share_done)>& progress) {
-  const std::vector<Fixture> fixtures = open_fixtures(campaign, problems);
+  const std::vector<Fixture> fixtures = open_fixtures(tuning, problems);
   std::vector<Problem> open;
   open.reserve(fixtures.size());
   for (const Fixture& fixture : fixtures) open.push_back(fixture.problem);
-  Timetable timetable(open, campaign.device(), end);
+  Timetable timetable(open, tuning.device(), end);
 
-  const SpaceRules& rules = campaign.kernels().rules;
+  const SpaceRules& rules = tuning.kernels().rules;
   for (const Fixture& fixture : fixtures) {
     if (timetable.is_over()) return;
     const auto deadline = timetable.next();
     progress(timetable.share_done(0));
     try {
-      play(campaign.open(fixture.problem, deadline), fixture,
-           rules.space(campaign.target(fixture.problem), edits), rules.default_config());
+      play(tuning.open(fixture.problem, deadline), fixture,
+           rules.space(tuning.target(fixture.problem), edits), rules.default_config());
     } catch (const NoRoom& error) {
-      campaign.observer().warn(describe(fixture.problem) + ": " + error.what());
+      tuning.observer().warn(describe(fixture.problem) + ": " + error.what());
     }
   }
 }

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "src/job/campaign.hpp"
+#include "src/job/tuning_run.hpp"
 
 namespace vectune {
 
 /// Times the finalists of a workload's other sizes on each of `problems`, where that is not stored
 /// yet. One that beats a size's winner gets a final against it.
-void compare_sizes(Campaign& campaign, const std::vector<Problem>& problems,
-                   const SpaceEdits& edits, std::optional<Clock::time_point> end,
+void compare_sizes(TuningRun& tuning, const std::vector<Problem>& problems, const SpaceEdits& edits,
+                   std::optional<Clock::time_point> end,
                    const std::function<void(double share_done)>& progress);
 
 }  // namespace vectune

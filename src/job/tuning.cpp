@@ -28,11 +28,11 @@ void count_failures(Attempt& attempt, const std::vector<Trial>& trials) {
 
 class ProblemTuner {
  public:
-  ProblemTuner(Campaign& campaign, const Job& job, const TuningOptions& options)
-      : campaign_(campaign),
+  ProblemTuner(TuningRun& tuning, const Job& job, const TuningOptions& options)
+      : tuning_(tuning),
         job_(job),
         options_(options),
-        scope_(campaign.kernels().rules.identity(job.edits)) {}
+        scope_(tuning.kernels().rules.identity(job.edits)) {}
 
   bool is_finished(const Problem& problem) const {
     const std::vector<Race> races = earlier_races(problem);
@@ -45,14 +45,13 @@ class ProblemTuner {
             const std::function<void(double)>& progress) {
     const Problem& problem = attempt.problem;
     const Moment start = Clock::now();
-    const Course course = campaign_.open(problem, deadline);
+    const Course course = tuning_.open(problem, deadline);
     const Background background = background_of(problem);
-    Limits limits = deadline
-                        ? limits_until(part_way(start, *deadline, search_share_of_problem))
-                        : usual_limits(problem, campaign_.device(), !background.related.empty());
+    Limits limits = deadline ? limits_until(part_way(start, *deadline, search_share_of_problem))
+                             : usual_limits(problem, tuning_.device(), !background.related.empty());
     limits.exhaustive = options_.exhaustive;
 
-    const Space space = campaign_.kernels().rules.space(campaign_.target(problem), job_.edits);
+    const Space space = tuning_.kernels().rules.space(tuning_.target(problem), job_.edits);
     const Exploration found = explore(course, space, limits, background, options_.seed, progress);
     attempt.searching = Clock::now() - start;
     attempt.candidates = found.candidates;
@@ -73,30 +72,29 @@ class ProblemTuner {
   std::string scope(bool whole_space) const { return whole_space ? scope_ + "+all" : scope_; }
 
   std::vector<Race> earlier_races(const Problem& problem) const {
-    return options_.force ? std::vector<Race>() : campaign_.earlier_races(problem);
+    return options_.force ? std::vector<Race>() : tuning_.earlier_races(problem);
   }
 
   Background background_of(const Problem& problem) const {
     const bool is_neighbour =
         last_problem_.workload == problem.workload && problem.n <= 4 * last_problem_.n;
-    return {.anchor = campaign_.kernels().rules.default_config(),
+    return {.anchor = tuning_.kernels().rules.default_config(),
             .earlier = earlier_races(problem),
-            .hints = gather_hints(campaign_.kernels(), campaign_.catalog(),
-                                  campaign_.device().model, problem),
+            .hints =
+                gather_hints(tuning_.kernels(), tuning_.catalog(), tuning_.device().model, problem),
             .related = is_neighbour ? last_trials_ : std::vector<Trial>()};
   }
 
   std::optional<Config> stored_winner(const Problem& problem) const {
-    for (const Winner& winner : campaign_.winners(problem.workload)) {
+    for (const Winner& winner : tuning_.winners(problem.workload)) {
       const Race& verdict = winner.verdict.race;
       if (verdict.problem != problem) continue;
-      return revived(campaign_.kernels(), verdict.standings.front().config,
-                     campaign_.target(problem));
+      return revived(tuning_.kernels(), verdict.standings.front().config, tuning_.target(problem));
     }
     return std::nullopt;
   }
 
-  Campaign& campaign_;
+  TuningRun& tuning_;
   const Job& job_;
   const TuningOptions& options_;
   std::string scope_;
@@ -106,12 +104,12 @@ class ProblemTuner {
 
 }  // namespace
 
-std::vector<Attempt> tune_job(Campaign& campaign, const Job& job, const TuningOptions& options) {
+std::vector<Attempt> tune_job(TuningRun& tuning, const Job& job, const TuningOptions& options) {
   const auto budget_until = [&](double share) -> std::optional<Moment> {
     if (!job.budget) return std::nullopt;
     return options.start + std::chrono::duration_cast<Clock::duration>(*job.budget * share);
   };
-  ProblemTuner tuner(campaign, job, options);
+  ProblemTuner tuner(tuning, job, options);
   std::vector<Attempt> attempts;
   std::vector<Problem> open;
   for (const Problem& problem : job.problems()) {
@@ -122,14 +120,14 @@ std::vector<Attempt> tune_job(Campaign& campaign, const Job& job, const TuningOp
   }
 
   const double tuning_share = job.sizes.size() > 1 ? share_until_comparison : share_until_end;
-  Timetable timetable(open, campaign.device(), budget_until(tuning_share));
+  Timetable timetable(open, tuning.device(), budget_until(tuning_share));
   std::vector<Problem> decided;
   for (Attempt& attempt : attempts) {
     if (!attempt.has_winner() && !timetable.is_over()) {
       try {
         tuner.tune(attempt, timetable.next(), [&](double share) {
           const double done = timetable.share_done(share * search_share_of_problem);
-          campaign.observer().progress(describe(attempt.problem), done * tuning_share);
+          tuning.observer().progress(describe(attempt.problem), done * tuning_share);
         });
       } catch (const NoRoom& error) {
         attempt.end = Attempt::End::no_room;
@@ -138,8 +136,8 @@ std::vector<Attempt> tune_job(Campaign& campaign, const Job& job, const TuningOp
     }
     if (attempt.has_winner()) decided.push_back(attempt.problem);
   }
-  compare_sizes(campaign, decided, job.edits, budget_until(share_until_end), [&](double share) {
-    campaign.observer().progress("comparing sizes", tuning_share + share * (1 - tuning_share));
+  compare_sizes(tuning, decided, job.edits, budget_until(share_until_end), [&](double share) {
+    tuning.observer().progress("comparing sizes", tuning_share + share * (1 - tuning_share));
   });
   return attempts;
 }

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "src/job/campaign.hpp"
+#include "src/job/tuning_run.hpp"
 
 namespace vectune {
 
@@ -31,6 +31,6 @@ struct Attempt {
 };
 
 /// Tunes each of the job's problems that is not finished yet, then compares the sizes' winners.
-std::vector<Attempt> tune_job(Campaign& campaign, const Job& job, const TuningOptions& options);
+std::vector<Attempt> tune_job(TuningRun& tuning, const Job& job, const TuningOptions& options);
 
 }  // namespace vectune

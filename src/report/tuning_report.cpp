@@ -18,9 +18,9 @@ const Attempt* attempt_behind(const Winner& winner, const std::vector<Attempt>& 
   return nullptr;
 }
 
-std::vector<Winner> winners_of(const Campaign& campaign, const Workload& workload,
+std::vector<Winner> winners_of(const TuningRun& tuning, const Workload& workload,
                                const std::vector<Attempt>& attempts) {
-  std::vector<Winner> winners = campaign.winners(workload);
+  std::vector<Winner> winners = tuning.winners(workload);
   std::erase_if(winners,
                 [&](const Winner& winner) { return attempt_behind(winner, attempts) == nullptr; });
   return winners;
@@ -41,28 +41,28 @@ Json effort_json(const Attempt& attempt) {
 
 }  // namespace
 
-std::string tuning_text(const Campaign& campaign, const Job& job,
+std::string tuning_text(const TuningRun& tuning, const Job& job,
                         const std::vector<Attempt>& attempts) {
-  const Config& usual = campaign.kernels().rules.default_config();
+  const Config& usual = tuning.kernels().rules.default_config();
   std::vector<std::string> sections;
   for (const Workload& workload : job.workloads()) {
-    const std::vector<Winner> winners = winners_of(campaign, workload, attempts);
+    const std::vector<Winner> winners = winners_of(tuning, workload, attempts);
     if (!winners.empty())
       sections.push_back(winners_table(winners, usual) + single_config_advice(winners, usual));
   }
   return join(sections, "\n");
 }
 
-std::string tuning_json(const Campaign& campaign, const Job& job,
+std::string tuning_json(const TuningRun& tuning, const Job& job,
                         const std::vector<Attempt>& attempts, Seconds elapsed) {
   Json results = Json::array();
   Json singles = Json::array();
   for (const Workload& workload : job.workloads()) {
-    const std::vector<Winner> winners = winners_of(campaign, workload, attempts);
+    const std::vector<Winner> winners = winners_of(tuning, workload, attempts);
     for (const Winner& winner : winners) {
       const Race& verdict = winner.verdict.race;
       Json& result = results.emplace_back(answer_json(winner, verdict.problem.n));
-      const Standing* usual = find_standing(verdict, campaign.kernels().rules.default_config());
+      const Standing* usual = find_standing(verdict, tuning.kernels().rules.default_config());
       result["gain_over_default"] = usual != nullptr ? Json(usual->ratio.value) : Json();
       result.update(effort_json(*attempt_behind(winner, attempts)));
     }

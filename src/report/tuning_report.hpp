@@ -5,9 +5,9 @@
 namespace vectune {
 
 /// What `tune` closes with: the stored winners of the problems that have one.
-std::string tuning_text(const Campaign& campaign, const Job& job,
+std::string tuning_text(const TuningRun& tuning, const Job& job,
                         const std::vector<Attempt>& attempts);
-std::string tuning_json(const Campaign& campaign, const Job& job,
+std::string tuning_json(const TuningRun& tuning, const Job& job,
                         const std::vector<Attempt>& attempts, Seconds elapsed);
 
 }  // namespace vectune

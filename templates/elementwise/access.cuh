@@ -16,9 +16,10 @@ enum class Load {
 
 enum class Store {
   normal,
-  cs,  // Streaming: first in line for eviction.
-  wt,  // Written through.
-  na,  // Not allocated in L1.
+  cs,    // Streaming: first in line for eviction.
+  wt,    // Written through.
+  na,    // Not allocated in L1.
+  bulk,  // By the copy engine. Only the bulk kernel can; elsewhere it is a normal store.
 };
 
 #if __CUDA_ARCH__ >= 1000 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1209

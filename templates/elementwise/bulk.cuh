@@ -3,6 +3,27 @@
 #include "plain.cuh"
 #include "staging.cuh"
 
+#if __CUDA_ARCH__ >= 900
+// Adds the staged tiles where they lie, and has the copy engine write the first `bytes` of the sum.
+template <class Op, class Config>
+__device__ __forceinline__ void copy_out(Vector<16>* to, unsigned bytes) {
+  Vector<16>* a = staging_area() + place_in_tile<Config::unroll>();
+  const Vector<16>* b = a + blockDim.x * Config::unroll;
+#pragma unroll
+  for (unsigned k = 0; k < 32 * Config::unroll; k += 32) a[k] = combine<Op>(a[k], b[k]);
+
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(to),
+                 "r"(shared_address(staging_area())), "r"(bytes)
+                 : "memory");
+    asm volatile("cp.async.bulk.commit_group;");
+    asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
+  }
+}
+#endif
+
 // One thread has the copy engine (TMA) fetch the block's two tiles into shared memory. A barrier
 // behind the tiles counts the bytes as they arrive.
 template <class Op, class Config>
@@ -34,9 +55,9 @@ __device__ __forceinline__ void bulk(const Arrays<Op>& arrays) {
   unsigned phase = 0;
   for_each_tile<Config>(arrays, [&](const Vectors<16>& v, unsigned start) {
     if (start >= v.count) return;
+    const unsigned bytes = 16 * min(v.count - start, tile);
     __syncthreads();  // The barrier is set up, and the last tile has been read.
     if (threadIdx.x == 0) {
-      const unsigned bytes = 16 * min(v.count - start, tile);
       asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(barrier),
                    "r"(2 * bytes)
                    : "memory");
@@ -47,7 +68,11 @@ __device__ __forceinline__ void bulk(const Arrays<Op>& arrays) {
     while (!has_arrived(phase)) {
     }
     phase ^= 1;
-    drain_staging<Op, Config>(v, start);
+    if constexpr (Config::store == Store::bulk) {
+      copy_out<Op, Config>(v.c + start, bytes);
+    } else {
+      drain_staging<Op, Config>(v, start);
+    }
   });
 #else
   plain<Op, Config>(arrays);

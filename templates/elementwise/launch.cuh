@@ -98,7 +98,7 @@ struct Skewed {
   static constexpr int vec_bytes = 16, prefetch_kib = 1024;
   static constexpr Dependent dependent = Dependent::off;
   static constexpr Shape shape{/*block=*/256, /*tile_bytes=*/4096, /*staging_bytes=*/0, /*waves=*/0,
-                               /*resident=*/1280};
+                               /*resident=*/1536};
 
   template <class Op>
   static __device__ __forceinline__ void run(const Arrays<Op>& v) {

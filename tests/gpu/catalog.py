@@ -25,6 +25,8 @@ CONFIGS = {
         "dependent": "early",
     },
     "bulk": {"kernel": "bulk", "unroll": 4, "prefetch_kib": 1024, "dependent": "wait"},
+    "bulk_out": {"kernel": "bulk", "store": "bulk", "unroll": 2, "dependent": "early"},
+    "bulk_out_strided": {"kernel": "bulk", "store": "bulk", "block": 192, "waves": 1},
     "bulk_strided": {
         "kernel": "bulk",
         "block": 96,

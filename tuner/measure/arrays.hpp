@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "tuner/cuda/gpu.hpp"
@@ -18,20 +19,34 @@ struct Operands {
 /// Three arrays in device memory, each with room for guards on both sides.
 class Arrays {
  public:
-  Arrays(const Gpu& gpu, std::uint64_t n, int element_bytes);
+  Arrays(const Gpu& gpu, std::uint64_t bytes_each);
 
-  /// The device memory that such arrays take.
-  static std::uint64_t footprint(std::uint64_t n, int element_bytes);
-
-  const Operands& operands() const { return operands_; }
+  /// The first `n` elements of each.
+  Operands operands(std::uint64_t n) const;
 
  private:
-  std::vector<Handle> memory_;
-  Operands operands_;
+  std::array<Handle, 3> memory_;
+};
+
+/// Sets of arrays that are used in turn, and kept from one problem to the next. The driver wipes
+/// freed memory in the background, which slows whatever is timed meanwhile.
+class ArrayPool {
+ public:
+  explicit ArrayPool(const Gpu& gpu) : gpu_(gpu) {}
+
+  /// Makes room for arrays of this size. Throws an `out_of_memory` CudaError if no set fits.
+  void reserve(std::uint64_t bytes_each);
+  const Arrays& next() { return sets_[turn_++ % sets_.size()]; }
+
+ private:
+  const Gpu& gpu_;
+  std::vector<Arrays> sets_;
+  std::uint64_t bytes_each_ = 0;
+  std::size_t turn_ = 0;
 };
 
 /// A kernel that is loaded, with its launch for any size.
-struct Contender {
+struct LoadedKernel {
   Kernel kernel;
   Shape shape{};
   bool dependent = false;

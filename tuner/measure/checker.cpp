@@ -47,7 +47,7 @@ Checker::Checker(const Gpu& gpu, void* probes, Dtype dtype)
       fill_(gpu.find_kernel(probes, "fill_inputs")),
       poison_(gpu.find_kernel(probes, "poison_output")),
       verify_(gpu.find_kernel(probes, "verify_arrays")),
-      small_(gpu, ragged_n, element_bytes(dtype)),
+      small_(gpu, ragged_n * element_bytes(dtype)),
       findings_(gpu.allocate_mapped(case_count * sizeof(Finding))) {}
 
 Launch Checker::over(Kernel kernel, const Operands& operands) const {
@@ -71,9 +71,9 @@ void Checker::fill(const Operands& operands) const {
   gpu_.launch(over(fill_, operands), probe_of(operands));
 }
 
-std::optional<std::string> Checker::find_fault(const Contender& contender,
+std::optional<std::string> Checker::find_fault(const LoadedKernel& contender,
                                                const Operands& filled) const {
-  const auto cases = cases_for(filled, small_.operands(), element_bytes(dtype_));
+  const auto cases = cases_for(filled, small_.operands(ragged_n), element_bytes(dtype_));
   auto* findings = static_cast<Finding*>(findings_.get());
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const Operands& operands = cases[i].operands;

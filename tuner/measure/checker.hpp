@@ -20,7 +20,8 @@ class Checker {
 
   /// Runs the kernel on `filled` and on small awkward cases: ragged, misaligned and in place.
   /// Describes the first fault, if there is one. The inputs are then as they were.
-  std::optional<std::string> find_fault(const Contender& contender, const Operands& filled) const;
+  std::optional<std::string> find_fault(const LoadedKernel& contender,
+                                        const Operands& filled) const;
 
  private:
   Launch over(Kernel kernel, const Operands& operands) const;

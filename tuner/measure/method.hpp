@@ -8,6 +8,10 @@ namespace vectune {
 /// Stored with every run. Give it a new number whenever samples stop comparing with older ones.
 inline constexpr const char* timing_method = "events-1";
 
+/// Where the arrays lie moves a time by more than the best configs differ. So the races that decide
+/// are spread over this many allocations.
+inline constexpr int allocations_per_heat = 6;
+
 /// What a cold sample overwrites first.
 std::uint64_t flush_bytes(const Device& device);
 

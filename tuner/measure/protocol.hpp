@@ -6,7 +6,7 @@
 //   open {index}                 -> {details}
 //   probes {cubin}               -> nothing
 //   problem {problem}            -> {} or {no_room}
-//   reallocate                   -> {} or {no_room}
+//   move                         -> {}, once the problem is on its next allocation
 //   load {modules}               -> {}
 //   check {contenders}           -> one Verification for each contender
 //   time {order}                 -> {times_us}, in parts, until all are sent

@@ -1,42 +1,34 @@
 #include "tuner/measure/rig.hpp"
 
-#include <algorithm>
+#include <chrono>
+#include <utility>
 
 namespace vectune {
+namespace {
+
+constexpr auto report_period = std::chrono::milliseconds(10);
+
+}  // namespace
 
 Rig::Rig(const Gpu& gpu, const std::string& probe_cubin)
-    : gpu_(gpu), probes_(gpu.load_module(probe_cubin)), stopwatch_(gpu, probes_) {
+    : gpu_(gpu), probes_(gpu.load_module(probe_cubin)), stopwatch_(gpu, probes_), pool_(gpu) {
   stopwatch_.warm_up();
 }
 
 void Rig::set_problem(const Problem& problem) {
   stopwatch_.forget_graphs();
   contenders_.clear();
-  allocations_.clear();
   if (!checker_ || problem.workload.dtype != problem_.workload.dtype) {
     checker_.emplace(gpu_, probes_, problem.workload.dtype);
   }
   problem_ = problem;
-  reallocate();
+  pool_.reserve(problem.n * element_bytes(problem.workload.dtype));
+  next_allocation();
 }
 
-// Memory that is freed comes straight back, so earlier arrays are held while there is room.
-void Rig::reallocate() {
-  stopwatch_.forget_graphs();
-  const int bytes = element_bytes(problem_.workload.dtype);
-  const std::uint64_t footprint = Arrays::footprint(problem_.n, bytes);
-  const std::uint64_t allowance = gpu_.details().device.memory_bytes / 8;
-  while (allocations_.size() > 1 && allocations_.size() * footprint > allowance) {
-    allocations_.pop_front();
-  }
-  try {
-    allocations_.emplace_back(gpu_, problem_.n, bytes);
-  } catch (const CudaError& error) {
-    if (error.cause() != CudaError::Cause::out_of_memory || allocations_.empty()) throw;
-    allocations_.clear();
-    allocations_.emplace_back(gpu_, problem_.n, bytes);
-  }
-  checker_->fill(operands());
+void Rig::next_allocation() {
+  operands_ = pool_.next().operands(problem_.n);
+  checker_->fill(operands_);
   gpu_.synchronize();
 }
 
@@ -46,18 +38,18 @@ void Rig::load(const std::string& id, const std::string& cubin) {
 
 Verification Rig::check(const Enrolment& enrolment) {
   const DeviceDetails& details = gpu_.details();
-  Contender contender{.shape = enrolment.shape,
-                      .dependent = enrolment.dependent,
-                      .shared_bytes = shared_bytes(enrolment.shape, details.shared_per_sm,
-                                                   details.shared_reserved_per_block),
-                      .element_bytes = element_bytes(problem_.workload.dtype)};
+  LoadedKernel contender{.shape = enrolment.shape,
+                         .dependent = enrolment.dependent,
+                         .shared_bytes = shared_bytes(enrolment.shape, details.shared_per_sm,
+                                                      details.shared_reserved_per_block),
+                         .element_bytes = element_bytes(problem_.workload.dtype)};
   try {
     contender.kernel = gpu_.find_kernel(modules_.at(enrolment.module), enrolment.entry);
     const int blocks =
         gpu_.blocks_per_sm(contender.kernel, contender.shape.block, contender.shared_bytes);
     if (blocks == 0) return {TrialStatus::over_limit, "an SM cannot hold one block"};
     contender.blocks_per_wave = blocks * details.device.model.sm_count;
-    if (const auto fault = checker_->find_fault(contender, operands())) {
+    if (const auto fault = checker_->find_fault(contender, operands_)) {
       return {TrialStatus::wrong_output, *fault};
     }
     contenders_[enrolment.id] = contender;
@@ -71,12 +63,19 @@ Verification Rig::check(const Enrolment& enrolment) {
 
 void Rig::time(const std::vector<std::size_t>& order,
                const std::function<void(const std::vector<double>&)>& report) {
-  std::vector<const Contender*> part;
+  std::vector<const LoadedKernel*> part;
+  std::vector<double> times_us;
+  auto last_report = std::chrono::steady_clock::now();
   for (std::size_t i = 0; i < order.size(); ++i) {
     part.push_back(&contenders_.at(order[i]));
     if (part.size() < stopwatch_.capacity(problem_) && i + 1 < order.size()) continue;
-    report(stopwatch_.time(part, problem_, operands()));
+    for (const double time_us : stopwatch_.time(part, problem_, operands_))
+      times_us.push_back(time_us);
     part.clear();
+    const auto now = std::chrono::steady_clock::now();
+    if (now - last_report < report_period && i + 1 < order.size()) continue;
+    report(std::exchange(times_us, {}));
+    last_report = now;
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -16,9 +15,10 @@ class Rig {
  public:
   Rig(const Gpu& gpu, const std::string& probe_cubin);
 
-  /// Each throws an `out_of_memory` CudaError if the arrays do not fit.
+  /// Throws an `out_of_memory` CudaError if the arrays do not fit.
   void set_problem(const Problem& problem);
-  void reallocate();
+  /// Moves the problem to other memory, if the GPU has room for a second copy.
+  void next_allocation();
 
   void load(const std::string& id, const std::string& cubin);
   Verification check(const Enrolment& enrolment);
@@ -28,16 +28,15 @@ class Rig {
             const std::function<void(const std::vector<double>&)>& report);
 
  private:
-  const Operands& operands() const { return allocations_.back().operands(); }
-
   const Gpu& gpu_;
   void* probes_;
   Stopwatch stopwatch_;
   std::map<std::string, void*> modules_;
   Problem problem_;
   std::optional<Checker> checker_;
-  std::deque<Arrays> allocations_;  // The last is in use.
-  std::map<std::size_t, Contender> contenders_;
+  ArrayPool pool_;
+  Operands operands_;
+  std::map<std::size_t, LoadedKernel> contenders_;
 };
 
 }  // namespace vectune

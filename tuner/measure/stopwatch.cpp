@@ -12,8 +12,8 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
-constexpr std::size_t most_samples = 64;
-constexpr std::size_t most_launches = 512;
+// With more samples than this queued, an H100 adds about 0.7 us of jitter to each of the earlier.
+constexpr std::size_t most_samples = 4;
 constexpr std::size_t most_graphs = 512;
 // The parent hears from the worker between calls, and takes a long silence for a hang.
 constexpr double longest_call_us = 20'000;
@@ -47,27 +47,27 @@ void Stopwatch::warm_up() const {
 
 std::size_t Stopwatch::capacity(const Problem& problem) const {
   const double sample_us = expected_sample_us(problem, gpu_.details().device);
-  return std::min({most_samples, most_launches / launches_per_sample(problem),
-                   static_cast<std::size_t>(longest_call_us / sample_us) + 1});
+  return std::min(most_samples, static_cast<std::size_t>(longest_call_us / sample_us) + 1);
 }
 
-void Stopwatch::enqueue_sample(const Contender& contender, Cache cache, const Operands& operands,
+void Stopwatch::enqueue_sample(const LoadedKernel& contender, Cache cache, const Operands& operands,
                                std::size_t slot) const {
   // A warm sample starts from the cache that this config leaves, not the one before it.
   cache == Cache::cold ? flush() : contender.enqueue(gpu_, operands);
   gpu_.record(events_[2 * slot]);
-  cache == Cache::cold ? contender.enqueue(gpu_, operands) : gpu_.replay(graphs_.at(&contender));
+  cache == Cache::cold ? contender.enqueue(gpu_, operands)
+                       : gpu_.replay(graphs_.at({&contender, operands.c}));
   gpu_.record(events_[2 * slot + 1]);
 }
 
-std::vector<double> Stopwatch::time(std::span<const Contender* const> order, const Problem& problem,
-                                    const Operands& operands) {
+std::vector<double> Stopwatch::time(std::span<const LoadedKernel* const> order,
+                                    const Problem& problem, const Operands& operands) {
   const Cache cache = problem.workload.cache;
   const int launches = launches_per_sample(problem);
   if (graphs_.size() > most_graphs) forget_graphs();
-  for (const Contender* contender : order) {
-    if (cache == Cache::cold || graphs_.contains(contender)) continue;
-    graphs_[contender] = gpu_.capture([&] {
+  for (const LoadedKernel* contender : order) {
+    if (cache == Cache::cold || graphs_.contains({contender, operands.c})) continue;
+    graphs_[{contender, operands.c}] = gpu_.capture([&] {
       for (int i = 0; i < launches; ++i) contender->enqueue(gpu_, operands);
     });
   }

@@ -17,20 +17,19 @@ class Stopwatch {
   /// Keeps the GPU busy until its clocks have left their idle state.
   void warm_up() const;
 
-  /// How many samples one call of `time` may take. More could fill the launch queue, and then the
-  /// host would wait for a gate that waits for the host.
+  /// How many samples one call of `time` may take.
   std::size_t capacity(const Problem& problem) const;
 
   /// Microseconds a launch, one sample for each contender in the order given.
-  std::vector<double> time(std::span<const Contender* const> order, const Problem& problem,
+  std::vector<double> time(std::span<const LoadedKernel* const> order, const Problem& problem,
                            const Operands& operands);
 
-  /// Must be called when the arrays change or a contender goes: graphs hold on to both.
+  /// Must be called when arrays or contenders go: graphs hold on to both.
   void forget_graphs() { graphs_.clear(); }
 
  private:
   void flush() const;
-  void enqueue_sample(const Contender& contender, Cache cache, const Operands& operands,
+  void enqueue_sample(const LoadedKernel& contender, Cache cache, const Operands& operands,
                       std::size_t slot) const;
 
   const Gpu& gpu_;
@@ -39,7 +38,7 @@ class Stopwatch {
   Handle scratch_;
   Handle gate_open_;
   std::vector<Handle> events_;
-  std::map<const Contender*, Handle> graphs_;
+  std::map<std::pair<const LoadedKernel*, void*>, Handle> graphs_;  // By kernel and output.
 };
 
 }  // namespace vectune

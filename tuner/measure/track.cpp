@@ -158,7 +158,7 @@ Track::Samples Track::sample(const std::vector<Candidate*>& field,
   for (int allocation = 0; allocation < allocations; ++allocation) {
     const std::vector<std::size_t> order = interleave(counts, rng_);
     if (order.empty()) break;
-    if (allocations > 1) worker().reallocate();
+    if (allocations > 1) worker().next_allocation();
     std::vector<std::size_t> ids(order.size());
     std::transform(order.begin(), order.end(), ids.begin(), [&](auto i) { return field[i]->id; });
     const std::vector<double> times_us = time_validly(ids);

@@ -40,7 +40,7 @@ class Track {
   void set_deadline(std::optional<Clock::time_point> deadline) { deadline_ = deadline; }
 
   /// Trials in the order of the entrants. Sample i of each was taken in the same shuffled round.
-  /// With more than one allocation, each equal part of the samples has new arrays.
+  /// With more than one allocation, each equal part of the samples has other arrays.
   std::vector<Trial> race(const std::vector<Entrant>& entrants, int allocations = 1);
 
   /// Of a config that has raced on this problem.

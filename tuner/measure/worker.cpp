@@ -45,15 +45,11 @@ void Worker::install_probes(const Module& probes) {
 }
 
 void Worker::set_problem(const Problem& problem) {
-  allocate({{"do", "problem"}, {"problem", problem}});
-}
-
-void Worker::reallocate() { allocate({{"do", "reallocate"}}); }
-
-void Worker::allocate(const Message& request) {
-  const Message reply = ask(child_, request);
+  const Message reply = ask(child_, {{"do", "problem"}, {"problem", problem}});
   if (reply.contains("no_room")) throw NoRoom(reply.at("no_room"));
 }
+
+void Worker::next_allocation() { ask(child_, {{"do", "move"}}); }
 
 void Worker::load(const std::vector<ModulePtr>& modules) {
   std::map<std::string, std::string> cubins;

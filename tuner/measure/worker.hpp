@@ -49,7 +49,7 @@ class Worker {
   void install_probes(const Module& probes);
 
   void set_problem(const Problem& problem);
-  void reallocate();
+  void next_allocation();
 
   /// Sends the modules that it does not have yet.
   void load(const std::vector<ModulePtr>& modules);
@@ -65,8 +65,6 @@ class Worker {
   Health health();
 
  private:
-  void allocate(const Message& request);
-
   Child child_;
   DeviceDetails details_;
   std::set<std::string> loaded_;

@@ -27,10 +27,10 @@ class Server {
     } else if (verb == "probes") {
       install_probes(request.at("cubin"));
     } else if (verb == "problem") {
-      problem_ = request.at("problem");
-      parent.send(allocate([&] { rig_->set_problem(problem_); }));
-    } else if (verb == "reallocate") {
-      parent.send(allocate([&] { rig_->reallocate(); }));
+      parent.send(set_problem(request.at("problem")));
+    } else if (verb == "move") {
+      rig_->next_allocation();
+      parent.send(Message::object());
     } else if (verb == "load") {
       for (const auto& module : request.at("modules").items())
         rig_->load(module.key(), module.value());
@@ -68,9 +68,9 @@ class Server {
     }
   }
 
-  Message allocate(const std::function<void()>& step) const {
+  Message set_problem(const Problem& problem) {
     try {
-      step();
+      rig_->set_problem(problem);
       return Message::object();
     } catch (const CudaError& error) {
       if (error.cause() != CudaError::Cause::out_of_memory) throw;
@@ -78,14 +78,13 @@ class Server {
       return {{"no_room",
                fmt::format("it does not fit the GPU: its arrays need {:.3g} GiB and {:.3g} GiB "
                            "are free. Choose a smaller size, or free some memory",
-                           gib(bytes_moved(problem_)), gib(gpu_->free_bytes()))}};
+                           gib(bytes_moved(problem)), gib(gpu_->free_bytes()))}};
     }
   }
 
   std::optional<Gpu> gpu_;
   std::optional<Nvml> nvml_;
   std::optional<Rig> rig_;
-  Problem problem_;
 };
 
 }  // namespace

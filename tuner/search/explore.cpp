@@ -7,7 +7,6 @@
 namespace vectune {
 namespace {
 
-constexpr std::size_t planned_rounds = 8;
 constexpr std::size_t smallest_batch = 4;
 constexpr std::size_t largest_batch = 100;
 constexpr std::size_t pool_size = 500;
@@ -61,7 +60,7 @@ Opening plan_opening(const Campaign& campaign, Untried& untried, const std::vect
   return opening;
 }
 
-std::size_t batch_size(std::size_t left, std::size_t round) {
+std::size_t batch_size(std::size_t left, std::size_t round, std::size_t planned_rounds) {
   const std::size_t rounds = planned_rounds - std::min(round, planned_rounds - 1);
   return std::clamp((left + rounds - 1) / rounds, smallest_batch, largest_batch);
 }
@@ -79,7 +78,8 @@ void measure(const Campaign& campaign, const std::vector<Point>& batch, std::siz
 
 }  // namespace
 
-bool explore(const Campaign& campaign, const std::vector<Point>& hints, std::uint64_t seed) {
+bool explore(const Campaign& campaign, const std::vector<Point>& hints, std::size_t rounds,
+             std::uint64_t seed) {
   const auto& [space, ledger, model, budget] = campaign;
   const int samples = samples_per_point(budget);
   const std::size_t contest_launches = budget.launches_left() / 4;
@@ -100,7 +100,7 @@ bool explore(const Campaign& campaign, const std::vector<Point>& hints, std::uin
     extend(batch, opening.leads, left, campaign);
     extend(batch, opening.random, left, campaign);
     std::size_t count = batch.size();
-    if (round > 0 || count == 0) count = std::clamp(batch_size(left, round), count, left);
+    if (round > 0 || count == 0) count = std::clamp(batch_size(left, round, rounds), count, left);
     // Rounds not much longer than the shortest would be mostly latency.
     const double seconds = std::max(all_seconds / 10, 2 * budget.shortest_round_seconds());
     count = budget.fit(count, {1, static_cast<double>(samples)},

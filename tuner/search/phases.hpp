@@ -21,7 +21,8 @@ inline constexpr std::size_t anchors_per_round = 5;
 
 /// Tries new points: hints and random ones first, then those that the model proposes. True if none
 /// is left.
-bool explore(const Campaign& campaign, const std::vector<Point>& hints, std::uint64_t seed);
+bool explore(const Campaign& campaign, const std::vector<Point>& hints, std::size_t rounds,
+             std::uint64_t seed);
 
 /// Tries every point, hints first. False if the deadline cut it short.
 bool sweep(const Campaign& campaign, const std::vector<Point>& hints);

@@ -15,6 +15,7 @@ struct Limits {
   std::size_t launches = 0;    ///< Samples. A failed point costs one.
   std::optional<std::chrono::steady_clock::time_point> deadline;
   bool exhaustive = false;  ///< Try every point, whatever `candidates` and `launches` say.
+  std::size_t rounds = 8;   ///< To spread the candidates over. Fewer are quicker, and learn less.
 };
 
 /// What is known before the search starts.

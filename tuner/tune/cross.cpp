@@ -8,7 +8,7 @@ namespace vectune {
 namespace {
 
 constexpr int screening_samples = 1;
-constexpr double gpu_us_per_visitor = 5000;
+constexpr double gpu_us_per_visitor = 3000;
 // A visitor that costs more than this is no use to any tolerance, and its rough figure will do.
 constexpr double hopeless_ratio = 1.08;
 

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 
+#include "tuner/measure/method.hpp"
 #include "tuner/stats/estimate.hpp"
 #include "tuner/tune/heat.hpp"
 
 namespace vectune {
 namespace {
 
-constexpr double gpu_us_per_finalist = 9000;
+// Short launches scatter most, and long ones are where a tenth of a percent counts.
+constexpr double gpu_us_per_finalist = 7000;
+constexpr double fewest_samples_per_finalist = 36;
 constexpr int most_changes_of_lead = 2;
 
 std::optional<Config> fastest(const Race& heat, const std::vector<Config>& eligible) {
@@ -50,7 +53,9 @@ std::optional<Race> hold_finals(const Course& course, const Finalists& finalists
   if (finalists.incumbent) add_once(eligible, *finalists.incumbent);
   std::vector<Config> field = eligible;
   for (const Config& bystander : finalists.bystanders) add_once(field, bystander);
-  const int samples = samples_per_allocation(course, gpu_us_per_finalist, field.size(), 2);
+  const double sample_us = expected_sample_us(course.problem, course.track.device());
+  const double gpu_us = std::max(gpu_us_per_finalist, fewest_samples_per_finalist * sample_us);
+  const int samples = samples_per_allocation(course, gpu_us, field.size(), 2);
 
   std::optional<Config> leader;
   for (int changes = -1;; ++changes) {

@@ -11,8 +11,8 @@
 namespace vectune {
 namespace {
 
-constexpr int fewest_samples = 3;
-constexpr int most_samples = 32;
+constexpr int fewest_samples = 2;
+constexpr int most_samples = 48;
 constexpr int throttled_attempts = 2;
 // Many cards run a little under their stated top clock when all is well.
 constexpr double healthy_clock_share = 0.75;
@@ -45,7 +45,7 @@ int samples_per_allocation(const Course& course, double gpu_us, std::size_t conf
   }
   const double samples = gpu_us / expected_sample_us(course.problem, course.track.device());
   return static_cast<int>(
-      std::clamp<double>(samples / allocations_per_heat, fewest_samples, most_samples));
+      std::clamp<double>(std::round(samples / allocations_per_heat), fewest_samples, most_samples));
 }
 
 Race run_heat(const Course& course, const std::vector<Config>& configs, int samples) {

@@ -4,8 +4,6 @@
 
 namespace vectune {
 
-inline constexpr int allocations_per_heat = 6;
-
 /// The samples that each of `configs` gets on one allocation, for about `gpu_us` of GPU time a
 /// config. Fewer if `heats` such heats would not end by the course's deadline.
 int samples_per_allocation(const Course& course, double gpu_us, std::size_t configs, int heats);

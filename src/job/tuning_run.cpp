@@ -1,4 +1,4 @@
-#include "src/job/campaign.hpp"
+#include "src/job/tuning_run.hpp"
 
 #include <utility>
 
@@ -6,8 +6,8 @@
 
 namespace vectune {
 
-Campaign::Campaign(const Kernels& kernels, Track& track, Store& store, const Catalog& catalog,
-                   Observer observer)
+TuningRun::TuningRun(const Kernels& kernels, Track& track, Store& store, const Catalog& catalog,
+                     Observer observer)
     : kernels_(kernels),
       track_(track),
       store_(store),
@@ -16,7 +16,7 @@ Campaign::Campaign(const Kernels& kernels, Track& track, Store& store, const Cat
       run_{random_id(),           utc_now(),     track.device(),
            track.compiler_name(), timing_method, VECTUNE_VERSION} {}
 
-Course Campaign::open(const Problem& problem, std::optional<Clock::time_point> deadline) {
+Course TuningRun::open(const Problem& problem, std::optional<Clock::time_point> deadline) {
   track_.set_deadline(deadline);
   track_.set_problem(problem);
   const std::string source = source_fingerprint(kernels_.templates, problem.workload);
@@ -33,11 +33,11 @@ Course Campaign::open(const Problem& problem, std::optional<Clock::time_point> d
   return {track_, problem, record, deadline};
 }
 
-std::vector<Race> Campaign::earlier_races(const Problem& problem) const {
+std::vector<Race> TuningRun::earlier_races(const Problem& problem) const {
   return store_.reusable(run_, problem, source_fingerprint(kernels_.templates, problem.workload));
 }
 
-std::vector<Winner> Campaign::winners(const Workload& workload) const {
+std::vector<Winner> TuningRun::winners(const Workload& workload) const {
   return kernels_.winners(catalog_, run_.device.model, workload);
 }
 

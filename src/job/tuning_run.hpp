@@ -14,10 +14,10 @@ struct Observer {
 };
 
 /// What the phases of one `vectune tune` share. It commits each race as it ends.
-class Campaign {
+class TuningRun {
  public:
-  Campaign(const Kernels& kernels, Track& track, Store& store, const Catalog& catalog,
-           Observer observer);
+  TuningRun(const Kernels& kernels, Track& track, Store& store, const Catalog& catalog,
+            Observer observer);
 
   const Kernels& kernels() const { return kernels_; }
   const Catalog& catalog() const { return catalog_; }
