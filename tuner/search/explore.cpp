@@ -68,6 +68,7 @@ std::size_t batch_size(std::size_t left, std::size_t round, std::size_t planned_
 void measure(const Campaign& campaign, const std::vector<Point>& batch, std::size_t anchors,
              int samples) {
   std::vector<Request> requests;
+  requests.reserve(batch.size() + anchors);
   for (const Point& point : batch) requests.push_back({point, samples});
   const std::vector<Contender>& leaders = campaign.model.leaders();
   for (std::size_t i = 0; i < std::min(anchors, leaders.size()); ++i) {

@@ -6,12 +6,10 @@
 namespace vectune {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 /// How many times `unit` is contained in `work`.
 double multiple(const Work& work, const Work& unit) {
-  return std::min(unit.new_points > 0 ? work.new_points / unit.new_points : infinity,
-                  work.samples / unit.samples);
+  const double by_samples = work.samples / unit.samples;
+  return unit.new_points > 0 ? std::min(work.new_points / unit.new_points, by_samples) : by_samples;
 }
 
 }  // namespace
@@ -36,7 +34,7 @@ double Pace::fits(const Work& unit, double seconds) const {
 }
 
 double Pace::shortest_seconds() const {
-  double shortest = infinity;
+  double shortest = std::numeric_limits<double>::infinity();
   for (const Round& round : rounds_) shortest = std::min(shortest, round.seconds);
   return shortest;
 }

@@ -15,8 +15,8 @@ std::vector<Point> rank(const Campaign& campaign, const PointSet& finalists) {
   for (const Entry* entry : campaign.ledger.fastest()) {
     if (!leaders.contains(entry->point)) ranking.push_back(entry->point);
   }
-  std::ranges::stable_partition(ranking,
-                                [&](const Point& point) { return finalists.contains(point); });
+  std::stable_partition(ranking.begin(), ranking.end(),
+                        [&](const Point& point) { return finalists.contains(point); });
   return ranking;
 }
 

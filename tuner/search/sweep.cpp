@@ -34,6 +34,7 @@ bool sweep(const Campaign& campaign, const std::vector<Point>& hints) {
   const auto measure = [&] {
     batch.insert(batch.end(), anchors.begin(), anchors.end());
     std::vector<Request> requests;
+    requests.reserve(batch.size());
     for (const Point& point : batch) requests.push_back({point, samples_per_point});
     budget.spend(std::move(requests), ledger);
     anchors = anchors_among(std::exchange(batch, {}), ledger);
