@@ -10,10 +10,9 @@ struct Kernels {
   Templates templates;
   SpaceRules rules{templates.space_definition()};
 
+  /// A parameter that is newer than a stored config takes its default value there.
   std::vector<Winner> winners(const Catalog& catalog, const GpuModel& gpu,
-                              const Workload& workload) const {
-    return catalog.winners(gpu, workload, source_fingerprint(templates, workload));
-  }
+                              const Workload& workload) const;
 };
 
 }  // namespace vectune

@@ -1,0 +1,29 @@
+#include "src/job/kernels.hpp"
+
+namespace vectune {
+namespace {
+
+void add_missing_settings(Race& race, const Config& defaults) {
+  for (Standing& standing : race.standings) {
+    std::vector<Setting>& settings = standing.config.settings;
+    for (std::size_t i = 0; i < defaults.settings.size(); ++i) {
+      if (standing.config.find(defaults.settings[i].name) != nullptr) continue;
+      settings.insert(settings.begin() + static_cast<std::ptrdiff_t>(i), defaults.settings[i]);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Winner> Kernels::winners(const Catalog& catalog, const GpuModel& gpu,
+                                     const Workload& workload) const {
+  std::vector<Winner> found =
+      catalog.winners(gpu, workload, source_fingerprint(templates, workload));
+  for (Winner& winner : found) {
+    add_missing_settings(winner.verdict.race, rules.default_config());
+    if (winner.cross) add_missing_settings(*winner.cross, rules.default_config());
+  }
+  return found;
+}
+
+}  // namespace vectune
