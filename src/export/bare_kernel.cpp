@@ -22,7 +22,7 @@ std::vector<std::string> launch_formula(const Dispatch& dispatch) {
                   dispatch.name),
       fmt::format("  block = {}", shape.block),
       shape.waves == 0
-          ? fmt::format("  grid = min({}, 2^31 - 1)", tiles)
+          ? fmt::format("  grid = {}", tiles)
           : fmt::format("  grid = min({}, {} * SMs * the blocks that an SM holds at once)", tiles,
                         shape.waves),
       fmt::format("  dynamic shared memory = {} bytes", shape.staging_bytes)};
@@ -48,6 +48,7 @@ unsigned shared_bytes_on(const Config& config, int arch) {
 
 std::string bare_kernel(const Templates& templates, const Dispatch& dispatch) {
   const Config& config = dispatch.ranges.front().config;
+  const std::string scope = dispatch.name + "_detail::";
   const std::string introduction = comment(
       {"c[i] = a[i] + b[i] for i < n. Written by vectune " VECTUNE_VERSION
        ". Needs C++17 and no header.",
@@ -58,9 +59,10 @@ std::string bare_kernel(const Templates& templates, const Dispatch& dispatch) {
   return fmt::format(
       "{}{}//\n{}\nnamespace {}_detail {{\n\n{}{}\n}}  // namespace {}_detail\n\n{}", introduction,
       comment(launch_formula(dispatch)), comment(dispatch.provenance), dispatch.name,
-      templates.amalgamate({op_file(dispatch.workload), family_file(config)}),
+      templates.amalgamate({op_file(dispatch.workload), family_file(config), "any_alignment.cuh"}),
       config_struct(config, "Tuned"), dispatch.name,
-      entry_point(dispatch.workload, dispatch.name, "Tuned", dispatch.name + "_detail::"));
+      entry_point(dispatch.workload, dispatch.name, "run_at_any_alignment<" + scope + "Tuned>",
+                  scope));
 }
 
 }  // namespace vectune

@@ -13,9 +13,9 @@ __device__ __forceinline__ void async(const Arrays<Op>& arrays) {
                  : "memory");
   };
 
-  for_each_tile<Config>(arrays, [&](const Vectors<16>& v, unsigned start) {
+  for_each_tile<Config>(arrays, [&](const Vectors<16>& v, size_t start) {
     const unsigned place = place_in_tile<Config::unroll>();
-    const unsigned first = start + place;
+    const size_t first = start + place;
     Vector<16>* staged_a = staging_area() + place;
     Vector<16>* staged_b = staged_a + blockDim.x * Config::unroll;
 #pragma unroll

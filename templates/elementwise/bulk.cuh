@@ -53,9 +53,10 @@ __device__ __forceinline__ void bulk(const Arrays<Op>& arrays) {
   }
 
   unsigned phase = 0;
-  for_each_tile<Config>(arrays, [&](const Vectors<16>& v, unsigned start) {
+  for_each_tile<Config>(arrays, [&](const Vectors<16>& v, size_t start) {
     if (start >= v.count) return;
-    const unsigned bytes = 16 * min(v.count - start, tile);
+    const unsigned bytes =
+        16 * (start + tile < v.count ? tile : static_cast<unsigned>(v.count - start));
     __syncthreads();  // The barrier is set up, and the last tile has been read.
     if (threadIdx.x == 0) {
       asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(barrier),

@@ -28,14 +28,9 @@ __device__ __forceinline__ Vector<Bytes> combine(const Vector<Bytes>& a, const V
   return c;
 }
 
-// Does the elements from `first` up to `last` one at a time, shared out over the grid.
 template <class Op>
-__device__ __forceinline__ void do_elements(const Arrays<Op>& v, size_t first, size_t last) {
-  const size_t thread = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-#pragma unroll 1
-  for (size_t i = first + thread; i < last; i += size_t{gridDim.x} * blockDim.x) {
-    v.c[i] = static_cast<typename Op::Element>(Op::apply(v.a[i], v.b[i]));
-  }
+__device__ __forceinline__ void do_element(const Arrays<Op>& v, size_t i) {
+  v.c[i] = static_cast<typename Op::Element>(Op::apply(v.a[i], v.b[i]));
 }
 
 // A thread's vectors lie a warp apart, from this place in its block's tile. So each access of a
@@ -45,30 +40,23 @@ __device__ __forceinline__ unsigned place_in_tile() {
   return threadIdx.x / 32 * (32 * Unroll) + threadIdx.x % 32;
 }
 
-// The arrays as whole vectors. They are indexed with 32 bits, which about halves the instructions
-// before a thread's first load.
+// The arrays as whole vectors, for which they must be aligned.
+//
+// Indices have 64 bits throughout. With 32 the compiler fetches the pointers after the bounds
+// check, and a small launch takes longer.
 template <int Bytes>
 struct Vectors {
-  static constexpr size_t limit = size_t{1} << 31;
-
   const Vector<Bytes>* a;
   const Vector<Bytes>* b;
   Vector<Bytes>* c;
-  unsigned count;  // 0 if the arrays are misaligned or reach the limit.
+  size_t count;
 
   template <class Op>
   __device__ __forceinline__ explicit Vectors(const Arrays<Op>& v)
       : a(reinterpret_cast<const Vector<Bytes>*>(v.a)),
         b(reinterpret_cast<const Vector<Bytes>*>(v.b)),
-        c(reinterpret_cast<Vector<Bytes>*>(v.c)) {
-    const auto low = [](const void* p) {
-      return static_cast<unsigned>(reinterpret_cast<size_t>(p));
-    };
-    const size_t whole = v.n / (Bytes / sizeof(*v.c));
-    const unsigned unfit =
-        (low(a) | low(b) | low(c)) % Bytes | static_cast<unsigned>(whole / limit);
-    count = unfit == 0 ? static_cast<unsigned>(whole) : 0;
-  }
+        c(reinterpret_cast<Vector<Bytes>*>(v.c)),
+        count(v.n / (Bytes / sizeof(*v.c))) {}
 };
 
 // Asks L2 for `bytes` from about `from`, without waiting for them.
@@ -83,9 +71,9 @@ __device__ __forceinline__ void prefetch([[maybe_unused]] const void* from,
 // Prefetches the inputs of the tile that lies `prefetch_kib` past the one at `start`, so that the
 // block which gets that tile does not wait for DRAM.
 template <class Config, int Bytes>
-__device__ __forceinline__ void prefetch_ahead(const Vectors<Bytes>& v, unsigned start) {
+__device__ __forceinline__ void prefetch_ahead(const Vectors<Bytes>& v, size_t start) {
   const unsigned tile = blockDim.x * Config::unroll;
-  const unsigned ahead = start + Config::prefetch_kib * 1024 / Bytes;
+  const size_t ahead = start + Config::prefetch_kib * 1024 / Bytes;
   if (Config::prefetch_kib > 0 && threadIdx.x == 0 && ahead + tile <= v.count) {
     prefetch(v.a + ahead, tile * Bytes);
     prefetch(v.b + ahead, tile * Bytes);
@@ -115,15 +103,15 @@ template <class Config, class Op, class Work>
 __device__ __forceinline__ void for_each_tile(const Arrays<Op>& v, Work work) {
   const Vectors<Config::vec_bytes> vectors(v);
   const unsigned tile = blockDim.x * Config::unroll;
-  unsigned start = blockIdx.x * tile;
+  size_t start = size_t{blockIdx.x} * tile;
   await_producer<Config::dependent>();
 
 #pragma unroll 1
   do {
     work(vectors, start);
-    start += gridDim.x * tile;
+    start += size_t{gridDim.x} * tile;
   } while (Config::strides && start < vectors.count);
 
-  const size_t done = size_t{vectors.count} * (Config::vec_bytes / sizeof(*v.c));
-  if (done != v.n) do_elements(v, done, v.n);
+  const unsigned ragged = static_cast<unsigned>(v.n) % (Config::vec_bytes / sizeof(*v.c));
+  if (threadIdx.x < ragged && blockIdx.x == 0) do_element(v, v.n - 1 - threadIdx.x);
 }

@@ -56,22 +56,13 @@ static cudaError_t launch(const Arrays<Op>& v, cudaStream_t stream) {
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
   cudaLaunchConfig_t config{};
+  config.gridDim = grid_blocks(shape, v.n * sizeof(*v.c), fit.blocks_per_wave);
   config.blockDim = shape.block;
   config.dynamicSmemBytes = fit.shared_bytes;
   config.stream = stream;
   config.attrs = &overlap;
   config.numAttrs = Config::dependent != Dependent::off && fit.can_wait;
-
-  // Arrays too long for 32-bit indices go in pieces.
-  constexpr size_t piece =
-      (Vectors<Config::vec_bytes>::limit - 1024) * Config::vec_bytes / sizeof(*v.c);
-  cudaError_t error = cudaSuccess;
-  for (size_t at = 0; at < v.n && error == cudaSuccess; at += piece) {
-    const size_t n = v.n - at < piece ? v.n - at : piece;
-    config.gridDim = grid_blocks(shape, n * sizeof(*v.c), fit.blocks_per_wave);
-    error = cudaLaunchKernelEx(&config, kernel<Op, Config>, v.a + at, v.b + at, v.c + at, n);
-  }
-  return error;
+  return cudaLaunchKernelEx(&config, kernel<Op, Config>, v.a, v.b, v.c, v.n);
 }
 
 // The arrays exist and are aligned for their elements, and `c` either is an input or lies apart
@@ -87,7 +78,7 @@ bool is_valid(const Arrays<Op>& v) {
   return suits(v.a) && suits(v.b) && suits(v.c);
 }
 
-// The tuned kernels are fast on arrays that start at a 32-byte sector. `Skewed` takes the rest.
+// The tuned kernels need arrays that start at a 32-byte sector. `Skewed` takes the rest.
 template <class Op>
 bool is_aligned(const Arrays<Op>& v) {
   const auto at = [](const void* array) { return reinterpret_cast<size_t>(array); };
@@ -95,7 +86,7 @@ bool is_aligned(const Arrays<Op>& v) {
 }
 
 struct Skewed {
-  static constexpr int vec_bytes = 16, prefetch_kib = 1024;
+  static constexpr int prefetch_kib = 1024;
   static constexpr Dependent dependent = Dependent::off;
   static constexpr Shape shape{/*block=*/256, /*tile_bytes=*/4096, /*staging_bytes=*/0, /*waves=*/0,
                                /*resident=*/1536};

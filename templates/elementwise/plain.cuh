@@ -8,10 +8,10 @@ __device__ __forceinline__ void plain(const Arrays<Op>& arrays) {
   constexpr int unroll = Config::unroll;
   constexpr int bytes = Config::vec_bytes;
 
-  for_each_tile<Config>(arrays, [](const Vectors<bytes>& v, unsigned start) {
-    const unsigned first = start + place_in_tile<unroll>();
+  for_each_tile<Config>(arrays, [](const Vectors<bytes>& v, size_t start) {
+    const size_t first = start + place_in_tile<unroll>();
     if (first >= v.count) return;
-    const unsigned left = v.count - first;
+    const size_t left = v.count - first;
 
     Vector<bytes> a[unroll], b[unroll];
 #pragma unroll

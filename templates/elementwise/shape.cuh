@@ -21,6 +21,7 @@ constexpr unsigned shared_bytes(const Shape& shape, unsigned per_sm, unsigned re
 constexpr unsigned grid_blocks(const Shape& shape, unsigned long long array_bytes,
                                unsigned blocks_per_wave) {
   const unsigned long long tiles = (array_bytes + shape.tile_bytes - 1) / shape.tile_bytes;
-  const unsigned most = shape.waves == 0 ? 0x7fffffff : shape.waves * blocks_per_wave;
+  // A grid past the limit of 2^31 - 1 makes the launch fail, where a smaller one would skip tiles.
+  const unsigned most = shape.waves == 0 ? 0xffffffff : shape.waves * blocks_per_wave;
   return tiles < most ? static_cast<unsigned>(tiles) : most;
 }

@@ -6,9 +6,9 @@
 // thread loads the same vectors, so L1 serves the second read.
 class SkewedVector {
  public:
-  __device__ __forceinline__ SkewedVector(const void* array, unsigned i)
+  __device__ __forceinline__ SkewedVector(const void* array, size_t i)
       : skew_(static_cast<unsigned>(reinterpret_cast<size_t>(array) % 16)) {
-    const char* aligned = static_cast<const char*>(array) - skew_ + size_t{i} * 16;
+    const char* aligned = static_cast<const char*>(array) - skew_ + i * 16;
     load_words<Load::normal, 16>(word_, aligned);
     if (skew_ != 0) load_words<Load::normal, 16>(word_ + 4, aligned + 16);
   }
@@ -38,22 +38,21 @@ __device__ __forceinline__ void skewed(const Arrays<Op>& v) {
   constexpr unsigned per_vector = 16 / sizeof(*v.c);
   const unsigned head =
       (16 + static_cast<unsigned>((0 - reinterpret_cast<size_t>(v.c) - 16) % 128)) / sizeof(*v.c);
-  const unsigned count =
-      v.n > head + per_vector ? static_cast<unsigned>((v.n - head) / per_vector - 1) : 0;
-  const unsigned start = blockIdx.x * blockDim.x;
+  const size_t count = v.n > head + per_vector ? (v.n - head) / per_vector - 1 : 0;
+  const size_t start = size_t{blockIdx.x} * blockDim.x;
 
-  if (const unsigned i = start + threadIdx.x; i < count) {
+  if (const size_t i = start + threadIdx.x; i < count) {
     const SkewedVector a(v.a + head, i), b(v.b + head, i);
-    const unsigned ahead = start + Config::prefetch_kib * 1024 / 16;
+    const size_t ahead = start + Config::prefetch_kib * 1024 / 16;
     if (threadIdx.x == 0 && ahead + blockDim.x <= count) {
-      prefetch(v.a + head + size_t{ahead} * per_vector, blockDim.x * 16);
-      prefetch(v.b + head + size_t{ahead} * per_vector, blockDim.x * 16);
+      prefetch(v.a + head + ahead * per_vector, blockDim.x * 16);
+      prefetch(v.b + head + ahead * per_vector, blockDim.x * 16);
     }
     store<Store::normal>(reinterpret_cast<Vector<16>*>(v.c + head) + i,
                          combine<Op>(a.shifted(), b.shifted()));
   }
-  if (blockIdx.x == 0) {
-    do_elements(v, 0, head < v.n ? head : v.n);
-    do_elements(v, head + size_t{count} * per_vector, v.n);
-  }
+
+  // The elements before and after the vectors are fewer than a block's threads.
+  const size_t edge = threadIdx.x + (threadIdx.x < head ? 0 : count * per_vector);
+  if (blockIdx.x == 0 && edge < v.n) do_element(v, edge);
 }

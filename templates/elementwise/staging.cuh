@@ -14,7 +14,7 @@ __device__ __forceinline__ unsigned shared_address(const void* pointer) {
 
 // Adds this thread's share of the staged tiles, which came from `start`.
 template <class Op, class Config>
-__device__ __forceinline__ void drain_staging(const Vectors<16>& v, unsigned start) {
+__device__ __forceinline__ void drain_staging(const Vectors<16>& v, size_t start) {
   const unsigned place = place_in_tile<Config::unroll>();
   const Vector<16>* a = staging_area() + place;
   const Vector<16>* b = a + blockDim.x * Config::unroll;

@@ -86,15 +86,15 @@ std::string config_struct(const Config& config, std::string_view name,
                      config.word("kernel"), strides(config));
 }
 
-std::string entry_point(const Workload& workload, std::string_view name,
-                        std::string_view config_name, std::string_view scope) {
+std::string entry_point(const Workload& workload, std::string_view name, std::string_view function,
+                        std::string_view scope) {
   return fmt::format(R"(extern "C" __global__ void __launch_bounds__(1024)
     {0}(const {3}{1}::Element* a, const {3}{1}::Element* b,
     {4:{5}} {3}{1}::Element* c, size_t n) {{
-  {3}{2}::run({3}Arrays<{3}{1}>{{a, b, c, n}});
+  {3}{2}({3}Arrays<{3}{1}>{{a, b, c, n}});
 }}
 )",
-                     name, op_struct(workload), config_name, scope, "", name.size());
+                     name, op_struct(workload), function, scope, "", name.size());
 }
 
 Plan make_plan(const Workload& workload, const Config& config) {
@@ -104,7 +104,8 @@ Plan make_plan(const Workload& workload, const Config& config) {
                   config.word("load"), config.word("store"), config.number("prefetch_kib"),
                   config.word("dependent"), strides(config) ? "_strides" : "");
   const std::string config_name = entry + "_config";
-  return {entry, config_struct(config, config_name) + entry_point(workload, entry, config_name),
+  return {entry,
+          config_struct(config, config_name) + entry_point(workload, entry, config_name + "::run"),
           shape_of(config), is_dependent(config)};
 }
 

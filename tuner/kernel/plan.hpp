@@ -43,10 +43,10 @@ bool is_dependent(const Config& config);
 std::string config_struct(const Config& config, std::string_view name,
                           std::string_view extra_members = {});
 
-/// An `extern "C"` kernel that runs the struct `config_name`. `scope` qualifies the templates'
+/// An `extern "C"` kernel that calls `function` on its arrays. `scope` qualifies the templates'
 /// names.
-std::string entry_point(const Workload& workload, std::string_view name,
-                        std::string_view config_name, std::string_view scope = {});
+std::string entry_point(const Workload& workload, std::string_view name, std::string_view function,
+                        std::string_view scope = {});
 
 /// How to build and launch one config. Configs that differ only in their shape share an entry.
 struct Plan {

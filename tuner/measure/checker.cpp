@@ -20,15 +20,11 @@ struct Case {
   Operands operands;
 };
 
-std::array<Case, case_count> cases_for(const Operands& full, const Operands& small, int bytes) {
-  const auto moved = [&](void* array, std::ptrdiff_t elements) {
-    return static_cast<char*>(array) + elements * bytes;
-  };
-  return {
-      {{"the timed size", full},
-       {"a ragged tail", small},
-       {"misaligned arrays", {moved(small.a, 1), moved(small.b, 2), moved(small.c, 3), short_n}},
-       {"in place", {small.a, small.b, small.a, short_n}}}};
+std::array<Case, case_count> cases_for(const Operands& full, const Operands& small) {
+  return {{{"the timed size", full},
+           {"a ragged tail", small},
+           {"less than a tile", {small.a, small.b, small.c, short_n}},
+           {"in place", {small.a, small.b, small.a, short_n}}}};
 }
 
 std::string describe(Finding finding, const Case& where) {
@@ -73,7 +69,7 @@ void Checker::fill(const Operands& operands) const {
 
 std::optional<std::string> Checker::find_fault(const LoadedKernel& contender,
                                                const Operands& filled) const {
-  const auto cases = cases_for(filled, small_.operands(ragged_n), element_bytes(dtype_));
+  const auto cases = cases_for(filled, small_.operands(ragged_n));
   auto* findings = static_cast<Finding*>(findings_.get());
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const Operands& operands = cases[i].operands;

@@ -18,7 +18,7 @@ class Checker {
   /// Gives `a` and `b` random finite values.
   void fill(const Operands& operands) const;
 
-  /// Runs the kernel on `filled` and on small awkward cases: ragged, misaligned and in place.
+  /// Runs the kernel on `filled` and on small awkward cases: ragged, short and in place.
   /// Describes the first fault, if there is one. The inputs are then as they were.
   std::optional<std::string> find_fault(const LoadedKernel& contender,
                                         const Operands& filled) const;
