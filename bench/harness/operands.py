@@ -1,5 +1,6 @@
 """The arrays that contenders share."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -60,6 +61,7 @@ class Contender:
 def allocate(dtype: str, n: int) -> list[Operands]:
     """Sets of random arrays. They all live at once, or the allocator would hand one out again."""
     torch.cuda.empty_cache()
+    time.sleep(0.2)  # The driver wipes freed memory in the background, which would be timed too.
     kind = TORCH_DTYPES[dtype]
     affordable = torch.cuda.mem_get_info()[0] // 3 // (3 * n * kind.itemsize)
 

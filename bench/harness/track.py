@@ -68,7 +68,7 @@ class Track:
         untimed = launches if launches >= LONG_GRAPH else 1
         launch_us = 1.5 + moved / NOMINAL_BYTES_PER_US
         before_us = untimed * launch_us if mode == "warm" else FLUSH_BYTES / NOMINAL_BYTES_PER_US
-        round_us = len(field) * (10 + before_us + launches * launch_us)
+        round_us = len(field) * (40 + before_us + launches * launch_us)
         rounds = max(FEWEST_ROUNDS, int(1e6 * seconds / len(sets) / round_us))
 
         field = self._sound(field, sets[0], mode, launches)
@@ -82,9 +82,7 @@ class Track:
                 order = [
                     name for _ in range(rounds) for name in random.sample(list(field), len(field))
                 ]
-                spans = self._stopwatch.time_us(
-                    [samples[name] for name in order], untimed + launches
-                )
+                spans = [self._stopwatch.time_us(samples[name]) for name in order]
             for name, times in times_us.items():
                 own = [span for who, span in zip(order, spans, strict=True) if who == name]
                 times.append(round(middle_mean(own) / launches, 5))

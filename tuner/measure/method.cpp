@@ -14,7 +14,7 @@ int launches_per_sample(const Problem& problem) {
 }
 
 double expected_sample_us(const Problem& problem, const Device& device) {
-  constexpr double overhead_us = 10;
+  constexpr double overhead_us = 25;
   const double bytes_per_us = 900 * std::max(dram_peak_gbps(device), 100.0);
   const double launch_us = 1 + static_cast<double>(bytes_moved(problem)) / bytes_per_us;
   const double before_us = problem.workload.cache == Cache::cold

@@ -6,6 +6,7 @@
 namespace vectune {
 namespace {
 
+// The parent takes a long silence for a hang.
 constexpr auto report_period = std::chrono::milliseconds(10);
 
 }  // namespace
@@ -63,15 +64,10 @@ Verification Rig::check(const Enrolment& enrolment) {
 
 void Rig::time(const std::vector<std::size_t>& order,
                const std::function<void(const std::vector<double>&)>& report) {
-  std::vector<const LoadedKernel*> part;
   std::vector<double> times_us;
   auto last_report = std::chrono::steady_clock::now();
   for (std::size_t i = 0; i < order.size(); ++i) {
-    part.push_back(&contenders_.at(order[i]));
-    if (part.size() < stopwatch_.capacity(problem_) && i + 1 < order.size()) continue;
-    for (const double time_us : stopwatch_.time(part, problem_, operands_))
-      times_us.push_back(time_us);
-    part.clear();
+    times_us.push_back(stopwatch_.time(contenders_.at(order[i]), problem_, operands_));
     const auto now = std::chrono::steady_clock::now();
     if (now - last_report < report_period && i + 1 < order.size()) continue;
     report(std::exchange(times_us, {}));

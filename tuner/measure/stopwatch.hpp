@@ -1,14 +1,15 @@
 #pragma once
 
 #include <map>
-#include <span>
-#include <vector>
 
 #include "tuner/measure/arrays.hpp"
 
 namespace vectune {
 
 /// Takes samples with CUDA events, behind a gate that keeps the host out of the timed span.
+///
+/// Only one sample is queued at a time. With more behind it, an H100 reads up to 1 us longer, and
+/// scatters five times as much.
 class Stopwatch {
  public:
   /// `probes` is the loaded module of templates/probe.
@@ -17,27 +18,26 @@ class Stopwatch {
   /// Keeps the GPU busy until its clocks have left their idle state.
   void warm_up() const;
 
-  /// How many samples one call of `time` may take.
-  std::size_t capacity(const Problem& problem) const;
-
-  /// Microseconds a launch, one sample for each contender in the order given.
-  std::vector<double> time(std::span<const LoadedKernel* const> order, const Problem& problem,
-                           const Operands& operands);
+  /// Microseconds a launch.
+  double time(const LoadedKernel& contender, const Problem& problem, const Operands& operands);
 
   /// Must be called when arrays or contenders go: graphs hold on to both.
   void forget_graphs() { graphs_.clear(); }
 
  private:
   void flush() const;
-  void enqueue_sample(const LoadedKernel& contender, Cache cache, const Operands& operands,
-                      std::size_t slot) const;
+  const Handle& graph_of(const LoadedKernel& contender, const Operands& operands, int launches);
+
+  /// The time of `timed`, which follows `before`.
+  double span_us(const std::function<void()>& before, const std::function<void()>& timed) const;
 
   const Gpu& gpu_;
   Kernel flush_;
   Kernel gate_;
   Handle scratch_;
   Handle gate_open_;
-  std::vector<Handle> events_;
+  Handle start_;
+  Handle stop_;
   std::map<std::pair<const LoadedKernel*, void*>, Handle> graphs_;  // By kernel and output.
 };
 

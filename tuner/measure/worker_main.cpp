@@ -76,7 +76,7 @@ class Server {
       if (error.cause() != CudaError::Cause::out_of_memory) throw;
       const auto gib = [](std::uint64_t bytes) { return static_cast<double>(bytes) / (1 << 30); };
       return {{"no_room",
-               fmt::format("it does not fit the GPU: its arrays need {:.3g} GiB and {:.3g} GiB "
+               fmt::format("it does not fit the GPU: its arrays need {:.2f} GiB and {:.2f} GiB "
                            "are free. Choose a smaller size, or free some memory",
                            gib(bytes_moved(problem)), gib(gpu_->free_bytes()))}};
     }

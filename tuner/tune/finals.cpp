@@ -10,7 +10,7 @@ namespace vectune {
 namespace {
 
 // Short launches scatter most, and long ones are where a tenth of a percent counts.
-constexpr double gpu_us_per_finalist = 7000;
+constexpr double gpu_us_per_finalist = 9000;
 constexpr double fewest_samples_per_finalist = 36;
 constexpr int most_changes_of_lead = 2;
 

@@ -12,7 +12,7 @@ namespace vectune {
 namespace {
 
 constexpr int fewest_samples = 2;
-constexpr int most_samples = 48;
+constexpr int most_samples = 200;
 constexpr int throttled_attempts = 2;
 // Many cards run a little under their stated top clock when all is well.
 constexpr double healthy_clock_share = 0.75;
@@ -40,8 +40,8 @@ int samples_per_allocation(const Course& course, double gpu_us, std::size_t conf
   if (course.deadline) {
     const double left_us =
         std::chrono::duration<double, std::micro>(*course.deadline - Clock::now()).count();
-    // About half of a heat's time goes to allocating and queueing.
-    gpu_us = std::min(gpu_us, left_us / 2 / heats / static_cast<double>(configs));
+    // The rest is for filling arrays, building graphs and a heat that has to be repeated.
+    gpu_us = left_us * 2 / 3 / heats / static_cast<double>(configs);
   }
   const double samples = gpu_us / expected_sample_us(course.problem, course.track.device());
   return static_cast<int>(

@@ -5,7 +5,7 @@
 namespace vectune {
 
 /// The samples that each of `configs` gets on one allocation, for about `gpu_us` of GPU time a
-/// config. Fewer if `heats` such heats would not end by the course's deadline.
+/// config. Under a deadline, as many as let `heats` such heats end in time.
 int samples_per_allocation(const Course& course, double gpu_us, std::size_t configs, int heats);
 
 /// Times the configs alike on several allocations, with a warning if the GPU was throttled or
