@@ -1,0 +1,33 @@
+"""Small jobs and edited templates, made from whatever parameters the template has."""
+
+import json
+from pathlib import Path
+
+import tomllib
+
+ROOT = Path(__file__).resolve().parents[2]
+TEMPLATES = ROOT / "templates" / "elementwise"
+DEFAULT = {
+    parameter["name"]: parameter["default"]
+    for parameter in tomllib.loads((TEMPLATES / "space.toml").read_text())["parameters"]
+}
+DTYPES = ["f16", "bf16", "f32", "f64", "i32"]
+
+
+def job_text(constraints=(), **space):
+    """A job in which only the named parameters differ from the default."""
+    lines = [f"constraints = {json.dumps(list(constraints))}", "[space]"]
+    lines += [f"{name} = {json.dumps(values)}" for name, values in (DEFAULT | space).items()]
+    return "\n".join(lines) + "\n"
+
+
+def edited_templates(folder, addition):
+    """A folder for --templates, in which the plain kernel's file has `addition` at its end."""
+    folder.mkdir()
+    (folder / "plain.cuh").write_text((TEMPLATES / "plain.cuh").read_text() + addition + "\n")
+    return folder
+
+
+def parse_config(text):
+    settings = (setting.split("=") for setting in text.split(","))
+    return {name: int(value) if value.isdigit() else value for name, value in settings}

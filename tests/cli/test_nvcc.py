@@ -1,0 +1,116 @@
+"""Exports build without a warning. Each run of nvcc is slow, so each covers many headers."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from jobs import DTYPES
+
+NVCC = os.environ["TEST_NVCC"]
+STRICT = ["-std=c++17", "-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror"]
+LOAD_INLINE = [
+    "-D__CUDA_NO_HALF_OPERATORS__",
+    "-D__CUDA_NO_HALF_CONVERSIONS__",
+    "-D__CUDA_NO_HALF2_OPERATORS__",
+    "-D__CUDA_NO_BFLOAT16_CONVERSIONS__",
+    "--expt-relaxed-constexpr",
+]
+# Between them, every family and every feature that older GPUs lack.
+CONFIGS = {
+    "wide": "vec_bytes=32,unroll=2,load=na256,store=na,prefetch_kib=512,dependent=early",
+    "staged": "kernel=async,unroll=2,waves=2,store=cs",
+    "bulky": "kernel=bulk,resident=1024,dependent=wait",
+}
+C_TYPES = ["__half", "__nv_bfloat16", "float", "double", "int"]
+
+# These calls return before they would need a GPU.
+MAIN = """
+#include "tuned.cuh"
+#include "tuned.cuh"
+int families();
+int same_export();
+int other_export();
+int main() {
+  static __half x[16];
+  if (vectune::add_f16(nullptr, nullptr, nullptr, 0) != cudaSuccess) return 1;
+  if (vectune::add_f16(x, x, x + 1, 8) != cudaErrorInvalidValue) return 2;
+  return families() + same_export() + other_export();
+}
+"""
+
+
+def run(box, *command):
+    done = subprocess.run(command, cwd=box.folder, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def build(box, name, source, *flags):
+    (box.folder / f"{name}.cu").write_text(source)
+    run(box, NVCC, *STRICT, *flags, "-c", f"{name}.cu")
+    return f"{name}.o"
+
+
+def caller(function, header):
+    call = "vectune::add_f16(nullptr, nullptr, nullptr, 0)"
+    return f'#include "{header}"\nint {function}() {{ return {call}; }}\n'
+
+
+def shared_symbols(box, path):
+    lines = run(box, "nm", "--defined-only", "--extern-only", "--demangle", path).splitlines()
+    return {line.split(" ", 2)[2] for line in lines if "vectune" in line}
+
+
+@pytest.fixture(scope="module")
+def families(module_box):
+    """Source that calls every family with every dtype."""
+    for name, config in CONFIGS.items():
+        flags = ["--dtype", ",".join(DTYPES), "--cache", "warm", "--config", config]
+        module_box.run("export", *flags, "--name", name, "-o", f"{name}.cuh")
+    includes = "".join(f'#include "{name}.cuh"\n' for name in CONFIGS)
+    calls = " +\n".join(
+        f"int{{vectune::{name}(nullptr, nullptr, static_cast<{c_type}*>(nullptr), 0)}}"
+        for name in CONFIGS
+        for c_type in C_TYPES
+    )
+    return f"{includes}int families() {{ return {calls}; }}\n"
+
+
+def test_every_family_and_dtype_builds_for_every_architecture(module_box, families):
+    known = run(module_box, NVCC, "--list-gpu-code").split()
+    targets = [arch for arch in (75, 80, 86, 89, 90, 100, 120) if f"sm_{arch}" in known]
+    assert len(targets) >= 5
+    flags = [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in targets]
+    build(module_box, "everywhere", families, *flags)
+
+
+def test_exports_link_into_one_program_under_the_flags_of_load_inline(module_box, families):
+    box = module_box
+    box.rule(block=128, n=1024, factor=0.9)
+    box.rule(block=512, n=4096, factor=0.9)
+    box.tune(sizes="1024,4096", block=[128, 512])
+    box.run("export", "-o", "tuned.cuh")
+    box.run("export", "--config", "unroll=4", "-o", "other.cuh")
+
+    flags = [*LOAD_INLINE, "-arch=sm_90"]
+    main = build(box, "main", MAIN, *flags)
+    same = build(box, "same", families + caller("same_export", "tuned.cuh"), *flags)
+    other = build(box, "other", caller("other_export", "other.cuh"), *flags)
+    # The linker would keep only one copy of a symbol that both define.
+    assert not shared_symbols(box, main) & shared_symbols(box, other)
+
+    # A conda toolkit keeps its libraries where nvcc does not look.
+    libraries = Path(NVCC).parents[1] / "lib"
+    run(box, NVCC, "-arch=sm_90", f"-L{libraries}", main, same, other, "-o", "program")
+    run(box, "./program")
+
+
+def test_bare_kernels_build_side_by_side(box):
+    flags = ["--format", "kernel", "--cache", "warm"]
+    source = "".join(
+        box.run("export", *flags, "--config", config, "--name", name)
+        for name, config in CONFIGS.items()
+    )
+    symbols = run(box, "nm", build(box, "bare", source, "-arch=sm_90")).split()
+    assert set(CONFIGS) <= set(symbols)

@@ -1,0 +1,81 @@
+"""What a later run takes over from an earlier one."""
+
+from jobs import edited_templates
+from sandbox import N
+
+BLOCKS = [128, 256, 512]
+
+
+def test_finished_job_is_not_repeated_without_force(box):
+    first = box.tune(sizes="1024,4096", block=BLOCKS)["results"]
+    races = box.records("race")
+    again = box.tune(sizes="1024,4096", block=BLOCKS)["results"]
+    assert [result["measured"] for result in again] == [result["measured"] for result in first]
+    assert "--force" in box.stderr
+    assert box.launches() == []
+    assert box.records("race") == races
+
+    forced = box.tune("--force", sizes="1024,4096", block=BLOCKS)["results"]
+    assert [(result["status"], result["candidates"]) for result in forced] == [("tuned", 3)] * 2
+
+
+def test_adding_one_block_size_reuses_earlier_work(box):
+    blocks = list(range(32, 1024, 32))
+    for block in blocks:
+        box.rule(block=block, factor=1 + block / 1000)
+    waves = list(range(8))
+    box.tune("--exhaustive", block=blocks, waves=waves)
+    wider = box.winner("--exhaustive", block=[*blocks, 1024], waves=waves)
+    assert wider["config"]["block"] == 1024
+    # Only the leaders are timed again.
+    assert {launch.block for launch in box.launches() if launch.block > 512} == {1024}
+
+
+def test_adding_a_size_tunes_only_that_size(box):
+    box.tune(block=BLOCKS)
+    results = box.tune(sizes=f"{N},{2 * N}", block=BLOCKS)["results"]
+    assert [result["status"] for result in results] == ["already_tuned", "tuned"]
+
+
+def test_editing_the_kernel_discards_old_timings(box):
+    box.rule(block=128, factor=0.5)
+    box.tune(block=BLOCKS)
+    edit = edited_templates(box.folder / "edit", "struct Edited {};")
+    box.script["rules"] = [{"block": 512, "factor": 0.9}]
+    result = box.winner("--templates", edit, block=BLOCKS)
+    assert (result["status"], result["candidates"], result["config"]["block"]) == ("tuned", 3, 512)
+    assert box.query(N, "--templates", edit)["config"]["block"] == 512
+    assert box.query(N)["config"]["block"] == 128
+
+
+def test_editing_a_comment_keeps_them(box):
+    box.tune(block=BLOCKS)
+    edit = edited_templates(box.folder / "edit", "// A remark.")
+    assert box.winner("--templates", edit, block=BLOCKS)["status"] == "already_tuned"
+
+
+def cache_files(box):
+    return {path: path.stat().st_mtime_ns for path in box.cache.glob("*/*")}
+
+
+def test_compiled_kernels_are_shared_across_sizes_and_runs(box):
+    box.use_own_compile_cache()
+    box.tune(unroll=[1, 2])
+    files = cache_files(box)
+    box.tune(sizes=2 * N, unroll=[1, 2], block=BLOCKS)
+    assert files and cache_files(box) == files
+
+
+def test_damaged_compile_cache_is_rebuilt(box):
+    box.use_own_compile_cache()
+    box.tune()
+    for part in ("modules", "kernels"):
+        for path in (box.cache / part).iterdir():
+            path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+        assert box.winner("--force")["failures"] == {}
+
+
+def test_compile_cache_that_cannot_be_written_is_done_without(box):
+    (box.folder / "file").touch()
+    box.variables["XDG_CACHE_HOME"] = str(box.folder / "file")
+    assert box.winner()["failures"] == {}

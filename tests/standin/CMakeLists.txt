@@ -1,0 +1,14 @@
+# Stand-ins for NVIDIA's libraries. Only LD_LIBRARY_PATH leads to them.
+
+add_library(standin_script OBJECT script.cpp)
+target_link_libraries(standin_script PUBLIC vectune_options PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(standin_script PRIVATE -O0)
+set_target_properties(standin_script PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_library(standin_cuda SHARED devices.cpp driver.cpp kernels.cpp stream.cpp)
+target_link_libraries(standin_cuda PRIVATE standin_script cuda_headers)
+set_target_properties(standin_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+
+add_library(standin_nvml SHARED nvml.cpp)
+target_link_libraries(standin_nvml PRIVATE standin_script)
+set_target_properties(standin_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)

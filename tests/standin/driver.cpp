@@ -1,0 +1,129 @@
+// The driver calls about code, launches and events. Kernels are known by name: no cubin runs.
+
+#include <cuda.h>
+#include <elf.h>
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <string>
+
+#include "tests/standin/stream.hpp"
+
+// Newer headers rename it.
+#undef cuEventElapsedTime
+
+struct CUmod_st {
+  std::string sections;
+};
+struct CUfunc_st {
+  std::string name;
+};
+struct CUevent_st : standin::Event {};
+struct CUgraph_st : standin::Graph {};
+struct CUgraphExec_st : standin::Graph {};
+
+namespace {
+
+standin::Stream stream;
+std::deque<CUmod_st> modules;
+std::deque<CUfunc_st> functions;
+
+template <class T>
+CUresult answer(T* out, T value) {
+  *out = value;
+  return CUDA_SUCCESS;
+}
+
+template <class T>
+CUresult destroy(T* object) {
+  delete object;
+  return CUDA_SUCCESS;
+}
+
+template <class T>
+T argument(void** arguments, int index) {
+  return *static_cast<T*>(arguments[index]);
+}
+
+}  // namespace
+
+extern "C" {
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+  Elf64_Ehdr header;
+  std::memcpy(&header, image, sizeof header);
+  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return CUDA_ERROR_INVALID_IMAGE;
+  modules.push_back({std::string(static_cast<const char*>(image), header.e_shoff)});
+  return answer(module, &modules.back());
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
+  if (module->sections.find(std::string(".text.") + name + '\0') == std::string::npos) {
+    return CUDA_ERROR_NOT_FOUND;
+  }
+  functions.push_back({name});
+  return answer(function, &functions.back());
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, int block,
+                                                     size_t shared_bytes) {
+  const auto by_shared_memory = static_cast<int>((228 << 10) / (shared_bytes + 1024));
+  return answer(blocks, std::min({32, 2048 / block, by_shared_memory}));
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments,
+                          void**) {
+  if (config->gridDimX == 0 || config->blockDimX > 1024 || config->sharedMemBytes > 48 << 10) {
+    return CUDA_ERROR_INVALID_VALUE;
+  }
+  if (function->name == "gate") {
+    stream.gate(argument<const unsigned*>(arguments, 0));
+  } else if (function->name == "overwrite_l2") {
+    stream.flush();
+  } else if (!standin::run_probe(function->name, arguments)) {
+    return stream.launch({function->name, config->blockDimX, argument<void*>(arguments, 0),
+                          argument<void*>(arguments, 1), argument<void*>(arguments, 2),
+                          argument<std::uint64_t>(arguments, 3)});
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreate(CUstream* created, unsigned) { return answer(created, CUstream()); }
+CUresult cuStreamSynchronize(CUstream) { return stream.synchronize(); }
+
+CUresult cuStreamBeginCapture_v2(CUstream, CUstreamCaptureMode) {
+  stream.begin_capture(new CUgraph_st);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamEndCapture(CUstream, CUgraph* graph) {
+  return answer(graph, static_cast<CUgraph>(stream.end_capture()));
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long) {
+  return answer(executable, new CUgraphExec_st{{graph->begin(), graph->end()}});
+}
+
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream) {
+  stream.replay(*executable);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphUpload(CUgraphExec, CUstream) { return CUDA_SUCCESS; }
+CUresult cuGraphDestroy(CUgraph graph) { return destroy(graph); }
+CUresult cuGraphExecDestroy(CUgraphExec executable) { return destroy(executable); }
+
+CUresult cuEventCreate(CUevent* event, unsigned) { return answer(event, new CUevent_st); }
+CUresult cuEventDestroy_v2(CUevent event) { return destroy(event); }
+
+CUresult cuEventRecord(CUevent event, CUstream) {
+  stream.record(*event);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent stop) {
+  const double span_us = (stop->clock_us - start->clock_us) * stop->timer_error;
+  return answer(milliseconds, static_cast<float>(span_us / 1000));
+}
+}

@@ -1,0 +1,27 @@
+#include "tests/standin/script.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+namespace standin {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Card, name, arch, sm_count, bus_bits, memory_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Rule, entry, block, n, factor, fault)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Script, gpus, rules, cuda_version, taken_bytes,
+                                                noise, seed, slow_start_us, clock_share,
+                                                other_processes, log)
+
+const Script& script() {
+  static const char* const text = std::getenv("STANDIN_SCRIPT");
+  static const Script parsed = nlohmann::json::parse(text != nullptr ? text : "{}");
+  return parsed;
+}
+
+void log_call(const std::string& line) {
+  static std::ofstream file(script().log, std::ios::app);
+  // A worker always ends by SIGKILL, so nothing may wait in a buffer.
+  file << line << '\n' << std::flush;
+}
+
+}  // namespace standin

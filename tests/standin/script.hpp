@@ -1,0 +1,50 @@
+#pragma once
+
+// What a test asks of the stand-in, as JSON in STANDIN_SCRIPT. Keys are the members' names, and
+// any may be left out.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace standin {
+
+inline constexpr int top_clock_mhz = 1500;
+
+struct Card {
+  std::string name;
+  int arch = 90;
+  int sm_count = 10;
+  int bus_bits = 4096;
+  std::uint64_t memory_bytes = std::uint64_t{1} << 30;
+};
+
+/// Applies to the launches that match all of `entry`, `block` and `n`.
+struct Rule {
+  std::string entry;    ///< A part of the kernel's name.
+  unsigned block = 0;   ///< 0 matches any.
+  std::uint64_t n = 0;  ///< Likewise.
+  double factor = 1;    ///< Multiplies the time.
+  /// trap, die, hang, refuse, skip_tail, overrun, clobber, trap_timed, hang_timed, timer_zero,
+  /// timer_nan or timer_negative.
+  std::string fault;
+};
+
+struct Script {
+  std::vector<Card> gpus;
+  std::vector<Rule> rules;
+  int cuda_version = 13990;
+  std::uint64_t taken_bytes = 0;  ///< Memory that others hold.
+  double noise = 0.002;           ///< The standard deviation of a time's logarithm.
+  unsigned seed = 0;
+  double slow_start_us = 0;  ///< So much simulated time of the first samples is 30% slow.
+  double clock_share = 1;
+  unsigned other_processes = 0;
+  std::string log;  ///< A file that gets a line for each call that matters to timing.
+};
+
+const Script& script();
+
+void log_call(const std::string& line);
+
+}  // namespace standin

@@ -1,0 +1,99 @@
+#include "tests/standin/stream.hpp"
+
+#include <unistd.h>
+
+#include <cmath>
+#include <csignal>
+#include <utility>
+
+namespace standin {
+namespace {
+
+constexpr double launch_us = 2;
+constexpr double flush_us = 100;
+constexpr double bytes_per_us = 800'000;
+
+/// All the rules that match, as one.
+Rule rule_for(const Add& add) {
+  Rule sum;
+  for (const Rule& rule : script().rules) {
+    if (add.entry.find(rule.entry) == std::string::npos) continue;
+    if ((rule.block != 0 && rule.block != add.block) || (rule.n != 0 && rule.n != add.n)) continue;
+    sum.factor *= rule.factor;
+    if (!rule.fault.empty()) sum.fault = rule.fault;
+  }
+  return sum;
+}
+
+/// "entry block n address-of-c"
+std::string describe(const Add& add) {
+  return add.entry + ' ' + std::to_string(add.block) + ' ' + std::to_string(add.n) + ' ' +
+         std::to_string(reinterpret_cast<std::uintptr_t>(add.c));
+}
+
+}  // namespace
+
+void Stream::gate(const unsigned* open) { gate_open_ = open; }
+
+void Stream::flush() {
+  if (gate_open_ == nullptr) {
+    usleep(100);  // The warm-up loop would else spin.
+    return;
+  }
+  clock_us_ += flush_us;
+  log_call("flush");
+}
+
+CUresult Stream::launch(const Add& add) {
+  if (rule_for(add).fault == "refuse") return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+  if (capture_ != nullptr) {
+    capture_->push_back(add);
+  } else {
+    log_call((gate_open_ != nullptr ? "launch " : "check ") + describe(add));
+    execute(add);
+  }
+  return CUDA_SUCCESS;
+}
+
+Graph* Stream::end_capture() { return std::exchange(capture_, nullptr); }
+
+void Stream::replay(const Graph& graph) {
+  log_call("graph " + describe(graph.at(0)) + ' ' + std::to_string(graph.size()));
+  for (const Add& add : graph) execute(add);
+}
+
+void Stream::execute(const Add& add) {
+  const Rule rule = rule_for(add);
+  const bool timed = gate_open_ != nullptr;
+  const auto strikes = [&](const std::string& fault) {
+    return rule.fault == fault || (timed && rule.fault == fault + "_timed");
+  };
+  if (strikes("die")) std::raise(SIGKILL);
+  if (strikes("trap")) state_ = CUDA_ERROR_LAUNCH_FAILED;
+  if (strikes("hang")) hangs_ = true;
+  if (!timed) return run_add(add, rule.fault);
+
+  if (strikes("timer_zero")) timer_error_ = 0;
+  if (strikes("timer_nan")) timer_error_ = std::nan("");
+  if (strikes("timer_negative")) timer_error_ = -1;
+  const double ideal_us = launch_us + static_cast<double>(add.bytes_moved()) / bytes_per_us;
+  const double slowdown = (clock_us_ < script().slow_start_us ? 1.3 : 1) / script().clock_share;
+  const double noise = std::exp(script().noise * std::normal_distribution()(rng_));
+  clock_us_ += ideal_us * rule.factor * slowdown * noise;
+}
+
+void Stream::record(Event& event) {
+  log_call(gate_open_ != nullptr && *gate_open_ == 0 ? "event" : "ungated_event");
+  event = {clock_us_, std::exchange(timer_error_, 1)};
+}
+
+CUresult Stream::synchronize() {
+  if (hangs_) {
+    log_call("hang");
+    for (;;) pause();
+  }
+  gate_open_ = nullptr;
+  return state_;
+}
+
+}  // namespace standin
