@@ -24,6 +24,7 @@ FIXED = {"kernel": "plain", "waves": 0, "prefetch_kib": 0, "resident": 0, "depen
 # Kernel Tuner makes each parameter a macro, which must not clash with a name in the source.
 MACROS = {name: f"TUNED_{name.upper()}" for name in SPACE} | {"block": "block_size_x"}
 CONSTANTS = {
+    "block": r"(?<=\bint block = )256\b",
     "vec_bytes": r"(?<=\bvec_bytes = )16\b",
     "unroll": r"(?<=\bunroll = )1\b",
     "load": r"(?<=\bload = Load::)normal\b",

@@ -61,8 +61,8 @@ std::string bare_kernel(const Templates& templates, const Dispatch& dispatch) {
       comment(launch_formula(dispatch)), comment(dispatch.provenance), dispatch.name,
       templates.amalgamate({op_file(dispatch.workload), family_file(config), "any_alignment.cuh"}),
       config_struct(config, "Tuned"), dispatch.name,
-      entry_point(dispatch.workload, dispatch.name, "run_at_any_alignment<" + scope + "Tuned>",
-                  scope));
+      entry_point(dispatch.workload, dispatch.name, "Tuned",
+                  "run_at_any_alignment<" + scope + "Tuned>", scope));
 }
 
 }  // namespace vectune

@@ -29,10 +29,10 @@ std::string shaped_struct(const Config& config, const std::string& name) {
   const Shape shape = shape_of(config);
   return config_struct(
       config, name,
-      fmt::format(
-          "  static constexpr Shape shape{{/*block=*/{}, /*tile_bytes=*/{}, /*staging_bytes=*/{},\n"
-          "                               /*waves=*/{}, /*resident=*/{}}};\n",
-          shape.block, shape.tile_bytes, shape.staging_bytes, shape.waves, shape.resident));
+      fmt::format("  static constexpr Shape shape{{block, /*tile_bytes=*/{}, /*staging_bytes=*/{}, "
+                  "/*waves=*/{},\n"
+                  "                               /*resident=*/{}}};\n",
+                  shape.tile_bytes, shape.staging_bytes, shape.waves, shape.resident));
 }
 
 /// A struct for each distinct config, and a `dispatch` that picks among them.

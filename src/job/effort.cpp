@@ -44,8 +44,10 @@ double Timetable::share_done(double of_current) const {
 
 Limits usual_limits(const Problem& problem, const Device& device, bool informed) {
   // A round waits about a tenth of a second for the compiler, however few configs it has.
-  Limits limits = informed ? Limits{.candidates = 130, .rounds = 5} : Limits{.candidates = 320};
-  if (bytes_moved(problem) < launch_bound_bytes) limits = {.candidates = 60, .rounds = 3};
+  Limits limits = informed ? Limits{.candidates = 128, .rounds = 4} : Limits{.candidates = 320};
+  if (bytes_moved(problem) < launch_bound_bytes)
+    limits =
+        informed ? Limits{.candidates = 44, .rounds = 2} : Limits{.candidates = 64, .rounds = 3};
   const auto affordable =
       static_cast<std::size_t>(search_gpu_us / expected_sample_us(problem, device));
   limits.launches = std::clamp(affordable, 5 * limits.candidates, 12 * limits.candidates);

@@ -9,7 +9,7 @@ enum class Load {
   normal,
   cg,     // Cached in L2 only.
   cs,     // Streaming: first in line for eviction.
-  nc,     // Through the read-only path.
+  nc,     // Through the read-only path. Safe in place: only the reader later writes an element.
   na,     // Not allocated in L1.
   na256,  // The same, and L2 fetches 256 bytes at a time.
 };
@@ -26,6 +26,13 @@ enum class Store {
 #define VECTUNE_WIDEST 32
 #else
 #define VECTUNE_WIDEST 16
+#endif
+
+// CUDA 12 builds for sm_52 unless it is told otherwise.
+#if __CUDA_ARCH__ >= 700
+#define VECTUNE_NO_ALLOCATE ".L1::no_allocate"
+#else
+#define VECTUNE_NO_ALLOCATE ""
 #endif
 
 #if __CUDA_ARCH__ >= 800
@@ -80,9 +87,9 @@ __device__ __forceinline__ void load_words(unsigned* w, const char* from) {
   } else if constexpr (Hint == Load::nc) {
     VECTUNE_LOAD(".nc")
   } else if constexpr (Hint == Load::na) {
-    VECTUNE_LOAD(".L1::no_allocate")
+    VECTUNE_LOAD(VECTUNE_NO_ALLOCATE)
   } else if constexpr (Hint == Load::na256) {
-    VECTUNE_LOAD(".L1::no_allocate" VECTUNE_L2_256B)
+    VECTUNE_LOAD(VECTUNE_NO_ALLOCATE VECTUNE_L2_256B)
   } else {
     VECTUNE_LOAD("")
   }
@@ -98,7 +105,7 @@ __device__ __forceinline__ void store_words(char* to, const unsigned* w) {
   } else if constexpr (Hint == Store::wt) {
     VECTUNE_STORE(".wt")
   } else if constexpr (Hint == Store::na) {
-    VECTUNE_STORE(".L1::no_allocate")
+    VECTUNE_STORE(VECTUNE_NO_ALLOCATE)
   } else {
     VECTUNE_STORE("")
   }
@@ -106,6 +113,7 @@ __device__ __forceinline__ void store_words(char* to, const unsigned* w) {
 
 #undef VECTUNE_LOAD
 #undef VECTUNE_STORE
+#undef VECTUNE_NO_ALLOCATE
 #undef VECTUNE_L2_256B
 #undef VECTUNE_WIDEST
 

@@ -17,7 +17,7 @@ __device__ __forceinline__ void async(const Arrays<Op>& arrays) {
     const unsigned place = place_in_tile<Config::unroll>();
     const size_t first = start + place;
     Vector<16>* staged_a = staging_area() + place;
-    Vector<16>* staged_b = staged_a + blockDim.x * Config::unroll;
+    Vector<16>* staged_b = staged_a + Config::block * Config::unroll;
 #pragma unroll
     for (unsigned k = 0; k < 32 * Config::unroll; k += 32) {
       if (first + k < v.count) {

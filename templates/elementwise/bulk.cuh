@@ -8,7 +8,7 @@
 template <class Op, class Config>
 __device__ __forceinline__ void copy_out(Vector<16>* to, unsigned bytes) {
   Vector<16>* a = staging_area() + place_in_tile<Config::unroll>();
-  const Vector<16>* b = a + blockDim.x * Config::unroll;
+  const Vector<16>* b = a + Config::block * Config::unroll;
 #pragma unroll
   for (unsigned k = 0; k < 32 * Config::unroll; k += 32) a[k] = combine<Op>(a[k], b[k]);
 
@@ -29,7 +29,7 @@ __device__ __forceinline__ void copy_out(Vector<16>* to, unsigned bytes) {
 template <class Op, class Config>
 __device__ __forceinline__ void bulk(const Arrays<Op>& arrays) {
 #if __CUDA_ARCH__ >= 900
-  const unsigned tile = blockDim.x * Config::unroll;
+  constexpr unsigned tile = Config::block * Config::unroll;
   const unsigned barrier = shared_address(staging_area() + 2 * tile);
   const auto copy = [&](Vector<16>* to, const Vector<16>* from, unsigned bytes) {
     asm volatile(

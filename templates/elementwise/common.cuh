@@ -34,16 +34,14 @@ __device__ __forceinline__ void do_element(const Arrays<Op>& v, size_t i) {
 }
 
 // A thread's vectors lie a warp apart, from this place in its block's tile. So each access of a
-// warp is contiguous, and the machine code is the same for every block size.
+// warp is contiguous, and so are all of them together.
 template <int Unroll>
 __device__ __forceinline__ unsigned place_in_tile() {
   return threadIdx.x / 32 * (32 * Unroll) + threadIdx.x % 32;
 }
 
-// The arrays as whole vectors, for which they must be aligned.
-//
-// Indices have 64 bits throughout. With 32 the compiler fetches the pointers after the bounds
-// check, and a small launch takes longer.
+// The arrays as whole vectors, for which they must be aligned. Indices have 64 bits: with 32 the
+// compiler fetches the pointers after the bounds check, and a small launch takes longer.
 template <int Bytes>
 struct Vectors {
   const Vector<Bytes>* a;
@@ -72,7 +70,7 @@ __device__ __forceinline__ void prefetch([[maybe_unused]] const void* from,
 // block which gets that tile does not wait for DRAM.
 template <class Config, int Bytes>
 __device__ __forceinline__ void prefetch_ahead(const Vectors<Bytes>& v, size_t start) {
-  const unsigned tile = blockDim.x * Config::unroll;
+  constexpr unsigned tile = Config::block * Config::unroll;
   const size_t ahead = start + Config::prefetch_kib * 1024 / Bytes;
   if (Config::prefetch_kib > 0 && threadIdx.x == 0 && ahead + tile <= v.count) {
     prefetch(v.a + ahead, tile * Bytes);
@@ -99,10 +97,12 @@ __device__ __forceinline__ void await_producer() {
 
 // Calls `work(vectors, start)` for each of this block's tiles, then does the elements that are in
 // no vector. A tile may reach past the last vector, or even begin there.
+//
+// The block size is a constant, since waiting for `blockDim` costs a small launch up to 1%.
 template <class Config, class Op, class Work>
 __device__ __forceinline__ void for_each_tile(const Arrays<Op>& v, Work work) {
   const Vectors<Config::vec_bytes> vectors(v);
-  const unsigned tile = blockDim.x * Config::unroll;
+  constexpr unsigned tile = Config::block * Config::unroll;
   size_t start = size_t{blockIdx.x} * tile;
   await_producer<Config::dependent>();
 
@@ -112,6 +112,7 @@ __device__ __forceinline__ void for_each_tile(const Arrays<Op>& v, Work work) {
     start += size_t{gridDim.x} * tile;
   } while (Config::strides && start < vectors.count);
 
-  const unsigned ragged = static_cast<unsigned>(v.n) % (Config::vec_bytes / sizeof(*v.c));
-  if (threadIdx.x < ragged && blockIdx.x == 0) do_element(v, v.n - 1 - threadIdx.x);
+  if (blockIdx.x != 0) return;
+  const size_t ragged = vectors.count * (Config::vec_bytes / sizeof(*v.c)) + threadIdx.x;
+  if (ragged < v.n) do_element(v, ragged);
 }

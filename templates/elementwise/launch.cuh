@@ -33,7 +33,7 @@ cudaError_t find_fit(Kernel kernel, const Shape& shape, int device, Fit& fit) {
 
 // This and `launch` are static: each source file may be built for other architectures.
 template <class Op, class Config>
-static __global__ void __launch_bounds__(1024)
+static __global__ void __launch_bounds__(Config::block)
     kernel(const typename Op::Element* a, const typename Op::Element* b, typename Op::Element* c,
            size_t n) {
   Config::run(Arrays<Op>{a, b, c, n});
@@ -86,9 +86,9 @@ bool is_aligned(const Arrays<Op>& v) {
 }
 
 struct Skewed {
-  static constexpr int prefetch_kib = 1024;
+  static constexpr int block = 256, prefetch_kib = 1024;
   static constexpr Dependent dependent = Dependent::off;
-  static constexpr Shape shape{/*block=*/256, /*tile_bytes=*/4096, /*staging_bytes=*/0, /*waves=*/0,
+  static constexpr Shape shape{block, /*tile_bytes=*/16 * block, /*staging_bytes=*/0, /*waves=*/0,
                                /*resident=*/1536};
 
   template <class Op>

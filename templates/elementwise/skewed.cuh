@@ -39,14 +39,14 @@ __device__ __forceinline__ void skewed(const Arrays<Op>& v) {
   const unsigned head =
       (16 + static_cast<unsigned>((0 - reinterpret_cast<size_t>(v.c) - 16) % 128)) / sizeof(*v.c);
   const size_t count = v.n > head + per_vector ? (v.n - head) / per_vector - 1 : 0;
-  const size_t start = size_t{blockIdx.x} * blockDim.x;
+  const size_t start = size_t{blockIdx.x} * Config::block;
 
   if (const size_t i = start + threadIdx.x; i < count) {
     const SkewedVector a(v.a + head, i), b(v.b + head, i);
     const size_t ahead = start + Config::prefetch_kib * 1024 / 16;
-    if (threadIdx.x == 0 && ahead + blockDim.x <= count) {
-      prefetch(v.a + head + ahead * per_vector, blockDim.x * 16);
-      prefetch(v.b + head + ahead * per_vector, blockDim.x * 16);
+    if (threadIdx.x == 0 && ahead + Config::block <= count) {
+      prefetch(v.a + head + ahead * per_vector, Config::block * 16);
+      prefetch(v.b + head + ahead * per_vector, Config::block * 16);
     }
     store<Store::normal>(reinterpret_cast<Vector<16>*>(v.c + head) + i,
                          combine<Op>(a.shifted(), b.shifted()));

@@ -17,7 +17,7 @@ template <class Op, class Config>
 __device__ __forceinline__ void drain_staging(const Vectors<16>& v, size_t start) {
   const unsigned place = place_in_tile<Config::unroll>();
   const Vector<16>* a = staging_area() + place;
-  const Vector<16>* b = a + blockDim.x * Config::unroll;
+  const Vector<16>* b = a + Config::block * Config::unroll;
   Vector<16>* c = v.c + (start + place);
 #pragma unroll
   for (unsigned k = 0; k < 32 * Config::unroll; k += 32) {

@@ -11,6 +11,29 @@ namespace {
 
 constexpr unsigned barrier_bytes = 16;
 
+constexpr std::string_view config_pattern = R"(struct {0} {{
+  static constexpr int block = {1}, vec_bytes = {2}, unroll = {3}, prefetch_kib = {4};
+  static constexpr bool strides = {5};
+  static constexpr Load load = Load::{6};
+  static constexpr Store store = Store::{7};
+  static constexpr Dependent dependent = Dependent::{8};
+{9}
+  template <class Op>
+  static __device__ __forceinline__ void run(const Arrays<Op>& v) {{
+    {10}<Op, {0}>(v);
+  }}
+}};
+)";
+
+constexpr std::string_view entry_pattern =
+    R"(extern "C" __global__ void __launch_bounds__({4}{2}::block)
+{0}(const {4}{1}::Element* a, const {4}{1}::Element* b,
+    {4}{1}::Element* c, size_t n) {{
+  const {4}Arrays<{4}{1}> arrays{{a, b, c, n}};
+  {4}{3}(arrays);
+}}
+)";
+
 std::string capitalized(std::string word) {
   word[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(word[0])));
   return word;
@@ -49,7 +72,8 @@ std::string device_source(const Templates& templates, const Workload& workload) 
 }
 
 std::string source_fingerprint(const Templates& templates, const Workload& workload) {
-  return code_fingerprint(device_source(templates, workload) + templates.text("shape.cuh"));
+  return code_fingerprint(fmt::format("{}{}{}{}", device_source(templates, workload),
+                                      templates.text("shape.cuh"), config_pattern, entry_pattern));
 }
 
 Shape shape_of(const Config& config) {
@@ -67,45 +91,27 @@ bool is_dependent(const Config& config) { return config.word("dependent") != "of
 
 std::string config_struct(const Config& config, std::string_view name,
                           std::string_view extra_members) {
-  return fmt::format(R"(struct {0} {{
-  static constexpr int vec_bytes = {1}, unroll = {2}, prefetch_kib = {3};
-  static constexpr bool strides = {9};
-  static constexpr Load load = Load::{4};
-  static constexpr Store store = Store::{5};
-  static constexpr Dependent dependent = Dependent::{6};
-{7}
-  template <class Op>
-  static __device__ __forceinline__ void run(const Arrays<Op>& v) {{
-    {8}<Op, {0}>(v);
-  }}
-}};
-)",
-                     name, config.number("vec_bytes"), config.number("unroll"),
-                     config.number("prefetch_kib"), enumerator(config.word("load")),
-                     enumerator(config.word("store")), config.word("dependent"), extra_members,
-                     config.word("kernel"), strides(config));
+  return fmt::format(config_pattern, name, config.number("block"), config.number("vec_bytes"),
+                     config.number("unroll"), config.number("prefetch_kib"), strides(config),
+                     enumerator(config.word("load")), enumerator(config.word("store")),
+                     config.word("dependent"), extra_members, config.word("kernel"));
 }
 
-std::string entry_point(const Workload& workload, std::string_view name, std::string_view function,
-                        std::string_view scope) {
-  return fmt::format(R"(extern "C" __global__ void __launch_bounds__(1024)
-    {0}(const {3}{1}::Element* a, const {3}{1}::Element* b,
-    {4:{5}} {3}{1}::Element* c, size_t n) {{
-  {3}{2}({3}Arrays<{3}{1}>{{a, b, c, n}});
-}}
-)",
-                     name, op_struct(workload), function, scope, "", name.size());
+std::string entry_point(const Workload& workload, std::string_view name, std::string_view config,
+                        std::string_view function, std::string_view scope) {
+  return fmt::format(entry_pattern, name, op_struct(workload), config, function, scope);
 }
 
 Plan make_plan(const Workload& workload, const Config& config) {
-  const std::string entry =
-      fmt::format("{}_{}_v{}_u{}_ld{}_st{}_p{}_{}{}", function_name(workload),
-                  config.word("kernel"), config.number("vec_bytes"), config.number("unroll"),
-                  config.word("load"), config.word("store"), config.number("prefetch_kib"),
-                  config.word("dependent"), strides(config) ? "_strides" : "");
+  const std::string entry = fmt::format(
+      "{}_{}_b{}_v{}_u{}_ld{}_st{}_p{}_{}{}", function_name(workload), config.word("kernel"),
+      config.number("block"), config.number("vec_bytes"), config.number("unroll"),
+      config.word("load"), config.word("store"), config.number("prefetch_kib"),
+      config.word("dependent"), strides(config) ? "_strides" : "");
   const std::string config_name = entry + "_config";
   return {entry,
-          config_struct(config, config_name) + entry_point(workload, entry, config_name + "::run"),
+          config_struct(config, config_name) +
+              entry_point(workload, entry, config_name, config_name + "::run"),
           shape_of(config), is_dependent(config)};
 }
 

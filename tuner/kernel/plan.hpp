@@ -43,12 +43,13 @@ bool is_dependent(const Config& config);
 std::string config_struct(const Config& config, std::string_view name,
                           std::string_view extra_members = {});
 
-/// An `extern "C"` kernel that calls `function` on its arrays. `scope` qualifies the templates'
-/// names.
-std::string entry_point(const Workload& workload, std::string_view name, std::string_view function,
-                        std::string_view scope = {});
+/// An `extern "C"` kernel that calls `function` on its arrays. `config` names a `config_struct`,
+/// and `scope` qualifies the names.
+std::string entry_point(const Workload& workload, std::string_view name, std::string_view config,
+                        std::string_view function, std::string_view scope = {});
 
-/// How to build and launch one config. Configs that differ only in their shape share an entry.
+/// How to build and launch one config. Configs that differ only in their grid or residency share
+/// an entry.
 struct Plan {
   std::string entry;
   std::string definition;  ///< Defines `entry`, after `device_source`.

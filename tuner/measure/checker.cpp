@@ -24,7 +24,7 @@ std::array<Case, case_count> cases_for(const Operands& full, const Operands& sma
   return {{{"the timed size", full},
            {"a ragged tail", small},
            {"less than a tile", {small.a, small.b, small.c, short_n}},
-           {"in place", {small.a, small.b, small.a, short_n}}}};
+           {"in place", {small.a, small.b, small.a, ragged_n}}}};
 }
 
 std::string describe(Finding finding, const Case& where) {

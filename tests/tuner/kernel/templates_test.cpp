@@ -73,11 +73,11 @@ TEST(Templates, NoTwoHintsGiveTheSameMachineCode) {
   const auto cubin = [&](const std::string& text) {
     const std::string source = device_source(templates(), workload) +
                                config_struct(config(text), "Tuned") +
-                               entry_point(workload, "add", "Tuned::run");
+                               entry_point(workload, "add", "Tuned", "Tuned::run");
     return nvrtc().compile(source, 90).cubin;
   };
   std::map<std::string, std::string> by_code = {{cubin("kernel=plain"), "the default"}};
-  ASSERT_TRUE(by_code.contains(cubin("block=512"))) << "equal code must give equal files";
+  ASSERT_TRUE(by_code.contains(cubin("resident=1024"))) << "equal code must give equal files";
   for (const Parameter& parameter : templates().space_definition().parameters) {
     if (parameter.name != "load" && parameter.name != "store") continue;
     for (const Value& value : parameter.values) {
