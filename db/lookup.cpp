@@ -74,7 +74,12 @@ std::vector<Winner> Catalog::winners(const GpuModel& gpu, const Workload& worklo
   }
   std::vector<Winner> winners;
   winners.reserve(by_size.size());
-  for (auto& [n, winner] : by_size) winners.push_back(std::move(winner));
+  for (auto& [n, winner] : by_size) {
+    for (const auto& [store, origin] : layers_) {
+      winner.failed |= origin == Origin::local && store->has_failed_since(winner.verdict);
+    }
+    winners.push_back(std::move(winner));
+  }
   return winners;
 }
 

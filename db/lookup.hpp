@@ -19,7 +19,8 @@ struct Winner {
   /// Other sizes' finalists timed against this winner, on the verdict's kernel source.
   std::optional<Race> cross;
   Origin origin = Origin::local;
-  bool stale = false;  ///< The kernel source has changed since the verdict.
+  bool stale = false;   ///< The kernel source has changed since the verdict.
+  bool failed = false;  ///< It was wrong or crashed in a later run, which found nothing better.
 };
 
 /// The user's results and the shipped ones, read as one.

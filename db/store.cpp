@@ -177,7 +177,7 @@ std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
         FROM problems JOIN races ON problem = problems.id JOIN runs ON runs.id = run
         WHERE problems.gpu = ? AND op = ? AND dtype = ? AND cache = ? AND n = ?
           AND source = ? AND compiler = ? AND method = ?
-          AND EXISTS (SELECT 1 FROM trials WHERE race = races.id)
+          AND (kind = 'restart' OR EXISTS (SELECT 1 FROM trials WHERE race = races.id))
         ORDER BY races.date, run, sequence)",
                                  *gpu_id, workload.op, name_of(workload.dtype),
                                  name_of(workload.cache), static_cast<std::int64_t>(problem.n),
@@ -185,9 +185,31 @@ std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
     for (const RowId id : ids_from(row)) {
       races.push_back(read_race(database, id));
       races.back().trials = read_trials(database, id);
+      if (races.back().kind == RaceKind::restart) races.clear();
     }
   });
   return races;
+}
+
+bool Store::has_failed_since(const Result& verdict) const {
+  bool failed = false;
+  connection_->read([&](Database& database) {
+    const auto gpu_id = find_gpu(database, verdict.run.device.model);
+    if (!gpu_id) return;
+    const auto& [workload, n] = verdict.race.problem;
+    // Naming the kinds lets the index skip the history.
+    auto& row =
+        database.prepare(R"(
+        SELECT 1 FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
+        WHERE gpu = ? AND op = ? AND dtype = ? AND cache = ? AND n = ? AND source = ?
+          AND kind IN ('search', 'playoff', 'cross') AND date >= ?
+          AND config = ? AND status IN ('wrong_output', 'crashed'))",
+                         *gpu_id, workload.op, name_of(workload.dtype), name_of(workload.cache),
+                         static_cast<std::int64_t>(n), verdict.race.source, verdict.race.date,
+                         to_string(verdict.race.standings.front().config));
+    while (row.executeStep()) failed = true;
+  });
+  return failed;
 }
 
 void Store::visit(DumpScope scope, const std::function<void(const Run&)>& on_run,

@@ -73,8 +73,11 @@ class Store {
                               std::string_view source) const;
 
   /// The races with trials that `run` may reuse: the same model, compiler, method, problem and
-  /// source. Oldest first.
+  /// source, and after the latest restart. Oldest first.
   std::vector<Race> reusable(const Run& run, const Problem& problem, std::string_view source) const;
+
+  /// Whether a later trial of the verdict's winner, on the same source, was wrong or crashed.
+  bool has_failed_since(const Result& verdict) const;
 
   /// Visits the runs by date and id, then the races by their run and sequence. No lock is held
   /// during a call, so a slow visitor keeps no writer waiting.

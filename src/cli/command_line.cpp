@@ -78,7 +78,7 @@ void add_tune(CLI::App& root, Flags& flags) {
   add_job_flags(app, tune.job);
   add_text(app, "--sizes", tune.job.sizes, "LIST", "Such as 1e6,4Mi or 2^10..2^28 (the default)");
   add_text(app, "--budget", tune.job.budget, "TIME",
-           "Search for about this long and no longer, such as 60s");
+           "Take about this long, such as 60s. A config that hangs may add its --timeout");
   app.add_flag("--exhaustive", tune.exhaustive, "Try every config of the space");
   app.add_flag("--force", tune.force, "Tune again what is already tuned");
   app.add_flag("--dry-run", tune.dry_run, "Check the job and list its problems. Needs no GPU");
@@ -117,7 +117,7 @@ void add_export(CLI::App& root, Flags& flags) {
                  "cuda (a header, the default) or kernel (device source)")
       ->type_name("FORMAT");
   add_text(app, "--name", exported.name, "IDENT", "The function's name (default: such as add_f16)");
-  app.add_flag("--strict", exported.strict, "Refuse stale and shipped results");
+  app.add_flag("--strict", exported.strict, "Refuse stale, shipped and since failed results");
   add_text(app, "-o,--output", exported.output, "FILE", "Write here, not to standard output");
   add_result_flags(app, flags.common);
 }

@@ -37,6 +37,11 @@ Export from_config(const Kernels& kernels, const Job& job, const std::string& te
 GpuModel only_gpu(const Results& results, const ExportFlags& flags) {
   const std::vector<GpuModel> gpus = results.choose_gpus(flags.gpu);
   if (gpus.size() == 1) return gpus.front();
+  // "H200" is also a part of "H200 NVL".
+  std::vector<GpuModel> named = gpus;
+  std::erase_if(named,
+                [&](const GpuModel& gpu) { return !is_whole_name(gpu, flags.gpu.value_or("")); });
+  if (named.size() == 1) return named.front();
   throw bad_input(
       fmt::format("{}. Name one of these with --gpu:{}",
                   flags.gpu ? quote(*flags.gpu) + " matches several GPUs" : "there is no local GPU",
@@ -44,11 +49,13 @@ GpuModel only_gpu(const Results& results, const ExportFlags& flags) {
 }
 
 void require_own_and_fresh(const Winner& winner) {
-  if (!winner.stale && winner.origin == Origin::local) return;
-  throw Error(
-      ErrorKind::no_result,
-      fmt::format("--strict: the result for {} is {}. Tune it on this GPU model",
-                  describe(winner.verdict.race.problem), winner.stale ? "stale" : "a shipped one"));
+  if (!winner.stale && !winner.failed && winner.origin == Origin::local) return;
+  const char* fault = winner.failed  ? "one that has since failed"
+                      : winner.stale ? "stale"
+                                     : "a shipped one";
+  throw Error(ErrorKind::no_result,
+              fmt::format("--strict: the result for {} is {}. Tune it on this GPU model",
+                          describe(winner.verdict.race.problem), fault));
 }
 
 Export from_results(const CommonFlags& common, const ExportFlags& flags, const Kernels& kernels,
@@ -92,6 +99,8 @@ int run_export(const CommonFlags& common, const ExportFlags& flags) {
   if (bare && job.dtypes.size() > 1)
     throw bad_input("a bare kernel is for one dtype: give one with --dtype");
   if (flags.name) require_function_name(*flags.name);
+  if (flags.config && (flags.gpu || flags.n))
+    warn("--config is exported as it is, for every GPU and size: --gpu and -n have no effect");
   if (flags.output) require_not_database(*flags.output, common);
 
   Export result = flags.config ? from_config(kernels, job, *flags.config)

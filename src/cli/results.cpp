@@ -62,6 +62,10 @@ void warn_of_doubts(const Winner& winner, std::uint64_t n) {
   const std::string subject =
       fmt::format("{} on {}", describe(race.problem), one_line(run.device.model.name));
   if (winner.stale) warn(subject + " is stale: the kernel source has changed since. Tune it again");
+  if (winner.failed) {
+    warn(subject +
+         " was wrong or crashed when it last ran. Do not use it: tune it again with --force");
+  }
   if (n > 2 * race.problem.n || (n != 0 && 2 * n < race.problem.n)) {
     warn(fmt::format(
         "{} is the nearest result, more than a factor of two away. Tune with --sizes {}", subject,

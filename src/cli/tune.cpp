@@ -48,6 +48,8 @@ std::string failures_text(const Attempt& attempt) {
 /// Says what went wrong, and returns the exit status.
 int report_trouble(const std::vector<Attempt>& attempts, const TuneFlags& flags) {
   using End = Attempt::End;
+  const std::string go_on =
+      flags.force ? "Run again without --force to go on" : "Run again to go on";
   for (const Attempt& attempt : attempts) {
     const std::string subject = describe(attempt.problem);
     if (attempt.end == End::no_room) print_error(subject + ": " + attempt.detail);
@@ -57,7 +59,7 @@ int report_trouble(const std::vector<Attempt>& attempts, const TuneFlags& flags)
     if (!attempt.failures.empty())
       warn(subject + ": some configs failed: " + failures_text(attempt));
     if (flags.exhaustive && !attempt.covered)
-      warn(subject + ": the budget ended before the space was covered. Run again to go on");
+      warn(subject + ": the budget ended before the space was covered. " + go_on);
   }
   const auto count = [&](End end) {
     return std::count_if(attempts.begin(), attempts.end(),
@@ -67,12 +69,16 @@ int report_trouble(const std::vector<Attempt>& attempts, const TuneFlags& flags)
     warn(fmt::format("{} of {} problems were already tuned. --force tunes them again", kept,
                      attempts.size()));
   }
+  if (const auto cut = std::ranges::count_if(attempts, &Attempt::cut_short);
+      cut > 0 && !flags.exhaustive) {
+    warn(fmt::format("the budget cut {} of {} searches short. {}, or raise --budget", cut,
+                     attempts.size(), go_on));
+  }
   const auto unreached = count(End::out_of_time);
   if (unreached > 0) {
     warn(
-        fmt::format("the budget ended before {} of {} problems were reached. Run again to go on, "
-                    "or raise --budget",
-                    unreached, attempts.size()));
+        fmt::format("the budget ended before {} of {} problems were reached. {}, or raise --budget",
+                    unreached, attempts.size(), go_on));
   }
   if (count(End::all_failed) > 0 || unreached == std::ssize(attempts))
     return static_cast<int>(ErrorKind::failed);

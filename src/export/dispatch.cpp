@@ -37,7 +37,7 @@ std::vector<std::string> provenance_of(const Kernels& kernels, const std::vector
   std::vector<std::string> lines = {
       fmt::format("Tuned with a {} cache on {}:", name_of(first.race.problem.workload.cache),
                   describe(first.run.device.model))};
-  Table table({"size>", "time (us)>", "GB/s>", "config, as it differs from the default"});
+  Table table({"size>", "time (us, 99%)>", "GB/s>", "config, as it differs from the default"});
   for (const Choice& choice : choices) {
     const std::string run = describe_run(*choice.winner);
     if (std::count(lines.begin(), lines.end(), run) == 0) lines.push_back(run);
@@ -46,7 +46,7 @@ std::vector<std::string> provenance_of(const Kernels& kernels, const std::vector
     const bool stale = choice.winner->stale;
     std::string config = brief(choice.standing->config, kernels.rules.default_config());
     if (choice.cost() != 0)
-      config += fmt::format(" ({:+.1f}% against the winner)", 100 * choice.cost());
+      config += fmt::format(" ({} against the winner)", format_ratio(choice.standing->ratio, "+-"));
     table.add({format_size(problem.n), stale ? "stale" : format_time(time, "+-"),
                stale ? "-" : fmt::format("{:.0f}", gbps(problem, time.value)), config});
   }

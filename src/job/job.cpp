@@ -85,6 +85,11 @@ void set_job_key(Job& job, std::string_view key, std::string_view text) {
 Job make_job(const JobFlags& flags, const SpaceRules& rules) {
   Job job;
   set_job_key(job, "sizes", "2^10..2^28");
+  if (flags.file && !flags.file->ends_with(".toml") && !std::filesystem::exists(*flags.file)) {
+    throw bad_input(quote(*flags.file) +
+                    " was taken for a job file, and there is none. A list takes commas "
+                    "(--sizes 1e6,1e7), an op takes --op, and an output file takes -o");
+  }
   if (flags.file) read_job_file(*flags.file, rules, job);
   if (flags.op) set_job_key(job, "op", *flags.op);
   if (flags.dtype) set_job_key(job, "dtype", *flags.dtype);

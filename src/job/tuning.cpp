@@ -7,6 +7,7 @@
 #include "src/job/size_comparison.hpp"
 #include "tuner/tune/exploration.hpp"
 #include "tuner/tune/finals.hpp"
+#include "tuner/tune/heat.hpp"
 
 namespace vectune {
 namespace {
@@ -35,10 +36,15 @@ class ProblemTuner {
         scope_(tuning.kernels().rules.identity(job.edits)) {}
 
   bool is_finished(const Problem& problem) const {
-    const std::vector<Race> races = earlier_races(problem);
+    const std::vector<Race> races = tuning_.earlier_races(problem);
     return std::any_of(races.begin(), races.end(), [&](const Race& race) {
       return race.scope == scope(true) || race.scope == scope(options_.exhaustive);
     });
+  }
+
+  bool has_verdict(const Problem& problem) const {
+    return std::ranges::any_of(tuning_.earlier_races(problem),
+                               [](const Race& race) { return race.kind == RaceKind::verdict; });
   }
 
   void tune(Attempt& attempt, std::optional<Moment> deadline,
@@ -57,29 +63,36 @@ class ProblemTuner {
     attempt.candidates = found.candidates;
     attempt.launches = found.launches;
     attempt.covered = found.covered;
+    attempt.cut_short =
+        deadline && !found.covered &&
+        found.trials.size() < usual_limits(problem, tuning_.device(), true).candidates;
     count_failures(attempt, found.trials);
     last_problem_ = problem;
     last_trials_ = found.trials;
 
     Finalists finalists{found.ranking, stored_winner(problem), {background.anchor}};
     finalists.challengers.resize(std::min(challenger_count, found.ranking.size()));
-    const bool won = !found.ranking.empty() && hold_finals(course, finalists, scope(found.covered));
-    attempt.end = won ? Attempt::End::tuned : Attempt::End::all_failed;
+    if (space.point_of(background.anchor)) add_once(finalists.challengers, background.anchor);
+    std::optional<Race> verdict;
+    if (!found.ranking.empty())
+      verdict = hold_finals(course, finalists, attempt.cut_short ? "" : scope(found.covered));
+    if (verdict && !space.point_of(verdict->standings.front().config)) {
+      tuning_.observer().warn(
+          "a stored winner that lies outside this job's space was not beaten, and stays. For the "
+          "best within the space, tune with --no-shipped into another --db");
+    }
+    attempt.end = verdict ? Attempt::End::tuned : Attempt::End::all_failed;
     attempt.total = Clock::now() - start;
   }
 
  private:
   std::string scope(bool whole_space) const { return whole_space ? scope_ + "+all" : scope_; }
 
-  std::vector<Race> earlier_races(const Problem& problem) const {
-    return options_.force ? std::vector<Race>() : tuning_.earlier_races(problem);
-  }
-
   Background background_of(const Problem& problem) const {
     const bool is_neighbour =
         last_problem_.workload == problem.workload && problem.n <= 4 * last_problem_.n;
     return {.anchor = tuning_.kernels().rules.default_config(),
-            .earlier = earlier_races(problem),
+            .earlier = tuning_.earlier_races(problem),
             .hints =
                 gather_hints(tuning_.kernels(), tuning_.catalog(), tuning_.device().model, problem),
             .related = is_neighbour ? last_trials_ : std::vector<Trial>()};
@@ -112,28 +125,35 @@ std::vector<Attempt> tune_job(TuningRun& tuning, const Job& job, const TuningOpt
   ProblemTuner tuner(tuning, job, options);
   std::vector<Attempt> attempts;
   std::vector<Problem> open;
+  if (options.force) tuning.restart(job.problems());
   for (const Problem& problem : job.problems()) {
     const bool finished = tuner.is_finished(problem);
     attempts.push_back(
         {problem, finished ? Attempt::End::already_tuned : Attempt::End::out_of_time});
     if (!finished) open.push_back(problem);
   }
+  // Run after run on a short budget, every problem gets a winner before any gets a better one.
+  std::ranges::stable_partition(open,
+                                [&](const Problem& each) { return !tuner.has_verdict(each); });
 
   const double tuning_share = job.sizes.size() > 1 ? share_until_comparison : share_until_end;
   Timetable timetable(open, tuning.device(), budget_until(tuning_share));
-  std::vector<Problem> decided;
-  for (Attempt& attempt : attempts) {
-    if (!attempt.has_winner() && !timetable.is_over()) {
-      try {
-        tuner.tune(attempt, timetable.next(), [&](double share) {
-          const double done = timetable.share_done(share * search_share_of_problem);
-          tuning.observer().progress(describe(attempt.problem), done * tuning_share);
-        });
-      } catch (const NoRoom& error) {
-        attempt.end = Attempt::End::no_room;
-        attempt.detail = error.what();
-      }
+  for (const Problem& problem : open) {
+    if (timetable.is_over()) break;
+    Attempt& attempt = *std::ranges::find(attempts, problem, &Attempt::problem);
+    try {
+      tuner.tune(attempt, timetable.next(), [&](double share) {
+        const double done = timetable.share_done(share * search_share_of_problem);
+        tuning.observer().progress(describe(problem), done * tuning_share);
+      });
+    } catch (const NoRoom& error) {
+      attempt.end = Attempt::End::no_room;
+      attempt.detail = error.what();
     }
+  }
+
+  std::vector<Problem> decided;
+  for (const Attempt& attempt : attempts) {
     if (attempt.has_winner()) decided.push_back(attempt.problem);
   }
   compare_sizes(tuning, decided, job.edits, budget_until(share_until_end), [&](double share) {

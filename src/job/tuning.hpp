@@ -24,6 +24,7 @@ struct Attempt {
   std::size_t candidates = 0;
   std::size_t launches = 0;
   bool covered = false;
+  bool cut_short = false;  ///< The budget left it less than the usual effort, so it stays open.
   Seconds searching{};
   Seconds total{};
 

@@ -19,18 +19,25 @@ TuningRun::TuningRun(const Kernels& kernels, Track& track, Store& store, const C
 Course TuningRun::open(const Problem& problem, std::optional<Clock::time_point> deadline) {
   track_.set_deadline(deadline);
   track_.set_problem(problem);
-  const std::string source = source_fingerprint(kernels_.templates, problem.workload);
-  const auto record = [this, problem, source](Race race) {
-    if (races_ == 0) store_.add(run_);
-    race.run_id = run_.id;
-    race.sequence = races_++;
-    race.date = utc_now();
-    race.problem = problem;
-    race.source = source;
-    store_.add(race);
-    for (const std::string& warning : race.warnings) observer_.warn(warning);
-  };
+  const auto record = [this, problem](Race race) { commit(problem, std::move(race)); };
   return {track_, problem, record, deadline};
+}
+
+void TuningRun::restart(const std::vector<Problem>& problems) {
+  store_.atomically([&] {
+    for (const Problem& problem : problems) commit(problem, {.kind = RaceKind::restart});
+  });
+}
+
+void TuningRun::commit(const Problem& problem, Race race) {
+  if (races_ == 0) store_.add(run_);
+  race.run_id = run_.id;
+  race.sequence = races_++;
+  race.date = utc_now();
+  race.problem = problem;
+  race.source = source_fingerprint(kernels_.templates, problem.workload);
+  store_.add(race);
+  for (const std::string& warning : race.warnings) observer_.warn(warning);
 }
 
 std::vector<Race> TuningRun::earlier_races(const Problem& problem) const {

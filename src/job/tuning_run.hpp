@@ -28,12 +28,17 @@ class TuningRun {
   /// Puts the problem on the track. Throws `NoRoom` if it does not fit.
   Course open(const Problem& problem, std::optional<Clock::time_point> deadline);
 
+  /// Sets the problems' earlier work aside, for this run and for one that resumes it.
+  void restart(const std::vector<Problem>& problems);
+
   /// The stored races of the problem whose samples compare with this run's.
   std::vector<Race> earlier_races(const Problem& problem) const;
   /// This GPU model's, own and shipped.
   std::vector<Winner> winners(const Workload& workload) const;
 
  private:
+  void commit(const Problem& problem, Race race);
+
   const Kernels& kernels_;
   Track& track_;
   Store& store_;

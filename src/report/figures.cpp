@@ -36,8 +36,9 @@ std::string format_time(const Estimate& time_us, std::string_view plus_minus) {
                      time_us.half_width(), decimals);
 }
 
-std::string format_ratio(const Estimate& ratio) {
-  return fmt::format("{:+.2f}% ± {:.2f}", 100 * (ratio.value - 1), 100 * ratio.half_width());
+std::string format_ratio(const Estimate& ratio, std::string_view plus_minus) {
+  return fmt::format("{:+.2f}% {} {:.2f}", 100 * (ratio.value - 1), plus_minus,
+                     100 * ratio.half_width());
 }
 
 std::string brief(const Config& config, const Config& usual) {

@@ -23,7 +23,7 @@ const Standing* find_standing(const Race& race, const Config& config);
 /// "38.91 ± 0.12"
 std::string format_time(const Estimate& time_us, std::string_view plus_minus = "±");
 /// "+1.3% ± 0.2", of a ratio of times.
-std::string format_ratio(const Estimate& ratio);
+std::string format_ratio(const Estimate& ratio, std::string_view plus_minus = "±");
 
 /// The settings that differ from `usual`, or "default".
 std::string brief(const Config& config, const Config& usual);

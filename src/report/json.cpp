@@ -49,6 +49,7 @@ Json answer_json(const Winner& winner, std::uint64_t n) {
                  {"tie", count_ties(race) > 0},
                  {"source", winner.origin == Origin::local ? "local" : "shipped"},
                  {"stale", winner.stale},
+                 {"failed", winner.failed},
                  {"warnings", race.warnings}});
   return answer;
 }

@@ -70,8 +70,9 @@ std::string tuning_json(const TuningRun& tuning, const Job& job,
         !single.empty()) {
       const Choice& worst = costliest(single);
       Json& entry = singles.emplace_back(to_json(worst.winner->verdict.race.problem));
-      entry.update(
-          {{"config", to_json(worst.standing->config)}, {"ratio", worst.standing->ratio.value}});
+      entry.update({{"config", to_json(worst.standing->config)},
+                    {"ratio", worst.standing->ratio.value},
+                    {"ratio_interval", {worst.standing->ratio.low, worst.standing->ratio.high}}});
     }
   }
   Json untuned = Json::array();

@@ -28,6 +28,14 @@ std::string gain_text(const Race& verdict, const Config& default_config) {
   return is_tie(*usual) ? "tie" : format_ratio(usual->ratio);
 }
 
+std::string gain_sentence(const Race& verdict, const Config& default_config) {
+  const Standing* usual = find_standing(verdict, default_config);
+  if (usual == nullptr) return "the default config failed";
+  if (usual == &verdict.standings.front()) return "none: this is the default";
+  return is_tie(*usual) ? "a tie with the default"
+                        : format_ratio(usual->ratio) + " over the default";
+}
+
 std::string finalists_table(const Race& verdict, std::size_t top, const Config& default_config) {
   Table table(
       {"  #>", "config, as it differs from the default", "time (µs)>", "against the winner>", ""});
@@ -58,8 +66,8 @@ std::string winners_table(std::span<const Winner> winners, const Config& default
   }
   const Result& first = winners.front().verdict;
   return fmt::format(
-      "{} on {}\n{}{}", describe(first.race.problem.workload), describe(first.run.device.model),
-      table.text(),
+      "{} on {}, with 99% intervals\n{}{}", describe(first.race.problem.workload),
+      describe(first.run.device.model), table.text(),
       from_l2 ? "(L2): faster than DRAM can be, so the data comes from the L2 cache.\n" : "");
 }
 
@@ -68,12 +76,14 @@ std::string single_config_advice(std::span<const Winner> winners, const Config& 
   const std::vector<Choice> single = choose_single(winners);
   if (single.empty()) return {};
   const Choice& worst = costliest(single);
+  const Workload& workload = worst.winner->verdict.race.problem.workload;
   return fmt::format(
-      "One config for all sizes costs at most {:.1f}% (at {}): {}\n"
-      "Within 1% of every winner, {} would do: vectune export --tolerance 1%\n",
-      100 * std::max(worst.cost(), 0.0), format_size(worst.winner->verdict.race.problem.n),
-      brief(worst.standing->config, default_config),
-      distinct_configs(choose_fewest(winners, 0.01)));
+      "One config for all sizes costs {} where it does worst (at {}): {}\n"
+      "Within 1% of every winner as measured, {} would do: vectune export --dtype {} --cache {} "
+      "--tolerance 1%\n",
+      format_ratio(worst.standing->ratio), format_size(worst.winner->verdict.race.problem.n),
+      brief(worst.standing->config, default_config), distinct_configs(choose_fewest(winners, 0.01)),
+      name_of(workload.dtype), name_of(workload.cache));
 }
 
 std::string answer_text(const Winner& winner, std::uint64_t n, std::size_t top,
@@ -84,15 +94,15 @@ std::string answer_text(const Winner& winner, std::uint64_t n, std::size_t top,
   std::string text = fmt::format(
       "{} on {}\n"
       "  config    {}\n"
-      "  grid      {} blocks\n"
-      "  measured  {} µs at {}{}, {:.0f} GB/s, {} of the DRAM peak\n"
-      "  gain      {} over the default; ties with {} of {} other finalists\n"
+      "  grid      {}\n"
+      "  measured  {} µs (99%) at {}{}, {:.0f} GB/s, {} of the DRAM peak\n"
+      "  gain      {}; ties with {} of {} other finalists\n"
       "  source    {}, {}{}\n",
       describe(asked), describe(run.device.model), to_string(best.config),
       grid_for(best, run.device.model, asked), format_time(best.time_us),
       format_size(race.problem.n), n == race.problem.n ? "" : " (the nearest tuned size)",
       gbps(race.problem, best.time_us.value), peak_text(winner.verdict),
-      gain_text(race, default_config), count_ties(race), race.standings.size() - 1,
+      gain_sentence(race, default_config), count_ties(race), race.standings.size() - 1,
       winner.origin == Origin::local ? "local" : "shipped", one_line(race.date.substr(0, 10)),
       winner.stale ? ", stale" : "");
   if (top > 0) text += finalists_table(race, top, default_config);

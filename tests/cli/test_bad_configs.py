@@ -124,3 +124,17 @@ def test_timeouts_are_tried_again_but_crashes_are_not(box):
     box.script["rules"] = []
     box.tune(block=FIVE)
     assert box.statuses() == all_ok_but(64, "crashed")
+
+
+def test_stored_winner_that_fails_with_none_to_replace_it_is_flagged(box):
+    box.tune(block=FIVE)
+    assert not box.query()["failed"]
+    box.rule(fault="skip_tail")
+    box.tune("--force", block=FIVE, status=1)
+    assert box.query()["failed"]
+    assert "Do not use it" in box.stderr
+    assert "since failed" in box.error("export", "--strict", status=3)
+
+    box.script["rules"] = []
+    box.tune("--force", block=FIVE)
+    assert not box.query()["failed"]

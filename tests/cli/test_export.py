@@ -24,7 +24,7 @@ def tuned(module_box):
 
 def ranges(header):
     """(last n or None, block) for each branch of the dispatch."""
-    blocks = dict(re.findall(r"struct (\w+Config\d+) \{.*?/\*block=\*/(\d+)", header, re.DOTALL))
+    blocks = dict(re.findall(r"struct (\w+Config\d+) \{.*?block = (\d+)", header, re.DOTALL))
     branches = re.findall(r"(?:if \(v\.n <= (\d+)\) )?return launch<(\w+Config\d+)>", header)
     return [(int(last) if last else None, int(blocks[name])) for last, name in branches]
 
@@ -79,10 +79,14 @@ def test_tolerance_takes_the_fewest_configs_within_the_measured_cost(tuned, tole
 
 
 def test_tune_closes_with_the_cost_of_one_config_for_all_sizes(tuned):
-    pattern = r"One config for all sizes costs at most (\S+)% \(at (\S+)\): block=64\n"
+    pattern = (
+        r"One config for all sizes costs (\S+)% ± \S+ where it does worst \(at (\S+)\): block=64\n"
+    )
     cost, size = re.search(pattern, tuned.closing_text).groups()
     assert (float(cost), size) == (pytest.approx(8, abs=0.3), "70000")
-    assert "Within 1% of every winner, 3 would do" in tuned.closing_text
+    assert (
+        "3 would do: vectune export --dtype f16 --cache cold --tolerance 1%" in tuned.closing_text
+    )
 
 
 def test_finalists_of_each_size_are_timed_at_the_others(box):
@@ -124,3 +128,12 @@ def test_odd_gpu_name_stays_a_comment(box, form):
     mentions = [line for line in lines if "Odd" in line]
     assert mentions
     assert all(line.startswith("//") and not line.endswith("\\") for line in mentions)
+
+
+def test_whole_name_picks_a_gpu_whose_name_is_part_of_another(box):
+    for name in ("Acme H1", "Acme H1 NVL"):
+        box.script["gpus"] = [{"name": name}]
+        box.tune()
+    assert "several" in box.error("export", "--gpu", "h1")
+    assert "NVL" not in box.run("export", "--gpu", "acme h1")
+    assert "NVL" in box.run("export", "--gpu", "nvl")

@@ -99,14 +99,17 @@ def test_two_equal_configs_tie_and_the_stored_winner_stays_until_beaten(box):
 
 
 @pytest.mark.parametrize("slow_ms", [5, 40, 150])
-def test_best_config_wins_though_it_comes_first_on_a_gpu_that_starts_slow(box, slow_ms):
+@pytest.mark.parametrize("place", [0, 1])
+def test_best_config_wins_though_it_comes_first_on_a_gpu_that_starts_slow(box, slow_ms, place):
+    """The very first config is the default, which every round times again."""
+    blocks = list(range(32, 1025, 32))
+    box.tune(block=blocks)
+    early = list(dict.fromkeys(launch.block for launch in box.launches("check")))[place]
+    box.db.unlink()
     box.script["slow_start_us"] = 1000 * slow_ms
-    box.rule(factor=1.05)
-    box.rule(entry="_u1_", block=256, factor=1 / 1.05)
-    result = box.winner(block=list(range(32, 1025, 32)), unroll=[1, 2])
-    first = box.launches("check")[0]
-    assert first.block == 256 and "_u1_" in first.entry
-    assert (result["config"]["block"], result["config"]["unroll"]) == (256, 1)
+    box.rule(block=early, factor=0.95)
+    assert box.winner(block=blocks)["config"]["block"] == early
+    assert list(dict.fromkeys(launch.block for launch in box.launches("check")))[place] == early
 
 
 def test_healthy_gpu_gives_no_warning(box):

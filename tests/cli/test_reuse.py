@@ -60,9 +60,9 @@ def cache_files(box):
 
 def test_compiled_kernels_are_shared_across_sizes_and_runs(box):
     box.use_own_compile_cache()
-    box.tune(unroll=[1, 2])
+    box.tune(unroll=[1, 2], block=BLOCKS)
     files = cache_files(box)
-    box.tune(sizes=2 * N, unroll=[1, 2], block=BLOCKS)
+    box.tune(sizes=2 * N, unroll=[1, 2], block=BLOCKS, resident=[0, 2048])
     assert files and cache_files(box) == files
 
 
@@ -79,3 +79,30 @@ def test_compile_cache_that_cannot_be_written_is_done_without(box):
     (box.folder / "file").touch()
     box.variables["XDG_CACHE_HOME"] = str(box.folder / "file")
     assert box.winner()["failures"] == {}
+
+
+def test_search_that_its_budget_cut_short_stays_open(box):
+    space = {"block": [64, 128, 256, 512], "waves": list(range(40))}
+    box.rule(block=64, fault="hang")  # The first round outlasts the budget on any host.
+    assert box.winner("--budget", "3s", "--timeout", "3s", **space)["candidates"] < 20
+    assert "cut 1 of 1 searches short" in box.stderr
+    box.script["rules"] = []
+    assert box.winner(**space)["status"] == "tuned"
+    assert box.winner(**space)["status"] == "already_tuned"
+
+
+def test_forced_run_that_stopped_is_resumed_without_force(box):
+    box.tune(sizes="1024,4096", block=BLOCKS)
+    box.tune("--force", "--budget", "1ms", sizes="1024,4096", block=BLOCKS, status=1)
+    assert "without --force" in box.stderr
+    assert box.query()["source"] == "local"
+    results = box.tune(sizes="1024,4096", block=BLOCKS)["results"]
+    assert [(result["status"], result["candidates"]) for result in results] == [("tuned", 3)] * 2
+
+
+def test_stored_winner_outside_the_job_is_said_to_stay(box):
+    box.rule(block=128, factor=0.8)
+    box.tune(block=BLOCKS)
+    assert "outside" not in box.stderr
+    assert box.winner(block=[256, 512])["config"]["block"] == 128
+    assert "outside this job's space" in box.stderr

@@ -99,4 +99,10 @@ def test_size_that_does_not_fit_is_named_and_the_others_are_tuned(box):
 
 def test_size_that_fits_only_once_is_tuned(box):
     box.script["gpus"][0]["memory_bytes"] = 18 << 20
-    assert box.winner(sizes="2^20")["status"] == "tuned"
+    assert "only once" in box.winner(sizes="2^20")["warnings"][0]
+
+
+def test_small_size_gets_all_its_allocations_after_one_that_fitted_once(box):
+    box.script["gpus"][0]["memory_bytes"] = 18 << 20
+    results = box.tune("--dtype", "f16,bf16", sizes="4096,2^20")["results"]
+    assert [bool(result["warnings"]) for result in results] == [False, True] * 2

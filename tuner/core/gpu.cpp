@@ -45,4 +45,8 @@ bool matches(const GpuModel& model, std::string_view pattern) {
   return !wanted.empty() && std::includes(have.begin(), have.end(), wanted.begin(), wanted.end());
 }
 
+bool is_whole_name(const GpuModel& model, std::string_view pattern) {
+  return matches(model, pattern) && std::ranges::includes(words_of(pattern), words_of(model.name));
+}
+
 }  // namespace vectune

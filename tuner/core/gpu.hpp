@@ -37,5 +37,7 @@ std::string describe(const GpuModel& model);
 /// Whether every word of `pattern` is a word of the model's description, in any letter case.
 /// "a100 80gb" matches "NVIDIA A100-SXM4-80GB"; "a10" does not.
 bool matches(const GpuModel& model, std::string_view pattern);
+/// Whether `pattern` matches, and has every word of the model's name.
+bool is_whole_name(const GpuModel& model, std::string_view pattern);
 
 }  // namespace vectune

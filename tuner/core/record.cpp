@@ -13,7 +13,8 @@ namespace {
 
 /// In the order of the enum. These names are stored in databases and dumps.
 const std::vector<std::string>& kind_names() {
-  static const std::vector<std::string> names = {"search", "playoff", "verdict", "cross"};
+  static const std::vector<std::string> names = {"search", "playoff", "verdict", "cross",
+                                                 "restart"};
   return names;
 }
 

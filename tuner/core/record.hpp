@@ -29,6 +29,7 @@ enum class RaceKind {
   playoff,  ///< The finalists, timed to choose among them.
   verdict,  ///< The finalists, timed after the choice. The first standing is the winner.
   cross,    ///< The finalists of other sizes. The first standing is this size's winner.
+  restart,  ///< No samples. A forced run leaves it, and what came before is no longer reused.
 };
 
 RaceKind parse_race_kind(std::string_view text);

@@ -30,7 +30,7 @@ class SizeReader {
         total = bounded(total + product());
       } else if (take("-")) {
         const Wide less = product();
-        if (less > total) throw refusal("it is negative");
+        if (less > total) throw refusal("it is negative. A range is written as 2^10..2^12");
         total -= less;
       } else {
         throw malformed();

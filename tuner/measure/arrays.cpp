@@ -28,7 +28,10 @@ Operands Arrays::operands(std::uint64_t n) const {
 }
 
 void ArrayPool::reserve(std::uint64_t bytes_each) {
-  if (!sets_.empty() && bytes_each <= bytes_each_) return;
+  // After a size of which few sets fit, a smaller one gets its full number again.
+  if (sets_.size() == allocations_per_heat ? bytes_each <= bytes_each_
+                                           : !sets_.empty() && bytes_each == bytes_each_)
+    return;
   const std::uint64_t freed = 3 * bytes_each_ * sets_.size();
   const auto wiped =
       std::chrono::steady_clock::now() + std::chrono::microseconds(freed / wiped_bytes_per_us);

@@ -36,6 +36,7 @@ class ArrayPool {
 
   /// Makes room for arrays of this size. Throws an `out_of_memory` CudaError if no set fits.
   void reserve(std::uint64_t bytes_each);
+  std::size_t size() const { return sets_.size(); }
   const Arrays& next() { return sets_[turn_++ % sets_.size()]; }
 
  private:

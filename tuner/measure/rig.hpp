@@ -19,6 +19,7 @@ class Rig {
   void set_problem(const Problem& problem);
   /// Moves the problem to other memory, if the GPU has room for a second copy.
   void next_allocation();
+  std::size_t allocations() const { return pool_.size(); }
 
   void load(const std::string& id, const std::string& cubin);
   Verification check(const Enrolment& enrolment);

@@ -46,6 +46,7 @@ class Track {
   /// Of a config that has raced on this problem.
   int blocks_per_sm(const Config& config) const;
 
+  int allocations() { return worker().allocations(); }
   Health health() { return worker().health(); }
 
  private:

@@ -47,6 +47,7 @@ void Worker::install_probes(const Module& probes) {
 void Worker::set_problem(const Problem& problem) {
   const Message reply = ask(child_, {{"do", "problem"}, {"problem", problem}});
   if (reply.contains("no_room")) throw NoRoom(reply.at("no_room"));
+  allocations_ = reply.at("allocations");
 }
 
 void Worker::next_allocation() { ask(child_, {{"do", "move"}}); }

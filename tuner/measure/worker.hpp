@@ -50,6 +50,8 @@ class Worker {
 
   void set_problem(const Problem& problem);
   void next_allocation();
+  /// How many copies of the problem's arrays it takes turns on.
+  int allocations() const { return allocations_; }
 
   /// Sends the modules that it does not have yet.
   void load(const std::vector<ModulePtr>& modules);
@@ -68,6 +70,7 @@ class Worker {
   Child child_;
   DeviceDetails details_;
   std::set<std::string> loaded_;
+  int allocations_ = 0;
 };
 
 }  // namespace vectune

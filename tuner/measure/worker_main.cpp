@@ -71,7 +71,7 @@ class Server {
   Message set_problem(const Problem& problem) {
     try {
       rig_->set_problem(problem);
-      return Message::object();
+      return {{"allocations", rig_->allocations()}};
     } catch (const CudaError& error) {
       if (error.cause() != CudaError::Cause::out_of_memory) throw;
       const auto gib = [](std::uint64_t bytes) { return static_cast<double>(bytes) / (1 << 30); };

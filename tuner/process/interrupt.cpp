@@ -22,8 +22,9 @@ void catch_interrupts() {
 
 void throw_if_interrupted() {
   if (interrupted != 0) {
-    throw Error(ErrorKind::interrupted,
-                "interrupted. What was measured is kept: run the same command to resume");
+    throw Error(
+        ErrorKind::interrupted,
+        "interrupted. What was measured is kept: to resume, run the same command without --force");
   }
 }
 

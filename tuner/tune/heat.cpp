@@ -66,6 +66,11 @@ Race run_heat(const Course& course, const std::vector<Config>& configs, int samp
           "another process is using the GPU, which disturbs the times. Stop it, then tune with "
           "--force");
     }
+    if (course.track.allocations() == 1) {
+      heat.warnings.emplace_back(
+          "the arrays fit the GPU only once, so the interval leaves out the effect of where they "
+          "lie");
+    }
     return heat;
   }
 }
