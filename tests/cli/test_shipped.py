@@ -1,0 +1,69 @@
+"""The results that come with the program. No other file of tests reads them."""
+
+import json
+
+import pytest
+from jobs import DTYPES
+
+MODELS = ["H100", "H200"]
+SIZES = [2**k for k in range(10, 29)]
+EVERYTHING = {(dtype, cache) for dtype in DTYPES for cache in ("cold", "warm")}
+
+
+@pytest.fixture(autouse=True)
+def with_shipped(box):
+    box.shipped = True
+
+
+def shipped_for(box, model):
+    return [entry for entry in box.json("db", "list")["workloads"] if model in entry["gpu"]]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_every_dtype_cache_state_and_size_is_there_and_none_is_stale(box, model):
+    entries = shipped_for(box, model)
+    assert {(entry["dtype"], entry["cache"]) for entry in entries} == EVERYTHING
+    for entry in entries:
+        assert (entry["sizes"], entry["shipped"], entry["stale"]) == (SIZES, len(SIZES), 0)
+
+
+def test_query_needs_no_driver(box):
+    box.remove_driver()
+    results = box.json("query", "1e7")["results"]
+    assert box.stderr == ""
+    assert all(any(model in result["gpu"] for result in results) for model in MODELS)
+    assert {(result["source"], result["stale"]) for result in results} == {("shipped", False)}
+    assert not box.db.exists()
+    box.error("query", "1e7", "--no-shipped", status=3)
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("cache", ["cold", "warm"])
+def test_export_needs_no_driver_and_strict_refuses(box, model, cache):
+    box.remove_driver()
+    command = ["export", "--gpu", model.lower(), "--dtype", ",".join(DTYPES), "--cache", cache]
+    header = box.run(*command)
+    assert model in header and "shipped" in header
+    assert all(f"vectune::add_{dtype}(" in header for dtype in DTYPES)
+    assert len(box.run(*command, "--tolerance", "5%")) < len(header)
+    assert "shipped" in box.error(*command, "--strict", status=3)
+
+
+def test_another_gpu_is_not_answered_from_them(box):
+    assert "H100" in box.error("query", "1e7", status=3)
+
+
+def test_own_results_win_at_equal_distance(box):
+    shipped = shipped_for(box, "H100")[0]
+    box.tune("--no-shipped", sizes="1024,4096")
+    lines = [json.loads(line) for line in box.run("db", "dump", "--winners").splitlines()]
+    for line in lines:
+        if line.get("type") == "run":
+            line |= {key: shipped[key] for key in ("gpu", "arch", "sm_count", "bus_bits")}
+        if line.get("n") == 4096:
+            line["n"] = 2**30
+    box.db.unlink()
+    box.run("db", "import", "-", stdin="".join(json.dumps(line) + "\n" for line in lines))
+
+    sources = [box.query(n, "--gpu", "h100")["source"] for n in (1024, 2048, 2**29 - 1, 2**29)]
+    assert sources == ["local", "shipped", "shipped", "local"]
