@@ -44,7 +44,9 @@ double Timetable::share_done(double of_current) const {
 
 Limits usual_limits(const Problem& problem, const Device& device, bool informed) {
   // A round waits about a tenth of a second for the compiler, however few configs it has.
-  Limits limits = informed ? Limits{.candidates = 128, .rounds = 4} : Limits{.candidates = 320};
+  // With no neighbouring size to learn from, a short search can settle on the second-best family.
+  Limits limits =
+      informed ? Limits{.candidates = 128, .rounds = 4} : Limits{.candidates = 640, .rounds = 10};
   if (bytes_moved(problem) < launch_bound_bytes)
     limits =
         informed ? Limits{.candidates = 44, .rounds = 2} : Limits{.candidates = 64, .rounds = 3};
