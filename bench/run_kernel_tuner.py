@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import kernel_tuner
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 CONFIG_TIMES_MS = ["compile_time", "benchmark_time", "framework_time", "strategy_time"]
 
 
+# CuPy cuts a card's UUID short at a zero byte, and Kernel Tuner, which only logs it, then stops.
+@mock.patch("kernel_tuner.backends.cupy.uuid", mock.Mock())
 def main() -> None:
     job = json.loads(Path(sys.argv[1]).read_text())
     random = np.random.default_rng()
