@@ -110,12 +110,17 @@ void add_export(CLI::App& root, Flags& flags) {
   auto* size = add_text(app, "-n", exported.n, "N", "Only the config for this size");
   auto* config =
       add_text(app, "--config", exported.config, "K=V,...", "This config, not a tuned one");
+  auto* rank = add_number(app, "--rank", exported.rank, 1,
+                          "This finalist of one size, as query --top counts them")
+                   ->excludes(config);
   add_text(app, "--tolerance", exported.tolerance, "P%",
            "The fewest configs within this cost, such as 1%")
-      ->excludes(size, config);
+      ->excludes(size, config, rank);
   app.add_option("--format", exported.format,
-                 "cuda (a header, the default) or kernel (device source)")
+                 "cuda (a header, the default), kernel (device source) or gpumode (a submission)")
       ->type_name("FORMAT");
+  add_text(app, "--target", exported.target, "GPU",
+           "The leaderboard's GPU, if not the tuned one: A100, L4, H100 or B200");
   add_text(app, "--name", exported.name, "IDENT", "The function's name (default: such as add_f16)");
   app.add_flag("--strict", exported.strict, "Refuse stale, shipped and since failed results");
   add_text(app, "-o,--output", exported.output, "FILE", "Write here, not to standard output");

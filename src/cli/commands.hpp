@@ -44,7 +44,9 @@ struct ExportFlags {
   std::optional<std::string> tolerance;
   std::optional<std::string> name;
   std::optional<std::string> output;
+  std::optional<std::string> target;
   std::string format = "cuda";
+  std::size_t rank = 0;
   bool strict = false;
 };
 int run_export(const CommonFlags& common, const ExportFlags& flags);

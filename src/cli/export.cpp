@@ -2,12 +2,12 @@
 
 #include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
+#include "src/cli/export_choice.hpp"
 #include "src/cli/places.hpp"
 #include "src/cli/results.hpp"
 #include "src/export/bare_kernel.hpp"
 #include "src/export/cuda_header.hpp"
-#include "src/report/figures.hpp"
-#include "src/report/json.hpp"
+#include "src/export/submission.hpp"
 #include "tuner/core/file.hpp"
 #include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
@@ -15,110 +15,92 @@
 namespace vectune {
 namespace {
 
-struct Export {
-  std::vector<Dispatch> dispatches;
-  Json launch;  ///< Of a stored winner at `-n`.
+/// One function for each format. It returns the fields of the JSON document.
+class Exporter {
+ public:
+  Exporter(const CommonFlags& common, const ExportFlags& flags)
+      : common_(common),
+        flags_(flags),
+        kernels_(load_kernels(common)),
+        job_(make_job(flags.job, kernels_.rules)) {
+    if (job_.caches.size() > 1)
+      throw bad_input("an export is for one cache state: give --cache cold or --cache warm");
+    if (flags.name) require_function_name(*flags.name);
+    if (flags.target && flags.format != "gpumode")
+      throw bad_input("--target names a leaderboard's GPU, and needs --format gpumode");
+    if (flags.config && (flags.gpu || flags.n))
+      warn("--config is exported as it is, for every GPU and size: --gpu and -n have no effect");
+  }
+
+  Json cuda() const { return {{"source", cuda_header(kernels_.templates, chosen().dispatches)}}; }
+
+  Json kernel() const {
+    if (job_.dtypes.size() > 1)
+      throw bad_input("a bare kernel is for one dtype: give one with --dtype");
+    Export result = chosen();
+    const Dispatch& dispatch = result.dispatches.front();
+    if (dispatch.ranges.size() > 1)
+      throw bad_input("a bare kernel is one config: choose it with -n or --config");
+    Json fields = {{"source", bare_kernel(kernels_.templates, dispatch)}};
+    if (!result.launch.is_null()) {
+      result.launch["entry"] = dispatch.name;
+      fields["launch"] = result.launch;
+    }
+    return fields;
+  }
+
+  Json gpumode() const {
+    for (const Workload& workload : job_.workloads()) require_board_for(workload);
+    if (flags_.name || flags_.tolerance)
+      throw bad_input(
+          "a submission is one config, named custom_kernel: drop --name and --tolerance");
+    if (flags_.config && !flags_.target)
+      throw bad_input("a submission names the board's GPU: give --target with --config");
+    const auto target =
+        flags_.target ? std::optional(parse_board_gpu(*flags_.target)) : std::nullopt;
+    const Export result = chosen(ranked_add_size, target);
+    const BoardGpu gpu = target ? *target : board_gpu_of(result.tuned_on.value_or(GpuModel()));
+    const Dispatch& dispatch = result.dispatches.front();
+    if (const auto lack = kernels_.rules.objection(
+            dispatch.ranges.front().config, {{dispatch.workload, ranked_add_size}, gpu.arch})) {
+      warn(fmt::format("{}: on the {}, this config falls back to plainer code", *lack, gpu.name));
+    }
+    return {{"source", submission(kernels_.templates, dispatch, gpu, result.tuned_on)}};
+  }
+
+ private:
+  /// `n` applies unless the flags give one.
+  Export chosen(std::optional<std::uint64_t> n = {},
+                const std::optional<BoardGpu>& target = {}) const {
+    if (flags_.n && !flags_.config) n = parse_size(*flags_.n);
+    Export result = flags_.config ? from_config(kernels_, job_, *flags_.config)
+                                  : from_results(common_, flags_, kernels_, job_, n, target);
+    for (Dispatch& dispatch : result.dispatches)
+      dispatch.name = flags_.name.value_or(dispatch.name);
+    return result;
+  }
+
+  const CommonFlags& common_;
+  const ExportFlags& flags_;
+  Kernels kernels_;
+  Job job_;
 };
 
-// A header falls back on GPUs that lack a feature, so any config of the newest may be exported.
-Export from_config(const Kernels& kernels, const Job& job, const std::string& text) {
-  const Config config = kernels.rules.complete(text == "default" ? Config() : parse_config(text));
-  Export result;
-  for (const Workload& workload : job.workloads()) {
-    if (const auto objection =
-            kernels.rules.objection(config, {{workload, max_size}, newest_arch})) {
-      throw bad_input(fmt::format("this config cannot run {}: {}", describe(workload), *objection));
-    }
-    result.dispatches.push_back(dispatch_given(workload, config));
-  }
-  return result;
-}
-
-GpuModel only_gpu(const Results& results, const ExportFlags& flags) {
-  const std::vector<GpuModel> gpus = results.choose_gpus(flags.gpu);
-  if (gpus.size() == 1) return gpus.front();
-  // "H200" is also a part of "H200 NVL".
-  std::vector<GpuModel> named = gpus;
-  std::erase_if(named,
-                [&](const GpuModel& gpu) { return !is_whole_name(gpu, flags.gpu.value_or("")); });
-  if (named.size() == 1) return named.front();
-  throw bad_input(
-      fmt::format("{}. Name one of these with --gpu:{}",
-                  flags.gpu ? quote(*flags.gpu) + " matches several GPUs" : "there is no local GPU",
-                  list_gpus(gpus)));
-}
-
-void require_own_and_fresh(const Winner& winner) {
-  if (!winner.stale && !winner.failed && winner.origin == Origin::local) return;
-  const char* fault = winner.failed  ? "one that has since failed"
-                      : winner.stale ? "stale"
-                                     : "a shipped one";
-  throw Error(ErrorKind::no_result,
-              fmt::format("--strict: the result for {} is {}. Tune it on this GPU model",
-                          describe(winner.verdict.race.problem), fault));
-}
-
-Export from_results(const CommonFlags& common, const ExportFlags& flags, const Kernels& kernels,
-                    const Job& job) {
-  const std::uint64_t n = parse_size(flags.n.value_or("0"));
-  const double tolerance = parse_tolerance(flags.tolerance.value_or("0%"));
-  const Results results(common);
-  const GpuModel gpu = only_gpu(results, flags);
-  Export result;
-  for (const Workload& workload : job.workloads()) {
-    std::vector<Winner> winners = kernels.winners(results.catalog(), gpu, workload);
-    if (winners.empty()) throw results.missing({gpu}, workload);
-    if (flags.n) winners = {winners[nearest_winner(winners, n)]};
-    for (const Winner& winner : winners) {
-      if (flags.strict) require_own_and_fresh(winner);
-      warn_of_doubts(winner, flags.n ? n : winner.verdict.race.problem.n);
-    }
-    const std::vector<Choice> choices =
-        flags.tolerance ? choose_fewest(winners, tolerance) : choose_winners(winners);
-    const Config& config =
-        result.dispatches.emplace_back(dispatch_by_size(kernels, choices)).ranges.front().config;
-    if (flags.n) {
-      result.launch = {{"block", shape_of(config).block},
-                       {"grid", grid_for(*choices.front().standing, gpu, {workload, n})},
-                       {"shared_bytes", shared_bytes_on(config, gpu.arch)}};
-    }
-  }
-  return result;
+Json export_as(const std::string& format, const Exporter& exporter) {
+  if (format == "cuda") return exporter.cuda();
+  if (format == "kernel") return exporter.kernel();
+  if (format == "gpumode") return exporter.gpumode();
+  throw unknown_word("format", format, {"cuda", "kernel", "gpumode"});
 }
 
 }  // namespace
 
 int run_export(const CommonFlags& common, const ExportFlags& flags) {
-  const Kernels kernels = load_kernels(common);
-  const Job job = make_job(flags.job, kernels.rules);
-  const bool bare = flags.format == "kernel";
-  if (!bare && flags.format != "cuda")
-    throw unknown_word("format", flags.format, {"cuda", "kernel"});
-  if (job.caches.size() > 1)
-    throw bad_input("an export is for one cache state: give --cache cold or --cache warm");
-  if (bare && job.dtypes.size() > 1)
-    throw bad_input("a bare kernel is for one dtype: give one with --dtype");
-  if (flags.name) require_function_name(*flags.name);
-  if (flags.config && (flags.gpu || flags.n))
-    warn("--config is exported as it is, for every GPU and size: --gpu and -n have no effect");
   if (flags.output) require_not_database(*flags.output, common);
-
-  Export result = flags.config ? from_config(kernels, job, *flags.config)
-                               : from_results(common, flags, kernels, job);
-  for (Dispatch& dispatch : result.dispatches) dispatch.name = flags.name.value_or(dispatch.name);
-  const Dispatch& first = result.dispatches.front();
-  if (bare && first.ranges.size() > 1)
-    throw bad_input("a bare kernel is one config: choose it with -n or --config");
-  const std::string source = bare ? bare_kernel(kernels.templates, first)
-                                  : cuda_header(kernels.templates, result.dispatches);
-
+  const Json fields = export_as(flags.format, Exporter(common, flags));
+  const auto source = fields.at("source").get<std::string>();
   if (flags.output) write_file(*flags.output, source);
   if (common.json) {
-    Json fields = {{"source", source}};
-    if (bare && !result.launch.is_null()) {
-      result.launch["entry"] = first.name;
-      fields["launch"] = result.launch;
-    }
     print(json_document(fields));
   } else if (!flags.output) {
     print(source);

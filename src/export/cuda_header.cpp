@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <set>
 
+#include "src/export/dispatch_code.hpp"
 #include "tuner/core/text.hpp"
 
 namespace vectune {
@@ -23,44 +23,6 @@ CudaType cuda_type(Dtype dtype) {
                                               {"double", "cuda_runtime.h"},
                                               {"int", "cuda_runtime.h"}}};
   return types[static_cast<int>(dtype)];
-}
-
-std::string shaped_struct(const Config& config, const std::string& name) {
-  const Shape shape = shape_of(config);
-  return config_struct(
-      config, name,
-      fmt::format("  static constexpr Shape shape{{block, /*tile_bytes=*/{}, /*staging_bytes=*/{}, "
-                  "/*waves=*/{},\n"
-                  "                               /*resident=*/{}}};\n",
-                  shape.tile_bytes, shape.staging_bytes, shape.waves, shape.resident));
-}
-
-/// A struct for each distinct config, and a `dispatch` that picks among them.
-std::string dispatch_code(const Dispatch& dispatch) {
-  const std::string op = op_struct(dispatch.workload);
-  std::vector<Config> known;
-  std::string structs;
-  std::string branches;
-  for (const Dispatch::Range& range : dispatch.ranges) {
-    const auto index = std::find(known.begin(), known.end(), range.config) - known.begin();
-    const std::string name = fmt::format("{}Config{}", op, index + 1);
-    if (index == std::ssize(known)) {
-      known.push_back(range.config);
-      structs += shaped_struct(range.config, name) + '\n';
-    }
-    const bool is_last = &range == &dispatch.ranges.back();
-    branches += fmt::format("  {}return launch<{}>(v, stream);\n",
-                            is_last ? "" : fmt::format("if (v.n <= {}) ", range.last_n), name);
-  }
-  return fmt::format(
-      R"({}static inline cudaError_t dispatch(const Arrays<{}>& v, cudaStream_t stream) {{
-  if (v.n == 0) return cudaSuccess;
-  if (!is_valid(v)) return cudaErrorInvalidValue;
-  if (!is_aligned(v)) return launch<Skewed>(v, stream);
-{}}}
-
-)",
-      structs, op, branches);
 }
 
 std::string public_function(const Dispatch& dispatch, const std::string& detail) {
@@ -103,18 +65,15 @@ std::string introduction(const std::vector<Dispatch>& dispatches) {
 
 std::string cuda_header(const Templates& templates, const std::vector<Dispatch>& dispatches) {
   std::set<std::string> includes = {"cuda_runtime.h"};
-  std::vector<std::string> files;
   std::string dispatchers;
   std::string names;
   for (const Dispatch& dispatch : dispatches) {
     includes.insert(cuda_type(dispatch.workload.dtype).header);
-    files.push_back(op_file(dispatch.workload));
-    for (const Dispatch::Range& range : dispatch.ranges) files.push_back(family_file(range.config));
-    dispatchers += dispatch_code(dispatch);
+    dispatchers += dispatch_code(dispatch, Queue::given_stream);
     names += dispatch.name + ' ';
   }
-  files.emplace_back("launch.cuh");
-  const std::string code = templates.amalgamate(files) + dispatchers;
+  const std::string code =
+      templates.amalgamate(template_files_of(dispatches, Queue::given_stream)) + dispatchers;
 
   // Named by content, so that two different exports share no symbol.
   const std::string id = fingerprint(names + code).substr(0, 8);

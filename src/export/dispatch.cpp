@@ -94,10 +94,10 @@ void require_function_name(std::string_view name) {
   }
 }
 
-std::string comment(const std::vector<std::string>& lines) {
+std::string comment(const std::vector<std::string>& lines, const std::string& marker) {
   std::string text;
   for (const std::string& line : lines) {
-    std::string safe = "// " + one_line(line);
+    std::string safe = marker + ' ' + one_line(line);
     safe.erase(safe.find_last_not_of(" \\") + 1);
     text += safe + '\n';
   }

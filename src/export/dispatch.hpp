@@ -27,7 +27,7 @@ Dispatch dispatch_given(const Workload& workload, const Config& config);
 /// Throws bad input unless `name` can name a function in C++.
 void require_function_name(std::string_view name);
 
-/// The lines as `//` comments. No text can end a comment early or carry it over a line's end.
-std::string comment(const std::vector<std::string>& lines);
+/// The lines as comments. No text can end a comment early or carry it over a line's end.
+std::string comment(const std::vector<std::string>& lines, const std::string& marker = "//");
 
 }  // namespace vectune

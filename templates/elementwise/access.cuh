@@ -8,7 +8,7 @@ struct alignas(Bytes) Vector {
 enum class Load {
   normal,
   cg,     // Cached in L2 only.
-  cs,     // Streaming: first in line for eviction.
+  cs,     // First in line for eviction.
   nc,     // Through the read-only path. Safe in place: only the reader later writes an element.
   na,     // Not allocated in L1.
   na256,  // The same, and L2 fetches 256 bytes at a time.
@@ -16,7 +16,7 @@ enum class Load {
 
 enum class Store {
   normal,
-  cs,    // Streaming: first in line for eviction.
+  cs,    // First in line for eviction.
   wt,    // Written through.
   na,    // Not allocated in L1.
   bulk,  // By the copy engine. Only the bulk kernel can; elsewhere it is a normal store.

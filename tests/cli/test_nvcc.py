@@ -1,21 +1,9 @@
 """Exports build without a warning. Each run of nvcc is slow, so each covers many headers."""
 
-import os
-import subprocess
-from pathlib import Path
-
 import pytest
 from jobs import DTYPES
+from toolkit import LIBRARIES, LOAD_INLINE, NVCC, STRICT, run
 
-NVCC = os.environ["TEST_NVCC"]
-STRICT = ["-std=c++17", "-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror"]
-LOAD_INLINE = [
-    "-D__CUDA_NO_HALF_OPERATORS__",
-    "-D__CUDA_NO_HALF_CONVERSIONS__",
-    "-D__CUDA_NO_HALF2_OPERATORS__",
-    "-D__CUDA_NO_BFLOAT16_CONVERSIONS__",
-    "--expt-relaxed-constexpr",
-]
 # Between them, every family and every feature that older GPUs lack.
 CONFIGS = {
     "wide": "vec_bytes=32,unroll=2,load=na256,store=na,prefetch_kib=512,dependent=early",
@@ -38,12 +26,6 @@ int main() {
   return families() + same_export() + other_export();
 }
 """
-
-
-def run(box, *command):
-    done = subprocess.run(command, cwd=box.folder, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
 
 
 def build(box, name, source, *flags):
@@ -100,9 +82,7 @@ def test_exports_link_into_one_program_under_the_flags_of_load_inline(module_box
     # The linker would keep only one copy of a symbol that both define.
     assert not shared_symbols(box, main) & shared_symbols(box, other)
 
-    # A conda toolkit keeps its libraries where nvcc does not look.
-    libraries = Path(NVCC).parents[1] / "lib"
-    run(box, NVCC, "-arch=sm_90", f"-L{libraries}", main, same, other, "-o", "program")
+    run(box, NVCC, "-arch=sm_90", f"-L{LIBRARIES}", main, same, other, "-o", "program")
     run(box, "./program")
 
 

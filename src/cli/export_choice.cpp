@@ -1,0 +1,119 @@
+#include "src/cli/export_choice.hpp"
+
+#include <fmt/format.h>
+
+#include "src/cli/console.hpp"
+#include "src/cli/results.hpp"
+#include "src/export/bare_kernel.hpp"
+#include "src/job/hints.hpp"
+#include "src/report/figures.hpp"
+#include "tuner/core/size.hpp"
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+namespace {
+
+GpuModel only_gpu(const Results& results, const ExportFlags& flags) {
+  const std::vector<GpuModel> gpus = results.choose_gpus(flags.gpu);
+  if (gpus.size() == 1) return gpus.front();
+  // "H200" is also a part of "H200 NVL".
+  std::vector<GpuModel> named = gpus;
+  std::erase_if(named,
+                [&](const GpuModel& gpu) { return !is_whole_name(gpu, flags.gpu.value_or("")); });
+  if (named.size() == 1) return named.front();
+  throw bad_input(
+      fmt::format("{}. Name one of these with --gpu:{}",
+                  flags.gpu ? quote(*flags.gpu) + " matches several GPUs" : "there is no local GPU",
+                  list_gpus(gpus)));
+}
+
+void require_own_and_fresh(const Winner& winner) {
+  if (!winner.stale && !winner.failed && winner.origin == Origin::local) return;
+  const char* fault = winner.failed  ? "one that has since failed"
+                      : winner.stale ? "stale"
+                                     : "a shipped one";
+  throw Error(ErrorKind::no_result,
+              fmt::format("--strict: the result for {} is {}. Tune it on this GPU model",
+                          describe(winner.verdict.race.problem), fault));
+}
+
+/// `rank` counts from 1, as `query --top` does.
+Choice finalist_at(const Winner& winner, std::size_t rank) {
+  const Race& verdict = winner.verdict.race;
+  if (rank > verdict.standings.size()) {
+    throw bad_input(fmt::format("--rank {} is past the {} finalists of {}: see query --top", rank,
+                                verdict.standings.size(), describe(verdict.problem)));
+  }
+  return {&winner, &verdict.standings[rank - 1]};
+}
+
+/// The best finalist that the GPU can run as it was timed, or failing that the winner.
+Choice finalist_for(const Kernels& kernels, const Winner& winner, const BoardGpu& target) {
+  const Race& verdict = winner.verdict.race;
+  for (std::size_t rank = 1; rank <= verdict.standings.size(); ++rank) {
+    const Choice choice = finalist_at(winner, rank);
+    if (!revived(kernels, choice.standing->config, {verdict.problem, target.arch})) continue;
+    if (rank > 1) {
+      warn(
+          fmt::format("this is finalist {}, the best that the {} can run as it was timed. --rank "
+                      "picks another",
+                      rank, target.name));
+    }
+    return choice;
+  }
+  return finalist_at(winner, 1);
+}
+
+std::vector<Choice> choose(const Kernels& kernels, const std::vector<Winner>& winners,
+                           const ExportFlags& flags, double tolerance,
+                           const std::optional<BoardGpu>& target) {
+  if (flags.rank > 0) return {finalist_at(winners.front(), flags.rank)};
+  if (target) return {finalist_for(kernels, winners.front(), *target)};
+  return flags.tolerance ? choose_fewest(winners, tolerance) : choose_winners(winners);
+}
+
+}  // namespace
+
+// A header falls back on GPUs that lack a feature, so any config of the newest may be exported.
+Export from_config(const Kernels& kernels, const Job& job, const std::string& text) {
+  const Config config = kernels.rules.complete(text == "default" ? Config() : parse_config(text));
+  Export result;
+  for (const Workload& workload : job.workloads()) {
+    if (const auto objection =
+            kernels.rules.objection(config, {{workload, max_size}, newest_arch})) {
+      throw bad_input(fmt::format("this config cannot run {}: {}", describe(workload), *objection));
+    }
+    result.dispatches.push_back(dispatch_given(workload, config));
+  }
+  return result;
+}
+
+Export from_results(const CommonFlags& common, const ExportFlags& flags, const Kernels& kernels,
+                    const Job& job, std::optional<std::uint64_t> n,
+                    const std::optional<BoardGpu>& target) {
+  if (flags.rank > 0 && !n) throw bad_input("--rank is among one size's finalists: give -n too");
+  const double tolerance = parse_tolerance(flags.tolerance.value_or("0%"));
+  const Results results(common);
+  const GpuModel gpu = only_gpu(results, flags);
+  Export result{.tuned_on = gpu};
+  for (const Workload& workload : job.workloads()) {
+    std::vector<Winner> winners = kernels.winners(results.catalog(), gpu, workload);
+    if (winners.empty()) throw results.missing({gpu}, workload);
+    if (n) winners = {winners[nearest_winner(winners, *n)]};
+    for (const Winner& winner : winners) {
+      if (flags.strict) require_own_and_fresh(winner);
+      warn_of_doubts(winner, n.value_or(winner.verdict.race.problem.n));
+    }
+    const std::vector<Choice> choices = choose(kernels, winners, flags, tolerance, target);
+    const Config& config =
+        result.dispatches.emplace_back(dispatch_by_size(kernels, choices)).ranges.front().config;
+    if (n) {
+      result.launch = {{"block", shape_of(config).block},
+                       {"grid", grid_for(*choices.front().standing, gpu, {workload, *n})},
+                       {"shared_bytes", shared_bytes_on(config, gpu.arch)}};
+    }
+  }
+  return result;
+}
+
+}  // namespace vectune

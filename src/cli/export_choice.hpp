@@ -1,0 +1,25 @@
+#pragma once
+
+// Which configs the flags of `export` ask for.
+
+#include "src/cli/commands.hpp"
+#include "src/export/board.hpp"
+#include "src/export/dispatch.hpp"
+#include "src/report/json.hpp"
+
+namespace vectune {
+
+struct Export {
+  std::vector<Dispatch> dispatches;
+  std::optional<GpuModel> tuned_on;
+  Json launch;  ///< Of a stored config at one size.
+};
+
+Export from_config(const Kernels& kernels, const Job& job, const std::string& text);
+
+/// With `n`, the one config for that size. It is meant for `target`, if there is one.
+Export from_results(const CommonFlags& common, const ExportFlags& flags, const Kernels& kernels,
+                    const Job& job, std::optional<std::uint64_t> n,
+                    const std::optional<BoardGpu>& target);
+
+}  // namespace vectune

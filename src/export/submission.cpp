@@ -1,0 +1,56 @@
+#include "src/export/submission.hpp"
+
+#include <fmt/format.h>
+
+#include "src/export/dispatch_code.hpp"
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+namespace {
+
+constexpr const char* pattern = "vectoradd_v2.py.in";
+
+/// Edited templates and GPU names are the user's text, and can hold anything.
+void refuse_lines_with(std::string_view text, std::string_view word, std::string_view why) {
+  for (const std::string& line : split(text, '\n')) {
+    if (lowercase(line).find(word) != std::string::npos)
+      throw bad_input(fmt::format("{}, and the submission would hold {}", why, quote(line)));
+  }
+}
+
+std::string introduction(const Dispatch& dispatch, const BoardGpu& target,
+                         const std::optional<GpuModel>& tuned_on) {
+  std::vector<std::string> lines = {
+      "output = A + B in fp16. Written by vectune " VECTUNE_VERSION ".", ""};
+  if (tuned_on && !matches(*tuned_on, target.name)) {
+    lines.push_back(
+        fmt::format("UNMEASURED on the {}: the figures below are another GPU's.", target.name));
+  }
+  return comment(lines, "#") + comment(dispatch.provenance, "#");
+}
+
+}  // namespace
+
+std::string submission(const Templates& templates, const Dispatch& dispatch, const BoardGpu& target,
+                       const std::optional<GpuModel>& tuned_on) {
+  const std::string kernels =
+      templates.amalgamate(template_files_of({dispatch}, Queue::default_stream)) +
+      dispatch_code(dispatch, Queue::default_stream);
+  refuse_lines_with(kernels, R"(""")", "three quotes would end the Python string of the kernels");
+
+  // torch keeps its builds by name, so two submissions must not share one.
+  const std::string id = fingerprint(kernels).substr(0, 8);
+  std::string file;
+  try {
+    file = fmt::format(fmt::runtime(templates.text(pattern)), fmt::arg("gpu", target.name),
+                       fmt::arg("id", id), fmt::arg("kernels", kernels),
+                       fmt::arg("introduction", introduction(dispatch, target, tuned_on)));
+  } catch (const fmt::format_error& error) {
+    throw bad_input(
+        fmt::format("{}: {}. Double each brace that is no field", pattern, error.what()));
+  }
+  refuse_lines_with(file, "stream", "the board rejects a file with the word 'stream' in it");
+  return file;
+}
+
+}  // namespace vectune

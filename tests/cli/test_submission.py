@@ -1,0 +1,191 @@
+"""Leaderboard submissions, with torch and the CUDA runtime stood in for."""
+
+import ast
+import re
+import runpy
+import sys
+from unittest import mock
+
+import pytest
+from jobs import edited_templates
+from toolkit import LIBRARIES, LOAD_INLINE, NVCC, STRICT, run
+
+GPUMODE = ["export", "--format", "gpumode"]
+ARCHS = {"A100": 80, "L4": 89, "H100": 90, "B200": 100}
+
+# Prints the launch that a submission asks for, on a GPU of 10 SMs that hold 3 blocks each.
+RUNTIME = """
+#include <cstdio>
+#include <cstdlib>
+extern "C" {
+int __wrap_cudaGetDevice(int* device) { return *device = 0; }
+int __wrap_cudaFuncGetAttributes(cudaFuncAttributes*, const void*) { return 0; }
+int __wrap_cudaGetLastError() { return 0; }
+int __wrap_cudaDeviceGetAttribute(int* value, cudaDeviceAttr what, int) {
+  *value = what == cudaDevAttrMultiProcessorCount            ? 10
+           : what == cudaDevAttrReservedSharedMemoryPerBlock ? 1024
+                                                             : 228 * 1024;
+  return 0;
+}
+int __wrap_cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void*, int,
+                                                                  size_t, unsigned) {
+  *blocks = 3;
+  return 0;
+}
+unsigned __wrap___cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, void* queue) {
+  std::printf("%u %u %zu %d\\n", grid.x, block.x, shared, queue != nullptr);
+  return 1;  // Skips the launch itself.
+}
+}
+int main(int, char** words) {
+  const auto at = [](size_t gib) { return reinterpret_cast<char*>(gib << 30); };
+  return vectune::add(at(1), at(2), at(3) + std::atoi(words[2]), std::atoi(words[1])) != nullptr;
+}
+"""
+
+
+@pytest.fixture(autouse=True)
+def with_shipped(box):
+    box.shipped = True
+
+
+def load(box, *flags):
+    """Imports a submission. Returns its globals, and what it gave to load_inline."""
+    box.run(*GPUMODE, *flags, "-o", "submission.py")
+    extension = mock.Mock()
+    with mock.patch.dict(sys.modules, {"torch.utils.cpp_extension": extension}):
+        names = runpy.run_path(str(box.folder / "submission.py"))
+    return names, extension.load_inline.call_args.kwargs
+
+
+def config_in(source):
+    return re.search(r"struct AddF16Config1 \{.*?\n\};", source, re.DOTALL).group()
+
+
+def finalists(box):
+    return [entry["config"] for entry in box.query("2^28", "--gpu", "h100", "--top", 99)["top"]]
+
+
+def given(box, config):
+    return config_in(box.run("export", "--config", ",".join(f"{k}={v}" for k, v in config.items())))
+
+
+def rename_gpu(box, name):
+    box.shipped = False
+    box.script["gpus"] = [{"name": name}]
+    box.tune(block=[128])
+
+
+def test_it_holds_the_winner_of_the_ranked_size(box):
+    text = box.run(*GPUMODE, "--gpu", "h100")
+    assert box.stderr == ""
+    assert text.startswith("#!POPCORN leaderboard vectoradd_v2\n#!POPCORN gpu H100\n")
+    assert "UNMEASURED" not in text
+    assert config_in(text) == given(box, finalists(box)[0])
+
+
+def test_custom_kernel_writes_and_returns_the_output_with_no_flags_of_its_own(box):
+    names, arguments = load(box, "--gpu", "h100")
+    assert set(arguments) == {"name", "cpp_sources", "cuda_sources", "functions"}
+    assert names["custom_kernel"](("A", "B", "output")) == "output"
+    (function,) = arguments["functions"]
+    getattr(names["module"], function).assert_called_once_with("A", "B", "output")
+    assert load(box, "--gpu", "h100", "--rank", 2)[1]["name"] != arguments["name"]
+
+
+@pytest.mark.parametrize("kernel", ["plain", "async", "bulk"])
+def test_no_family_holds_the_forbidden_word(box, kernel):
+    text = box.run(*GPUMODE, "--target", "b200", "--config", f"kernel={kernel}")
+    assert "#!POPCORN gpu B200\n" in text and "stream" not in text.lower()
+
+
+def test_it_builds_for_every_board_and_launches_as_the_config_says(box):
+    config = "kernel=bulk,block=192,waves=2,resident=960,prefetch_kib=1024"
+    source = load(box, "--target", "H100", "--config", config)[1]["cuda_sources"]
+    (box.folder / "main.cu").write_text(source + RUNTIME)
+    known = run(box, NVCC, "--list-gpu-code").split()
+    flags = [f"-gencode=arch=compute_{a},code=sm_{a}" for a in ARCHS.values() if f"sm_{a}" in known]
+    flags += [f"-Xlinker=--wrap={name}" for name in re.findall(r"__wrap_(\w+)", RUNTIME)]
+    run(box, NVCC, *STRICT, *LOAD_INLINE, *flags, f"-L{LIBRARIES}", "main.cu", "-o", "main")
+
+    def launch(n, offset_bytes=0):
+        return [int(word) for word in run(box, "./main", str(n), str(offset_bytes)).split()]
+
+    # Five blocks are allowed, so each takes one byte more than a sixth of the SM.
+    capped = 228 * 1024 // 6 - 1024 + 1
+    assert launch(127 * 127) == [11, 192, capped, 0]
+    assert launch(16384 * 16384) == [2 * 10 * 3, 192, capped, 0]
+    assert launch(127 * 127, offset_bytes=2)[:2] == [8, 256]
+    assert launch(0) == []
+
+
+def test_another_board_gets_the_best_finalist_that_it_can_run(box):
+    text = box.run(*GPUMODE, "--gpu", "h100", "--target", "a100")
+    warning = box.stderr
+    assert "#!POPCORN gpu A100\n" in text and "# UNMEASURED on the A100" in text
+    configs = finalists(box)
+    rank = next(
+        rank
+        for rank, config in enumerate(configs, 1)
+        if config["kernel"] != "bulk" and config["prefetch_kib"] == 0
+    )
+    assert config_in(text) == given(box, configs[rank - 1])
+    assert (f"finalist {rank}," in warning) == (rank > 1)
+
+
+def test_a_config_that_falls_back_on_the_target_is_warned_of(box):
+    box.run(*GPUMODE, "--target", "L4", "--config", "kernel=bulk")
+    assert "needs sm_90" in box.stderr and "L4" in box.stderr
+
+
+@pytest.mark.parametrize("flags", [["--format", "gpumode"], ["-n", "2^28"]])
+def test_rank_picks_a_runner_up(box, flags):
+    configs = finalists(box)
+    command = ["export", "--gpu", "h100", *flags, "--rank"]
+    assert config_in(box.run(*command, len(configs))) == given(box, configs[-1])
+    assert f"the {len(configs)} finalists" in box.error(*command, len(configs) + 1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--format gpumode --gpu h200", "--target: A100, L4, H100, B200"),
+        ("--format gpumode --gpu h100 --target H200", "unknown target 'H200'"),
+        ("--format gpumode --gpu h100 --dtype f16,f32", "--dtype f16"),
+        ("--format gpumode --gpu h100 --cache warm", "--cache cold"),
+        ("--format gpumode --gpu h100 --name mine", "--name"),
+        ("--format gpumode --gpu h100 --tolerance 1%", "--tolerance"),
+        ("--format gpumode --config block=128", "--target"),
+        ("--gpu h100 --target A100", "--format gpumode"),
+        ("--gpu h100 --rank 2", "give -n"),
+        ("--gpu h100 -n 1e6 --rank 0", "from 1"),
+        ("--config block=128 --rank 2", "--config"),
+    ],
+)
+def test_what_no_board_takes_is_refused(box, flags, cause):
+    assert cause in box.error("export", *flags.split(), "-o", "submission.py")
+    assert not (box.folder / "submission.py").exists()
+
+
+def test_a_gpu_name_stays_a_comment(box):
+    rename_gpu(box, 'Acme {id} """\nraise SystemExit\r#!POPCORN gpu L4')
+    text = box.run(*GPUMODE, "--target", "H100")
+    assert 'Acme {id} """' in text
+    assert [line for line in text.splitlines() if line.startswith("#!")][2:] == []
+    assert not any(isinstance(node, ast.Raise) for node in ast.walk(ast.parse(text)))
+
+
+def test_a_gpu_name_with_the_forbidden_word_is_refused(box):
+    rename_gpu(box, "Acme Streamer")
+    assert "Acme Streamer" in box.error(*GPUMODE, "--target", "H100")
+
+
+@pytest.mark.parametrize("text", ["// Upstream.", '// """'])
+def test_a_template_that_would_spoil_the_file_is_refused(box, text):
+    folder = edited_templates(box.folder / "edited", text)
+    assert text in box.error(*GPUMODE, "--gpu", "h100", "--templates", folder)
+
+
+def test_a_broken_pattern_is_named(box):
+    (box.folder / "vectoradd_v2.py.in").write_text("{kernel}")
+    assert "vectoradd_v2.py.in" in box.error(*GPUMODE, "--gpu", "h100", "--templates", box.folder)
