@@ -59,7 +59,7 @@ int report_trouble(const std::vector<Attempt>& attempts, const TuneFlags& flags)
     if (!attempt.failures.empty())
       warn(subject + ": some configs failed: " + failures_text(attempt));
     if (flags.exhaustive && !attempt.covered)
-      warn(subject + ": the budget ended before the space was covered. " + go_on);
+      warn(fmt::format("{}: the budget ended before the space was covered. {}", subject, go_on));
   }
   const auto count = [&](End end) {
     return std::count_if(attempts.begin(), attempts.end(),

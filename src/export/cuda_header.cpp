@@ -41,15 +41,14 @@ std::string public_function(const Dispatch& dispatch, const std::string& detail)
 }
 
 std::string introduction(const std::vector<Dispatch>& dispatches) {
-  std::string text = comment(
-      {"c[i] = a[i] + b[i] for i < n, on the current device. Written by vectune " VECTUNE_VERSION
-       ".",
-       "",
-       "Needs C++17 and CUDA 12 or later. Correct on any GPU from sm_75 and under any compiler "
-       "flags;",
-       "for the speeds below, build for the GPU that they name. `c` may be `a` or `b`, and the "
-       "arrays",
-       "may start at any element. Any other overlap with `c` returns cudaErrorInvalidValue."});
+  std::string text = fmt::format(
+      R"(// c[i] = a[i] + b[i] for i < n, on the current device. Written by vectune {}.
+//
+// Needs C++17 and CUDA 12 or later. Correct on any GPU from sm_75 and under any compiler flags;
+// for the speeds below, build for the GPU that they name. `c` may be `a` or `b`, and the arrays
+// may start at any element. Any other overlap with `c` returns cudaErrorInvalidValue.
+)",
+      VECTUNE_VERSION);
   for (const Dispatch& dispatch : dispatches) {
     text += comment(
         {"",

@@ -133,8 +133,8 @@ std::vector<Attempt> tune_job(TuningRun& tuning, const Job& job, const TuningOpt
     if (!finished) open.push_back(problem);
   }
   // Run after run on a short budget, every problem gets a winner before any gets a better one.
-  std::ranges::stable_partition(open,
-                                [&](const Problem& each) { return !tuner.has_verdict(each); });
+  std::stable_partition(open.begin(), open.end(),
+                        [&](const Problem& each) { return !tuner.has_verdict(each); });
 
   const double tuning_share = job.sizes.size() > 1 ? share_until_comparison : share_until_end;
   Timetable timetable(open, tuning.device(), budget_until(tuning_share));
