@@ -8,6 +8,7 @@
 #include "src/export/bare_kernel.hpp"
 #include "src/export/cuda_header.hpp"
 #include "src/export/submission.hpp"
+#include "src/report/json.hpp"
 #include "tuner/core/file.hpp"
 #include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
@@ -37,33 +38,40 @@ class Exporter {
   Json kernel() const {
     if (job_.dtypes.size() > 1)
       throw bad_input("a bare kernel is for one dtype: give one with --dtype");
-    Export result = chosen();
+    const Export result = chosen();
     const Dispatch& dispatch = result.dispatches.front();
     if (dispatch.ranges.size() > 1)
       throw bad_input("a bare kernel is one config: choose it with -n or --config");
     Json fields = {{"source", bare_kernel(kernels_.templates, dispatch)}};
-    if (!result.launch.is_null()) {
-      result.launch["entry"] = dispatch.name;
-      fields["launch"] = result.launch;
+    if (const auto& launch = result.launch) {
+      fields["launch"] = {{"block", launch->block},
+                          {"grid", launch->grid},
+                          {"shared_bytes", launch->shared_bytes},
+                          {"entry", dispatch.name}};
     }
     return fields;
   }
 
   Json gpumode() const {
     for (const Workload& workload : job_.workloads()) require_board_for(workload);
-    if (flags_.name || flags_.tolerance)
+    if (flags_.n || flags_.tolerance || flags_.name) {
       throw bad_input(
-          "a submission is one config, named custom_kernel: drop --name and --tolerance");
+          "a submission is one config for the ranked size, under the board's name: "
+          "leave out -n, --tolerance and --name");
+    }
     if (flags_.config && !flags_.target)
       throw bad_input("a submission names the board's GPU: give --target with --config");
     const auto target =
         flags_.target ? std::optional(parse_board_gpu(*flags_.target)) : std::nullopt;
-    const Export result = chosen(ranked_add_size, target);
+    Export result = chosen(ranked_add_size, target);
     const BoardGpu gpu = target ? *target : board_gpu_of(result.tuned_on.value_or(GpuModel()));
-    const Dispatch& dispatch = result.dispatches.front();
+    Dispatch& dispatch = result.dispatches.front();
     if (const auto lack = kernels_.rules.objection(
             dispatch.ranges.front().config, {{dispatch.workload, ranked_add_size}, gpu.arch})) {
-      warn(fmt::format("{}: on the {}, this config falls back to plainer code", *lack, gpu.name));
+      const std::string note = fmt::format(
+          "on the {}, this config falls back to plainer code ({}, for one)", gpu.name, *lack);
+      warn(note);
+      dispatch.provenance.insert(dispatch.provenance.end(), {"", "Note: " + note + '.'});
     }
     return {{"source", submission(kernels_.templates, dispatch, gpu, result.tuned_on)}};
   }

@@ -13,7 +13,13 @@
 namespace vectune {
 namespace {
 
-GpuModel only_gpu(const Results& results, const ExportFlags& flags) {
+GpuModel only_gpu(const Results& results, const ExportFlags& flags,
+                  const std::optional<BoardGpu>& target) {
+  if (target && !flags.gpu) {
+    std::vector<GpuModel> alike = results.catalog().gpus();
+    std::erase_if(alike, [&](const GpuModel& gpu) { return !is_kind_of(gpu, *target); });
+    if (alike.size() == 1) return alike.front();
+  }
   const std::vector<GpuModel> gpus = results.choose_gpus(flags.gpu);
   if (gpus.size() == 1) return gpus.front();
   // "H200" is also a part of "H200 NVL".
@@ -94,7 +100,7 @@ Export from_results(const CommonFlags& common, const ExportFlags& flags, const K
   if (flags.rank > 0 && !n) throw bad_input("--rank is among one size's finalists: give -n too");
   const double tolerance = parse_tolerance(flags.tolerance.value_or("0%"));
   const Results results(common);
-  const GpuModel gpu = only_gpu(results, flags);
+  const GpuModel gpu = only_gpu(results, flags, target);
   Export result{.tuned_on = gpu};
   for (const Workload& workload : job.workloads()) {
     std::vector<Winner> winners = kernels.winners(results.catalog(), gpu, workload);
@@ -108,9 +114,9 @@ Export from_results(const CommonFlags& common, const ExportFlags& flags, const K
     const Config& config =
         result.dispatches.emplace_back(dispatch_by_size(kernels, choices)).ranges.front().config;
     if (n) {
-      result.launch = {{"block", shape_of(config).block},
-                       {"grid", grid_for(*choices.front().standing, gpu, {workload, *n})},
-                       {"shared_bytes", shared_bytes_on(config, gpu.arch)}};
+      result.launch = {.block = shape_of(config).block,
+                       .grid = grid_for(*choices.front().standing, gpu, {workload, *n}),
+                       .shared_bytes = shared_bytes_on(config, gpu.arch)};
     }
   }
   return result;

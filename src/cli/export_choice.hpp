@@ -5,14 +5,19 @@
 #include "src/cli/commands.hpp"
 #include "src/export/board.hpp"
 #include "src/export/dispatch.hpp"
-#include "src/report/json.hpp"
 
 namespace vectune {
+
+struct LaunchNumbers {
+  std::uint64_t block = 0;
+  std::uint64_t grid = 0;
+  std::uint64_t shared_bytes = 0;
+};
 
 struct Export {
   std::vector<Dispatch> dispatches;
   std::optional<GpuModel> tuned_on;
-  Json launch;  ///< Of a stored config at one size.
+  std::optional<LaunchNumbers> launch;  ///< Of a stored config at one size.
 };
 
 Export from_config(const Kernels& kernels, const Job& job, const std::string& text);

@@ -26,9 +26,13 @@ BoardGpu parse_board_gpu(std::string_view text) {
   throw unknown_word("target", text, board_gpu_names());
 }
 
+bool is_kind_of(const GpuModel& model, const BoardGpu& gpu) {
+  return matches(model, gpu.name) && !matches(model, "mig");
+}
+
 BoardGpu board_gpu_of(const GpuModel& model) {
   for (const BoardGpu& gpu : board_gpus()) {
-    if (matches(model, gpu.name)) return gpu;
+    if (is_kind_of(model, gpu)) return gpu;
   }
   throw bad_input(fmt::format("the board has no {}. Name one of its GPUs with --target: {}",
                               one_line(model.name), join(board_gpu_names(), ", ")));

@@ -23,6 +23,9 @@ struct BoardGpu {
 /// By its name in any letter case. Throws bad input for any other.
 BoardGpu parse_board_gpu(std::string_view text);
 
+/// Whether `model` is a whole card of that name. The board does not say which variant it has.
+bool is_kind_of(const GpuModel& model, const BoardGpu& gpu);
+
 /// The board's GPU that `model` is a kind of. Throws bad input if there is none.
 BoardGpu board_gpu_of(const GpuModel& model);
 

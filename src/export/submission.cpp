@@ -22,7 +22,10 @@ std::string introduction(const Dispatch& dispatch, const BoardGpu& target,
                          const std::optional<GpuModel>& tuned_on) {
   std::vector<std::string> lines = {
       "output = A + B in fp16. Written by vectune " VECTUNE_VERSION ".", ""};
-  if (tuned_on && !matches(*tuned_on, target.name)) {
+  if (tuned_on && is_kind_of(*tuned_on, target)) {
+    lines.push_back(
+        fmt::format("The board's {} may be another variant than the one below.", target.name));
+  } else if (tuned_on) {
     lines.push_back(
         fmt::format("UNMEASURED on the {}: the figures below are another GPU's.", target.name));
   }

@@ -8,6 +8,7 @@ from unittest import mock
 
 import pytest
 from jobs import edited_templates
+from sandbox import GPU
 from toolkit import LIBRARIES, LOAD_INLINE, NVCC, STRICT, run
 
 GPUMODE = ["export", "--format", "gpumode"]
@@ -80,7 +81,7 @@ def test_it_holds_the_winner_of_the_ranked_size(box):
     text = box.run(*GPUMODE, "--gpu", "h100")
     assert box.stderr == ""
     assert text.startswith("#!POPCORN leaderboard vectoradd_v2\n#!POPCORN gpu H100\n")
-    assert "UNMEASURED" not in text
+    assert "UNMEASURED" not in text and "another variant" in text
     assert config_in(text) == given(box, finalists(box)[0])
 
 
@@ -134,8 +135,23 @@ def test_another_board_gets_the_best_finalist_that_it_can_run(box):
 
 
 def test_a_config_that_falls_back_on_the_target_is_warned_of(box):
-    box.run(*GPUMODE, "--target", "L4", "--config", "kernel=bulk")
-    assert "needs sm_90" in box.stderr and "L4" in box.stderr
+    text = box.run(*GPUMODE, "--target", "L4", "--config", "kernel=bulk")
+    for place in (box.stderr, text):
+        assert "on the L4, this config falls back" in place and "needs sm_90" in place
+
+
+def test_the_targets_own_result_comes_before_the_local_gpus(box):
+    box.tune("--no-shipped", block=[128])
+    assert box.run(*GPUMODE, "--target", "H100") == box.run(*GPUMODE, "--gpu", "h100")
+    for flags in (["--target", "A100"], ["--target", "H100", "--gpu", GPU]):
+        text = box.run(*GPUMODE, *flags)
+        assert GPU in text and "UNMEASURED" in text
+
+
+def test_a_mig_slice_is_not_the_boards_gpu(box):
+    rename_gpu(box, "Acme A100 MIG 1g.5gb")
+    assert "--target" in box.error(*GPUMODE)
+    assert "UNMEASURED" in box.run(*GPUMODE, "--target", "A100")
 
 
 @pytest.mark.parametrize("flags", [["--format", "gpumode"], ["-n", "2^28"]])
@@ -155,6 +171,7 @@ def test_rank_picks_a_runner_up(box, flags):
         ("--format gpumode --gpu h100 --cache warm", "--cache cold"),
         ("--format gpumode --gpu h100 --name mine", "--name"),
         ("--format gpumode --gpu h100 --tolerance 1%", "--tolerance"),
+        ("--format gpumode --gpu h100 -n 1024", "ranked size"),
         ("--format gpumode --config block=128", "--target"),
         ("--gpu h100 --target A100", "--format gpumode"),
         ("--gpu h100 --rank 2", "give -n"),
