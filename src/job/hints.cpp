@@ -28,16 +28,23 @@ std::optional<Config> revived(const Kernels& kernels, const Config& stored, cons
   return std::nullopt;
 }
 
-std::vector<Config> gather_hints(const Kernels& kernels, const Catalog& catalog,
-                                 const GpuModel& gpu, const Problem& problem) {
+const std::vector<Winner>& Hints::winners_of(const GpuModel& model, const Workload& workload) {
+  for (const Reading& reading : readings_) {
+    if (reading.model == model && reading.workload == workload) return reading.winners;
+  }
+  readings_.push_back({model, workload, kernels_.winners(catalog_, model, workload)});
+  return readings_.back().winners;
+}
+
+std::vector<Config> Hints::gather(const Problem& problem) {
   std::vector<std::pair<double, Config>> found;
-  for (const GpuModel& model : catalog.gpus()) {
-    for (const Workload& workload : catalog.workloads(model)) {
+  for (const GpuModel& model : catalog_.gpus()) {
+    for (const Workload& workload : catalog_.workloads(model)) {
       if (workload.op != problem.workload.op) continue;
-      const double base = (model == gpu ? 0 : other_gpu) +
+      const double base = (model == gpu_ ? 0 : other_gpu) +
                           (workload.dtype == problem.workload.dtype ? 0 : other_dtype) +
                           (workload.cache == problem.workload.cache ? 0 : other_cache);
-      for (const Winner& winner : kernels.winners(catalog, model, workload)) {
+      for (const Winner& winner : winners_of(model, workload)) {
         const Race& verdict = winner.verdict.race;
         double distance =
             base + std::abs(std::log2(static_cast<double>(bytes_moved(verdict.problem)) /
@@ -49,13 +56,18 @@ std::vector<Config> gather_hints(const Kernels& kernels, const Catalog& catalog,
       }
     }
   }
+  // Tuning the problem is about to change these.
+  std::erase_if(readings_, [&](const Reading& reading) {
+    return reading.model == gpu_ && reading.workload == problem.workload;
+  });
   std::stable_sort(found.begin(), found.end(),
                    [](const auto& a, const auto& b) { return a.first < b.first; });
 
-  std::vector<Config> hints = {kernels.rules.default_config()};
+  std::vector<Config> hints = {kernels_.rules.default_config()};
   for (const auto& [distance, stored] : found) {
     if (hints.size() == most_hints) break;
-    if (const auto config = revived(kernels, stored, {problem, gpu.arch})) add_once(hints, *config);
+    if (const auto config = revived(kernels_, stored, {problem, gpu_.arch}))
+      add_once(hints, *config);
   }
   return hints;
 }

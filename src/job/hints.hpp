@@ -7,9 +7,28 @@ namespace vectune {
 /// A stored config as today's space spells it, or nothing if it can no longer run on the target.
 std::optional<Config> revived(const Kernels& kernels, const Config& stored, const Target& target);
 
-/// Configs worth trying first on a problem, most promising first: the default, and what won at
-/// about as many bytes on this GPU and on others. They are only ever candidates.
-std::vector<Config> gather_hints(const Kernels& kernels, const Catalog& catalog,
-                                 const GpuModel& gpu, const Problem& problem);
+/// Finds configs worth trying first on one GPU. They are only ever candidates.
+class Hints {
+ public:
+  Hints(const Kernels& kernels, const Catalog& catalog, GpuModel gpu)
+      : kernels_(kernels), catalog_(catalog), gpu_(std::move(gpu)) {}
+
+  /// Most promising first: the default, and what won at about as many bytes here and on other GPUs.
+  std::vector<Config> gather(const Problem& problem);
+
+ private:
+  struct Reading {
+    GpuModel model;
+    Workload workload;
+    std::vector<Winner> winners;
+  };
+
+  const std::vector<Winner>& winners_of(const GpuModel& model, const Workload& workload);
+
+  const Kernels& kernels_;
+  const Catalog& catalog_;
+  GpuModel gpu_;
+  std::vector<Reading> readings_;  // Reading them all takes about as long as a round.
+};
 
 }  // namespace vectune

@@ -33,18 +33,13 @@ class ProblemTuner {
       : tuning_(tuning),
         job_(job),
         options_(options),
-        scope_(tuning.kernels().rules.identity(job.edits)) {}
+        scope_(tuning.kernels().rules.identity(job.edits)),
+        hints_(tuning.kernels(), tuning.catalog(), tuning.device().model) {}
 
-  bool is_finished(const Problem& problem) const {
-    const std::vector<Race> races = tuning_.earlier_races(problem);
-    return std::any_of(races.begin(), races.end(), [&](const Race& race) {
+  bool is_finished(const std::vector<Race>& earlier) const {
+    return std::ranges::any_of(earlier, [&](const Race& race) {
       return race.scope == scope(true) || race.scope == scope(options_.exhaustive);
     });
-  }
-
-  bool has_verdict(const Problem& problem) const {
-    return std::ranges::any_of(tuning_.earlier_races(problem),
-                               [](const Race& race) { return race.kind == RaceKind::verdict; });
   }
 
   void tune(Attempt& attempt, std::optional<Moment> deadline,
@@ -88,13 +83,12 @@ class ProblemTuner {
  private:
   std::string scope(bool whole_space) const { return whole_space ? scope_ + "+all" : scope_; }
 
-  Background background_of(const Problem& problem) const {
+  Background background_of(const Problem& problem) {
     const bool is_neighbour =
         last_problem_.workload == problem.workload && problem.n <= 4 * last_problem_.n;
     return {.anchor = tuning_.kernels().rules.default_config(),
             .earlier = tuning_.earlier_races(problem),
-            .hints =
-                gather_hints(tuning_.kernels(), tuning_.catalog(), tuning_.device().model, problem),
+            .hints = hints_.gather(problem),
             .related = is_neighbour ? last_trials_ : std::vector<Trial>()};
   }
 
@@ -111,6 +105,7 @@ class ProblemTuner {
   const Job& job_;
   const TuningOptions& options_;
   std::string scope_;
+  Hints hints_;
   Problem last_problem_;
   std::vector<Trial> last_trials_;
 };
@@ -125,16 +120,18 @@ std::vector<Attempt> tune_job(TuningRun& tuning, const Job& job, const TuningOpt
   ProblemTuner tuner(tuning, job, options);
   std::vector<Attempt> attempts;
   std::vector<Problem> open;
+  std::vector<Problem> improvable;
   if (options.force) tuning.restart(job.problems());
   for (const Problem& problem : job.problems()) {
-    const bool finished = tuner.is_finished(problem);
+    const std::vector<Race> earlier = tuning.earlier_races(problem);
+    const bool finished = tuner.is_finished(earlier);
     attempts.push_back(
         {problem, finished ? Attempt::End::already_tuned : Attempt::End::out_of_time});
-    if (!finished) open.push_back(problem);
+    const bool has_verdict = std::ranges::count(earlier, RaceKind::verdict, &Race::kind) > 0;
+    if (!finished) (has_verdict ? improvable : open).push_back(problem);
   }
   // Run after run on a short budget, every problem gets a winner before any gets a better one.
-  std::stable_partition(open.begin(), open.end(),
-                        [&](const Problem& each) { return !tuner.has_verdict(each); });
+  open.insert(open.end(), improvable.begin(), improvable.end());
 
   const double tuning_share = job.sizes.size() > 1 ? share_until_comparison : share_until_end;
   Timetable timetable(open, tuning.device(), budget_until(tuning_share));

@@ -5,11 +5,8 @@
 #include "src/report/figures.hpp"
 
 namespace vectune {
-namespace {
 
-Json interval(const Estimate& estimate) { return {estimate.low, estimate.high}; }
-
-}  // namespace
+Json to_interval(const Estimate& estimate) { return {estimate.low, estimate.high}; }
 
 Json to_json(const Config& config) {
   Json object = Json::object();
@@ -43,7 +40,7 @@ Json answer_json(const Winner& winner, std::uint64_t n) {
                  {"measured",
                   {{"n", race.problem.n},
                    {"time_us", best.time_us.value},
-                   {"interval_us", interval(best.time_us)},
+                   {"interval_us", to_interval(best.time_us)},
                    {"gbps", std::round(10 * gbps(race.problem, best.time_us.value)) / 10},
                    {"date", race.date}}},
                  {"tie", count_ties(race) > 0},
@@ -60,9 +57,9 @@ Json finalists_json(const Race& verdict, std::size_t count) {
     if (list.size() == count) break;
     list.push_back({{"config", to_json(standing.config)},
                     {"time_us", standing.time_us.value},
-                    {"interval_us", interval(standing.time_us)},
+                    {"interval_us", to_interval(standing.time_us)},
                     {"ratio", standing.ratio.value},
-                    {"ratio_interval", interval(standing.ratio)},
+                    {"ratio_interval", to_interval(standing.ratio)},
                     {"tie", !list.empty() && is_tie(standing)}});
   }
   return list;

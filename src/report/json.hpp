@@ -8,6 +8,9 @@ namespace vectune {
 
 using Json = nlohmann::ordered_json;
 
+/// [low, high]
+Json to_interval(const Estimate& estimate);
+
 Json to_json(const Config& config);
 Json to_json(const GpuModel& gpu);
 Json to_json(const Problem& problem);

@@ -72,7 +72,7 @@ std::string tuning_json(const TuningRun& tuning, const Job& job,
       Json& entry = singles.emplace_back(to_json(worst.winner->verdict.race.problem));
       entry.update({{"config", to_json(worst.standing->config)},
                     {"ratio", worst.standing->ratio.value},
-                    {"ratio_interval", {worst.standing->ratio.low, worst.standing->ratio.high}}});
+                    {"ratio_interval", to_interval(worst.standing->ratio)}});
     }
   }
   Json untuned = Json::array();

@@ -5,7 +5,7 @@
 //   devices                      -> {devices}
 //   open {index}                 -> {details}
 //   probes {cubin}               -> nothing
-//   problem {problem}            -> {} or {no_room}
+//   problem {problem}            -> {allocations} or {no_room}
 //   move                         -> {}, once the problem is on its next allocation
 //   load {modules}               -> {}
 //   check {contenders}           -> one Verification for each contender
