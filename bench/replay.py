@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from harness.stats import middle_mean
+
 Config = frozenset[tuple[str, str]]
 
 
@@ -31,11 +33,6 @@ CASES = {
     "pnpoly_rtx3090": Case(200, 1400, "mean", 0.1),
 }
 OTHER_SPACES = Case(400, 3000)
-
-
-def middle_mean(samples: list[float]) -> float:
-    cut = len(samples) // 4
-    return statistics.fmean(sorted(samples)[cut : len(samples) - cut])
 
 
 def true_times(space: Path) -> dict[Config, float]:

@@ -66,7 +66,9 @@ def times(cells: list[Json]) -> str:
         shown = [microseconds(means.get(name)) for name in ["vectune", *PEERS]]
         twin = f"{cell['twin'][0]:.4f}" if "twin" in cell else "–"
         rows.append([cell["dtype"], size_name(cell["n"]), *shown, marked(cell["speedup"]), twin])
-    return table(["Type", "N", "vectune", *NAMES.values(), "Speed-up", "Twin"], rows)
+    return table(
+        ["Type", "N", "vectune", *(NAMES[peer] for peer in PEERS), "Speed-up", "Twin"], rows
+    )
 
 
 def origins(cells: list[Json]) -> list[str]:

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced first by every script. It leaves the shell in the root of the checkout.
+# Sourced first by the scripts that build or lint. It leaves the shell in the root of the checkout.
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit

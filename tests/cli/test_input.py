@@ -61,7 +61,7 @@ def test_example_jobs_are_valid(box, path):
         ("tune --dtype ''", ["--dtype", "empty"]),
         ("tune --op mul", ["mul", "add"]),
         ("tune --cache hot", ["hot", "warm"]),
-        ("tune --sizes 0", ["0"]),
+        ("tune --sizes 0", ["0", "nothing to time"]),
         ("tune --sizes=-5", ["-5"]),
         ("tune --sizes 1.5", ["1.5"]),
         ("tune --sizes 2^99", ["2^99"]),

@@ -1,4 +1,4 @@
-"""The results that come with the program. No other file of tests reads them."""
+"""The results that come with the program."""
 
 import json
 

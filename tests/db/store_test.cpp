@@ -169,9 +169,7 @@ TEST_F(StoreTest, SummariesCountEachModel) {
 }
 
 TEST_F(StoreTest, TheShippedStoreHoldsExactlyTheShippedDumps) {
-  std::error_code none_shipped;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(VECTUNE_SOURCE_DIR "/db/shipped", none_shipped)) {
+  for (const auto& entry : std::filesystem::directory_iterator(VECTUNE_SOURCE_DIR "/db/shipped")) {
     if (entry.path().extension() != ".jsonl") continue;
     std::ifstream file(entry.path());
     import_dump(store, file, entry.path().string());

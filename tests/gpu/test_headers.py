@@ -31,8 +31,10 @@ def dispatch_sizes(exported):
     """Each tuned size of the default job, and both sides of each comparison in a dispatch."""
     sizes = {2**k for k in range(10, 29)}
     for item, done in exported.items():
-        for bound in re.findall(r"\bn [<>]=? (\d[\d']*)", done.stdout if item.tuned else ""):
-            edge = int(bound.replace("'", ""))
+        header = done.stdout if item.tuned else ""
+        edges = [int(bound) for bound in re.findall(r"\bv\.n <= (\d+)", header)]
+        assert edges or "Config2 {" not in header, f"found no bounds in {item.name}"
+        for edge in edges:
             sizes |= {edge - 1, edge, edge + 1}
     return sorted(n for n in sizes if 0 < n <= 2**29)
 

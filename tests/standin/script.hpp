@@ -19,9 +19,8 @@ struct Card {
   std::uint64_t memory_bytes = std::uint64_t{1} << 30;
 };
 
-/// Applies to the launches that match all of `entry`, `block` and `n`.
+/// Applies to the launches that match both `block` and `n`.
 struct Rule {
-  std::string entry;    ///< A part of the kernel's name.
   unsigned block = 0;   ///< 0 matches any.
   std::uint64_t n = 0;  ///< Likewise.
   double factor = 1;    ///< Multiplies the time.

@@ -17,7 +17,6 @@ constexpr double bytes_per_us = 800'000;
 Rule rule_for(const Add& add) {
   Rule sum;
   for (const Rule& rule : script().rules) {
-    if (add.entry.find(rule.entry) == std::string::npos) continue;
     if ((rule.block != 0 && rule.block != add.block) || (rule.n != 0 && rule.n != add.n)) continue;
     sum.factor *= rule.factor;
     if (!rule.fault.empty()) sum.fault = rule.fault;
