@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,6 +46,15 @@ struct Standing {
   bool operator==(const Standing&) const = default;
 };
 
+/// How far a kernel's results lay from the exact ones, as shares of those results' root mean
+/// square.
+struct Accuracy {
+  double rms = 0;
+  double worst = 0;
+
+  bool operator==(const Accuracy&) const = default;
+};
+
 /// Configs timed interleaved on one problem. Only times of one race compare directly.
 struct Race {
   std::string run_id;
@@ -57,6 +67,8 @@ struct Race {
   std::vector<Trial> trials;
   std::vector<Standing> standings;  ///< Of verdict and cross races, which have at least one.
   std::vector<std::string> warnings;
+  std::optional<Accuracy> accuracy;          ///< Of a verdict's winner, where it was measured.
+  std::optional<Accuracy> precise_accuracy;  ///< Of the same op without its `--fast-math`.
 
   bool operator==(const Race&) const = default;
 };
