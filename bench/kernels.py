@@ -13,6 +13,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
+from harness.arguments import add_choices, race_parser
 from harness.contenders import TORCH_ADD, empty_pass, pass_shapes
 from harness.entrants import STUDIED_DTYPE, Entrants
 from harness.markdown import interval, size_name
@@ -20,7 +21,7 @@ from harness.native import C_TYPES, Builder
 from harness.operands import Operands, allocate
 from harness.record import Record
 from harness.summary import conclusions
-from harness.tool import DEFAULT_VECTUNE, Json, Vectune
+from harness.tool import Json, Vectune
 from harness.track import gpu_arch
 
 SIZES = sorted([*(2**k for k in range(16, 29, 2)), 10**6, 10**7 + 1])
@@ -95,22 +96,13 @@ def race_size(entrants: Entrants, record: Record, dtype: str, n: int, effort: fl
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--vectune", type=Path, default=DEFAULT_VECTUNE, help="the binary")
-    parser.add_argument("--db", type=Path, help="the results to export, if not the usual ones")
-    parser.add_argument("--dtypes", default="f16,bf16,f32", help="default: %(default)s")
-    parser.add_argument("--sizes", help="some of the sizes, such as 2^16,10^7+1; default: all")
-    parser.add_argument("--effort", type=float, default=1, help="scales the number of samples")
+    parser = race_parser(__doc__)
+    sizes = {size_name(n): n for n in SIZES}
+    add_choices(parser, "--dtypes", C_TYPES)
+    add_choices(parser, "--sizes", sizes)
     parser.add_argument("--out", type=Path, required=True, help="the JSON file to write")
     arguments = parser.parse_args()
-    arguments.dtypes = list(dict.fromkeys(arguments.dtypes.split(",")))
-    if not set(arguments.dtypes) <= C_TYPES.keys():
-        parser.error(f"--dtypes takes some of {','.join(C_TYPES)}")
-    known = {size_name(n): n for n in SIZES}
-    names = arguments.sizes.split(",") if arguments.sizes else list(known)
-    if not set(names) <= known.keys():
-        parser.error(f"--sizes takes some of {','.join(known)}")
-    arguments.sizes = sorted({known[name] for name in names})
+    arguments.sizes = sorted(sizes[name] for name in arguments.sizes)
     return arguments
 
 

@@ -1,14 +1,21 @@
 #!/usr/bin/env python3
-"""Prints the JSON files of bench/kernels.py and bench/tuning.py as Markdown. It needs no GPU."""
+"""Prints the JSON files of the other scripts in bench/ as Markdown. It needs no GPU."""
 
 import argparse
 import json
 from pathlib import Path
 
+from harness.board_tables import board_report
 from harness.kernel_tables import kernel_report
+from harness.op_tables import op_report
 from harness.tuning_tables import tuning_report
 
-REPORTS = {"kernels": kernel_report, "tuning": tuning_report}
+REPORTS = {
+    "kernels": kernel_report,
+    "ops": op_report,
+    "board": board_report,
+    "tuning": tuning_report,
+}
 
 
 def main() -> None:

@@ -38,13 +38,9 @@ int create_event(cudaEvent_t* event) { return cudaEventCreate(event); }
 
 int record_event(cudaEvent_t event, cudaStream_t stream) { return cudaEventRecord(event, stream); }
 
-// The events come in pairs of start and stop.
-int read_spans(const cudaEvent_t* events, size_t spans, float* milliseconds) {
-  cudaError_t error = cudaEventSynchronize(events[2 * spans - 1]);
-  for (size_t i = 0; i < spans && error == cudaSuccess; ++i) {
-    error = cudaEventElapsedTime(milliseconds + i, events[2 * i], events[2 * i + 1]);
-  }
-  return error;
+int read_span(cudaEvent_t start, cudaEvent_t stop, float* milliseconds) {
+  if (const cudaError_t error = cudaEventSynchronize(stop)) return error;
+  return cudaEventElapsedTime(milliseconds, start, stop);
 }
 
 int begin_capture(cudaStream_t stream) {

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import torch
 
 from .contenders import TORCH_ADD, nvrtc_kernel
-from .native import Builder, Library
+from .native import Builder, Library, cub_version
 from .operands import Contender
 from .record import Record
 from .tool import Json, Vectune, config_text
@@ -77,10 +77,7 @@ class Entrants:
                 self._nvrtc[n] = nvrtc_kernel(self.track, source.result())
         record.data["versions"]["torch"] = str(torch.__version__)
         if cub := self._libraries.get("cub_transform"):
-            version = cub.handle.cub_version()
-            record.data["versions"]["cub"] = (
-                f"{version // 100000}.{version // 100 % 1000}.{version % 100}"
-            )
+            record.data["versions"]["cub"] = cub_version(cub)
 
     def _build_tuned(self, dtype: str, cache: str) -> Library:
         name = f"{dtype}_{cache}"

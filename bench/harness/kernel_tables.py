@@ -3,20 +3,13 @@
 from collections import Counter
 from statistics import geometric_mean
 
-from .markdown import interval, microseconds, preamble, size_name, table
+from .markdown import interval, marked, microseconds, preamble, size_name, table
 from .stats import ratio, verdict
 from .summary import PEERS, mean_times_us
 from .tool import Json
 
 NAMES = {"torch": "torch", "triton": "Triton", "cub": "CUB", "leaderboard": "Leaderboard"}
 VIEWS = {"all": "a, b and c", "a": "a", "b": "b", "c": "c"}
-
-
-def marked(speedup: tuple[float, float, float] | None) -> str:
-    if speedup is None:
-        return "–"
-    word = verdict(speedup)
-    return f"**{interval(speedup)} LOST**" if word == "lost" else f"{interval(speedup)} {word}"
 
 
 def label(cell: Json) -> str:

@@ -2,9 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
+from .stats import Estimate, verdict
 from .tool import Json
 
-DECIMAL_SIZES = {10**6: "10^6", 10**7 + 1: "10^7+1"}
+DECIMAL_SIZES = {
+    5 * 10**4: "5·10^4",
+    10**6: "10^6",
+    10**7: "10^7",
+    10**7 + 1: "10^7+1",
+    52_428_800: "52,428,800",
+}
 
 
 def size_name(n: int) -> str:
@@ -24,15 +31,24 @@ def interval(estimate: Sequence[float] | None) -> str:
     return f"{value:.{decimals}f} ± {high - value:.{decimals}f}"
 
 
+def marked(speedup: Estimate | None) -> str:
+    if speedup is None:
+        return "–"
+    word = verdict(speedup)
+    return f"**{interval(speedup)} LOST**" if word == "lost" else f"{interval(speedup)} {word}"
+
+
 def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [heads, ["---"] * len(heads), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
-def preamble(record: Json) -> list[str]:
+def preamble(record: Json, subject: str = "") -> list[str]:
     """The heading, the software and whatever failed."""
     versions = ", ".join(f"{name} {version}" for name, version in record["versions"].items())
-    blocks = [f"## {record.get('gpu', 'No GPU')}", f"{record['date'][:10]}; {versions}."]
+    gpu = record.get("gpu", "No GPU")
+    heading = f"{subject} on the {gpu}" if subject else gpu
+    blocks = [f"## {heading}", f"{record['date'][:10]}; {versions}."]
     if errors := record["errors"]:
         listed = "\n".join(f"- {' '.join(error.split())[:200]}" for error in errors[:10])
         blocks += [f"**This run is incomplete: {len(errors)} steps failed.**", listed]

@@ -7,8 +7,14 @@ from pathlib import Path
 from .tool import BENCH, run
 
 C_TYPES = {"f16": "__half", "bf16": "__nv_bfloat16", "f32": "float"}
+# T is the element type. A stream follows.
+ADD_PARAMETERS = "const T* a, const T* b, T* c, size_t n"
 
 Launch = Callable[[], object]
+
+
+def parameter_names(parameters: str) -> list[str]:
+    return [parameter.split()[-1] for parameter in parameters.split(",")]
 
 
 class Library:
@@ -30,6 +36,14 @@ class Library:
     def call(self, name: str, *arguments: int) -> None:
         self.bind(name, *arguments)()
 
+    def workspace_bytes(self, name: str, n: int) -> int:
+        return int(getattr(self.handle, f"{name}_workspace_bytes")(ctypes.c_uint64(n)))
+
+
+def cub_version(library: Library) -> str:
+    version = library.handle.cub_version()
+    return f"{version // 100000}.{version // 100 % 1000}.{version % 100}"
+
 
 class Builder:
     """Its methods may run in several threads at once."""
@@ -48,19 +62,24 @@ class Builder:
     def helper(self, name: str) -> Library:
         return self._build(BENCH / "cuda" / f"{name}.cu")
 
-    def exports(self, dtype: str, headers: Mapping[str, str]) -> Library:
+    def exports(
+        self, dtype: str, headers: Mapping[str, str], parameters: str = ADD_PARAMETERS
+    ) -> Library:
         """Each header, keyed by its --name, becomes a C function of that name."""
-        element = C_TYPES[dtype]
+        declared = parameters.replace("T*", f"{C_TYPES[dtype]}*")
+        passed = parameter_names(parameters)
         lines = []
         for name, text in headers.items():
             (self._folder / f"{name}.cuh").write_text(text)
             lines += [
                 f'#include "{name}.cuh"',
-                f'extern "C" int {name}(const {element}* a, const {element}* b, {element}* c,',
-                "    size_t n, cudaStream_t stream) {",
-                f"  return vectune::{name}(a, b, c, n, stream);",
+                f'extern "C" int {name}({declared}, cudaStream_t stream) {{',
+                f"  return vectune::{name}({', '.join(passed)}, stream);",
                 "}",
             ]
+            if "workspace" in passed:
+                sizer = f"{name}_workspace_bytes"
+                lines += [f'extern "C" int {sizer}(size_t n) {{ return vectune::{sizer}(n); }}']
         source = self._folder / f"{next(iter(headers))}.cu"
         source.write_text("\n".join(lines) + "\n")
         return self._build(source)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 
@@ -14,6 +14,7 @@ TORCH_DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float
 SPARE_ELEMENTS = 16
 
 Offsets = tuple[int, int, int]
+Arrays = TypeVar("Arrays")
 
 
 @dataclass(frozen=True)
@@ -58,15 +59,18 @@ class Contender:
     adds: bool = True  # Its output is checked.
 
 
-def allocate(dtype: str, n: int) -> list[Operands]:
-    """Sets of random arrays. They all live at once, or the allocator would hand one out again."""
+def allocations(make: Callable[[], Arrays], set_bytes: int) -> list[Arrays]:
+    """Sets of arrays. They all live at once, or the allocator would hand one out again."""
     torch.cuda.empty_cache()
     time.sleep(0.2)  # The driver wipes freed memory in the background, which would be timed too.
+    affordable = torch.cuda.mem_get_info()[0] // 3 // set_bytes
+    return [make() for _ in range(max(FEWEST_ALLOCATIONS, min(MOST_ALLOCATIONS, affordable)))]
+
+
+def allocate(dtype: str, n: int) -> list[Operands]:
     kind = TORCH_DTYPES[dtype]
-    affordable = torch.cuda.mem_get_info()[0] // 3 // (3 * n * kind.itemsize)
 
     def array() -> Any:
         return torch.randn(n + SPARE_ELEMENTS, dtype=kind, device="cuda")[:n]
 
-    count = max(FEWEST_ALLOCATIONS, min(MOST_ALLOCATIONS, affordable))
-    return [Operands(array(), array(), array()) for _ in range(count)]
+    return allocations(lambda: Operands(array(), array(), array()), 3 * n * kind.itemsize)

@@ -37,9 +37,7 @@ class Stopwatch:
         self._start()
         self._stop()
         self._span_ms = ctypes.c_float()
-        self._read = library.bind(
-            "read_spans", ctypes.addressof(self._events), 1, ctypes.addressof(self._span_ms)
-        )
+        self._read = library.bind("read_span", *self._events, ctypes.addressof(self._span_ms))
 
     def time_us(self, sample: Sample) -> float:
         for _ in range(MOST_GATE_FAILURES):

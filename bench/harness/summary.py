@@ -2,7 +2,7 @@
 
 from statistics import geometric_mean
 
-from .stats import ratio, verdict
+from .stats import Estimate, ratio, verdict
 from .tool import Json
 
 PEERS = ["torch", "triton", "cub", "leaderboard"]
@@ -10,6 +10,12 @@ PEERS = ["torch", "triton", "cub", "leaderboard"]
 
 def mean_times_us(cell: Json) -> dict[str, float]:
     return {name: geometric_mean(times) for name, times in cell["times_us"].items()}
+
+
+def speedup_over(cell: Json, peer: str) -> Estimate | None:
+    """The peer's time over vectune's, unless either failed."""
+    times = cell["times_us"]
+    return ratio(times[peer], times["vectune"]) if {peer, "vectune"} <= times.keys() else None
 
 
 def conclusions(cell: Json) -> Json:

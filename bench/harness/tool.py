@@ -1,10 +1,13 @@
 """Runs vectune and other programs."""
 
+import importlib.util
 import json
 import subprocess
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 BENCH = Path(__file__).resolve().parent.parent
@@ -21,6 +24,14 @@ def run(*command: object, env: Mapping[str, str] | None = None, timeout_s: float
     return done.stdout
 
 
+def import_file(path: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[path.stem] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def config_text(config: Json) -> str:
     return ",".join(f"{key}={value}" for key, value in config.items())
 
@@ -29,10 +40,12 @@ def config_text(config: Json) -> str:
 class Vectune:
     binary: Path
     db: Path | None = None
+    op: tuple[str, ...] = ()  # The flags that name an op other than add.
 
     def _run(self, command: str, dtype: str, cache: str, *options: object) -> str:
         db = ["--db", self.db] if self.db else []
-        return run(self.binary, command, *options, "--dtype", dtype, "--cache", cache, *db)
+        what = [*self.op, "--dtype", dtype, "--cache", cache]
+        return run(self.binary, command, *options, *what, *db)
 
     def winner(self, gpu: str, dtype: str, cache: str, n: int) -> Json:
         """The result of `query`. Naming the GPU spares each call the driver's start-up."""
@@ -44,6 +57,11 @@ class Vectune:
     def header(self, name: str, dtype: str, cache: str, config: Json | None = None) -> str:
         chosen = ["--config", config_text(config)] if config else []
         return self._run("export", dtype, cache, "--name", name, *chosen)
+
+    def write(self, path: Path, form: str, dtype: str, *options: object) -> Path:
+        """The cold winners, exported to a file."""
+        self._run("export", dtype, "cold", "--format", form, "-o", path, *options)
+        return path
 
     def kernel(self, dtype: str, cache: str, *options: object) -> Json:
         text = self._run("export", dtype, cache, "--format", "kernel", "--json", *options)

@@ -1,16 +1,16 @@
 """Races contenders on the same arrays, in a fresh random order each round."""
 
-import random
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 
 import torch
 
 from .native import Launch, Library
 from .operands import Contender, Operands
-from .stats import middle_mean
+from .rounds import by_contender, interleave
 from .stopwatch import Sample, Stopwatch
 
 FLUSH_BYTES = 256 << 20
@@ -21,6 +21,7 @@ LONG_GRAPH = 20
 NOMINAL_BYTES_PER_US = 3e6
 
 Field = Mapping[str, Contender]
+Lineup = Mapping[str, Launch]  # Each contender, bound to one allocation.
 
 
 @dataclass(frozen=True)
@@ -63,40 +64,38 @@ class Track:
 
     def race(self, field: Field, sets: Sequence[Operands], mode: str, seconds: float) -> Result:
         """Contenders that fail or give a wrong sum are reported and left out."""
-        moved = 3 * sets[0].array_bytes
+        field = self._sound(field, sets[0], mode)
+        lineups = [
+            {name: each.bind(operands.shifted(each.offsets)) for name, each in field.items()}
+            for operands in sets
+        ]
+        return self.time(lineups, 3 * sets[0].array_bytes, mode, seconds)
+
+    def time(self, lineups: Sequence[Lineup], moved: int, mode: str, seconds: float) -> Result:
+        """Races launches of any op, which the caller has checked. Each moves `moved` bytes."""
         launches = max(3, min(100, (2 << 30) // moved)) if mode == "warm" else 1
         untimed = launches if launches >= LONG_GRAPH else 1
         launch_us = 1.5 + moved / NOMINAL_BYTES_PER_US
         before_us = untimed * launch_us if mode == "warm" else FLUSH_BYTES / NOMINAL_BYTES_PER_US
-        round_us = len(field) * (40 + before_us + launches * launch_us)
-        rounds = max(FEWEST_ROUNDS, int(1e6 * seconds / len(sets) / round_us))
+        round_us = len(lineups[0]) * (40 + before_us + launches * launch_us)
+        rounds = max(FEWEST_ROUNDS, int(1e6 * seconds / len(lineups) / round_us))
 
-        field = self._sound(field, sets[0], mode, launches)
-        times_us: dict[str, list[float]] = {name: [] for name in field}
-        for operands in sets:
+        spans_us = []
+        for lineup in lineups:
             with ExitStack() as graphs:
-                samples = {
-                    name: self._sample(contender, operands, mode, launches, graphs)
-                    for name, contender in field.items()
+                timers = {
+                    name: partial(self._stopwatch.time_us, self._sample(it, mode, launches, graphs))
+                    for name, it in lineup.items()
                 }
-                order = [
-                    name for _ in range(rounds) for name in random.sample(list(field), len(field))
-                ]
-                spans = [self._stopwatch.time_us(samples[name]) for name in order]
-            for name, times in times_us.items():
-                own = [span for who, span in zip(order, spans, strict=True) if who == name]
-                times.append(round(middle_mean(own) / launches, 5))
-        return Result(times_us, rounds * len(sets), launches)
+                spans_us.append(interleave(timers, range(rounds)))
+        return Result(by_contender(spans_us, launches), rounds * len(lineups), launches)
 
     def fastest(self, field: Field, sets: Sequence[Operands], mode: str, seconds: float) -> str:
         """Chooses in a race of its own, so that the luck of being chosen is not in a later time."""
         times_us = self.race(field, sets[:2], mode, seconds).times_us
         return min(times_us, key=lambda name: fmean(times_us[name]))
 
-    def _sample(
-        self, contender: Contender, operands: Operands, mode: str, launches: int, graphs: ExitStack
-    ) -> Sample:
-        launch = contender.bind(operands.shifted(contender.offsets))
+    def _sample(self, launch: Launch, mode: str, launches: int, graphs: ExitStack) -> Sample:
         launch()
         if mode != "warm":
             return Sample(self._flushes[mode], launch)
@@ -104,7 +103,7 @@ class Track:
         replay()
         return Sample(replay if launches >= LONG_GRAPH else launch, replay)
 
-    def _sound(self, field: Field, operands: Operands, mode: str, launches: int) -> Field:
+    def _sound(self, field: Field, operands: Operands, mode: str) -> Field:
         """Checks the very thing that is timed: in the warm mode, a graph."""
         references = {
             offsets: operands.shifted(offsets).reference()
@@ -115,7 +114,7 @@ class Track:
             view = operands.shifted(contender.offsets)
             try:
                 with ExitStack() as graphs:
-                    timed = self._sample(contender, operands, mode, min(launches, 3), graphs).timed
+                    timed = self._sample(contender.bind(view), mode, 3, graphs).timed
                     if contender.adds and not view.is_written_by(
                         timed, references[contender.offsets]
                     ):
