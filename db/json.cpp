@@ -14,7 +14,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr const char* dump_format = "vectune-dump";
-constexpr int dump_version = 1;
+constexpr int dump_version = 2;
 constexpr int deepest_nesting = 8;
 constexpr std::size_t most_keys = 64;
 
@@ -102,6 +102,11 @@ Trial read_trial(const Field& field) {
           field.at(3, "samples_us").list(&Field::real)};
 }
 
+std::optional<Accuracy> read_accuracy(const Field& line, const char* key) {
+  if (!line.json.contains(key)) return std::nullopt;
+  return Accuracy{line[key]["rms"].real(), line[key]["worst"].real()};
+}
+
 Run read_run(const Field& line) {
   Run run;
   run.id = line["id"].text();
@@ -134,12 +139,19 @@ Race read_race(const Field& line) {
   race.source = line["source"].text();
   race.scope = line["scope"].text();
   race.warnings = line["warnings"].list(&Field::text);
+  race.accuracy = read_accuracy(line, "accuracy");
+  race.precise_accuracy = read_accuracy(line, "precise_accuracy");
   race.standings = line["standings"].list(read_standing);
   race.trials = line["trials"].list(read_trial);
   return race;
 }
 
 Json as_array(const Estimate& estimate) { return {estimate.value, estimate.low, estimate.high}; }
+
+// Adding zero turns -0 into 0, as SQLite does. Else a race could differ from its stored self.
+Json as_object(const Accuracy& accuracy) {
+  return {{"rms", accuracy.rms + 0.0}, {"worst", accuracy.worst + 0.0}};
+}
 
 }  // namespace
 
@@ -176,20 +188,23 @@ std::string to_json(const Race& race) {
         {to_string(trial.config), name_of(trial.status), trial.detail, trial.samples_us}));
   }
   const Workload& workload = race.problem.workload;
-  return print({{"type", "race"},
-                {"run", race.run_id},
-                {"sequence", race.sequence},
-                {"date", race.date},
-                {"op", workload.op},
-                {"dtype", name_of(workload.dtype)},
-                {"cache", name_of(workload.cache)},
-                {"n", race.problem.n},
-                {"kind", name_of(race.kind)},
-                {"source", race.source},
-                {"scope", race.scope},
-                {"warnings", race.warnings},
-                {"standings", std::move(standings)},
-                {"trials", std::move(trials)}});
+  Json line({{"type", "race"},
+             {"run", race.run_id},
+             {"sequence", race.sequence},
+             {"date", race.date},
+             {"op", workload.op},
+             {"dtype", name_of(workload.dtype)},
+             {"cache", name_of(workload.cache)},
+             {"n", race.problem.n},
+             {"kind", name_of(race.kind)},
+             {"source", race.source},
+             {"scope", race.scope},
+             {"warnings", race.warnings},
+             {"standings", std::move(standings)},
+             {"trials", std::move(trials)}});
+  if (race.accuracy) line["accuracy"] = as_object(*race.accuracy);
+  if (race.precise_accuracy) line["precise_accuracy"] = as_object(*race.precise_accuracy);
+  return print(line);
 }
 
 std::string to_json(const DumpEnd& end) {

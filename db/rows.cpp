@@ -23,6 +23,26 @@ Estimate estimate_from(const SQLite::Statement& row, int first_column) {
           row.getColumn(first_column + 2).getDouble()};
 }
 
+std::optional<Accuracy> accuracy_from(const SQLite::Statement& row, const char* rms_column,
+                                      const char* worst_column) {
+  const SQLite::Column rms = row.getColumn(rms_column);
+  const SQLite::Column worst = row.getColumn(worst_column);
+  if (rms.isNull() && worst.isNull()) return std::nullopt;
+  if (!rms.isFloat() || !worst.isFloat()) throw damaged("an accuracy is not two numbers");
+  return Accuracy{rms.getDouble(), worst.getDouble()};
+}
+
+void bind_accuracy(SQLite::Statement& insert, int first, const std::optional<Accuracy>& accuracy) {
+  if (accuracy) {
+    insert.bind(first, accuracy->rms);
+    insert.bind(first + 1, accuracy->worst);
+  } else {
+    // A prepared statement would keep the values of the race before.
+    insert.bind(first);
+    insert.bind(first + 1);
+  }
+}
+
 RowId intern_gpu(Database& database, const GpuModel& model) {
   if (const auto id = find_gpu(database, model)) return *id;
   database
@@ -103,14 +123,16 @@ void insert_run(Database& database, const Run& run) {
 }
 
 RowId insert_race(Database& database, const Race& race) {
-  database
-      .prepare(R"(
-      INSERT INTO races (run, sequence, date, problem, kind, source, scope, warnings)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?))",
-               race.run_id, race.sequence, race.date,
-               intern_problem(database, race.run_id, race.problem), name_of(race.kind), race.source,
-               race.scope, to_json(race.warnings))
-      .exec();
+  auto& insert = database.prepare(
+      R"(
+      INSERT INTO races (run, sequence, date, problem, kind, source, scope, warnings,
+                         accuracy_rms, accuracy_worst, precise_accuracy_rms, precise_accuracy_worst)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?10, ?11, ?12))",
+      race.run_id, race.sequence, race.date, intern_problem(database, race.run_id, race.problem),
+      name_of(race.kind), race.source, race.scope, to_json(race.warnings));
+  bind_accuracy(insert, 9, race.accuracy);
+  bind_accuracy(insert, 11, race.precise_accuracy);
+  insert.exec();
   const RowId id = database.getLastInsertRowid();
   insert_standings(database, id, race.standings);
   return id;
@@ -166,6 +188,8 @@ Race read_race(Database& database, RowId id) try {
   race.source = text(row, "source");
   race.scope = text(row, "scope");
   race.warnings = parse_warnings(text(row, "warnings"));
+  race.accuracy = accuracy_from(row, "accuracy_rms", "accuracy_worst");
+  race.precise_accuracy = accuracy_from(row, "precise_accuracy_rms", "precise_accuracy_worst");
   race.standings = read_standings(database, id);
   validate(race);
   return race;

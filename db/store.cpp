@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "db/json.hpp"
@@ -113,13 +114,11 @@ std::vector<GpuSummary> Store::summaries() const {
   std::vector<GpuSummary> summaries;
   connection_->read([&](Database& database) {
     auto& row = database.prepare(R"(
-        SELECT name, arch, sm_count, bus_bits, count(*), max(date),
+        SELECT count(*),
                sum((SELECT count(*) FROM races JOIN trials ON race = races.id WHERE run = runs.id))
-        FROM gpus JOIN runs ON gpu = gpus.id GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4)");
+        FROM gpus JOIN runs ON gpu = gpus.id GROUP BY gpu ORDER BY name, arch, sm_count, bus_bits)");
     const auto count = [&](int column) -> std::size_t { return row.getColumn(column).getInt64(); };
-    while (row.executeStep()) {
-      summaries.push_back({gpu_from(row), count(4), count(6), row.getColumn(5).getString()});
-    }
+    while (row.executeStep()) summaries.push_back({count(0), count(1)});
   });
   return summaries;
 }
@@ -178,16 +177,18 @@ std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
         WHERE problems.gpu = ? AND op = ? AND dtype = ? AND cache = ? AND n = ?
           AND source = ? AND compiler = ? AND method = ?
           AND (kind = 'restart' OR EXISTS (SELECT 1 FROM trials WHERE race = races.id))
-        ORDER BY races.date, run, sequence)",
+        ORDER BY races.date DESC, run DESC, sequence DESC)",
                                  *gpu_id, workload.op, name_of(workload.dtype),
                                  name_of(workload.cache), static_cast<std::int64_t>(problem.n),
                                  std::string(source), run.compiler, run.method);
     for (const RowId id : ids_from(row)) {
-      races.push_back(read_race(database, id));
-      races.back().trials = read_trials(database, id);
-      if (races.back().kind == RaceKind::restart) races.clear();
+      Race race = read_race(database, id);
+      if (race.kind == RaceKind::restart) break;
+      race.trials = read_trials(database, id);
+      races.push_back(std::move(race));
     }
   });
+  std::ranges::reverse(races);
   return races;
 }
 

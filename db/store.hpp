@@ -22,10 +22,8 @@ struct Result {
 };
 
 struct GpuSummary {
-  GpuModel model;
   std::size_t runs = 0;
   std::size_t trials = 0;
-  std::string last_date;  ///< When the latest run began.
 
   bool operator==(const GpuSummary&) const = default;
 };
@@ -64,6 +62,7 @@ class Store {
 
   /// The models with at least one run, ordered by name.
   std::vector<GpuModel> gpus() const;
+  /// One for each of `gpus()`.
   std::vector<GpuSummary> summaries() const;
   /// The workloads with at least one verdict on the model.
   std::vector<Workload> workloads(const GpuModel& gpu) const;

@@ -64,6 +64,15 @@ void check_estimate(std::string_view field, const Estimate& estimate) {
   }
 }
 
+void check_accuracy(std::string_view field, const std::optional<Accuracy>& accuracy) {
+  if (!accuracy) return;
+  for (const double x : {accuracy->rms, accuracy->worst}) {
+    if (!std::isfinite(x) || x < 0) {
+      throw bad_input(fmt::format("'{}' holds {}, which is negative or not finite", field, x));
+    }
+  }
+}
+
 /// Asks what `parse_config` asks, so that the config's text can be read back.
 void check_config(const Config& config) {
   const auto is_sound = [&](const Setting& setting) {
@@ -104,6 +113,8 @@ void validate(const Race& race) {
   check_range("n", race.problem.n, 1, max_size);
   check_text("source", race.source);
   check_text("scope", race.scope);
+  check_accuracy("accuracy", race.accuracy);
+  check_accuracy("precise_accuracy", race.precise_accuracy);
   for (const Trial& trial : race.trials) {
     check_config(trial.config);
     for (const double sample : trial.samples_us) check_positive("samples_us", sample);

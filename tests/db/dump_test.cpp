@@ -30,7 +30,7 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 /// Four lines: the header, a run, a verdict and the end.
 std::string small_dump(Store store) {
   store.add(make_run("a"));
-  store.add(make_race("a", 0));
+  store.add(with_accuracy(make_race("a", 0)));
   return dump_text(store);
 }
 
@@ -49,6 +49,7 @@ TEST_F(DumpTest, AnyTextAndAnyTimeSurviveTheRoundTrip) {
     race.warnings = {*text, *text};
     race.trials[0] = {with_block(1), TrialStatus::ok, *text, std::vector<double>(300, time)};
     race.standings[0].time_us = {time, time / 3, time * 3};
+    race.accuracy = {time, time * 3};
     store.add(run);
     store.add(race);
     RC_ASSERT(store.reusable(run, race.problem, today).back().problem == race.problem);
@@ -59,6 +60,24 @@ TEST_F(DumpTest, AnyTextAndAnyTimeSurviveTheRoundTrip) {
   import_text(copy, dump_text(store));
   EXPECT_THAT(races_of(copy), testing::UnorderedElementsAreArray(races));
   EXPECT_EQ(copy.summaries(), store.summaries());
+}
+
+TEST_F(DumpTest, EachAccuracyMayBePresentZeroOrAbsent) {
+  std::vector<Race> races = {with_accuracy(make_race("a", 0, 1)), make_race("a", 1, 2),
+                             make_race("a", 2, 3), make_race("a", 3, 4)};
+  races[2].accuracy = {0, -0.0};
+  races[3].precise_accuracy = {1, 2};
+  store.add(make_run("a"));
+  for (Race& race : races) {
+    race.trials.clear();
+    EXPECT_TRUE(store.add(race));
+    EXPECT_FALSE(store.add(race));
+  }
+  for (const DumpScope scope : {DumpScope::everything, DumpScope::winners}) {
+    Store copy = new_store();
+    import_text(copy, dump_text(store, scope));
+    EXPECT_EQ(races_of(copy), races);
+  }
 }
 
 TEST_F(DumpTest, ALogCutInsideACharacterCanBeDumpedAndImported) {
@@ -141,8 +160,8 @@ TEST_F(DumpTest, AFaultIsNamedWithItsLineAndNothingIsImported) {
   };
   const std::vector<Fault> faults = {
       {"vectune-dump", "other", "1", "not a vectune dump"},
-      {R"("version":1)", R"("version":2)", "1", "upgrade vectune"},
-      {R"("version":1)", R"("version":"1")", "1", "'version' must be"},
+      {R"("version":2)", R"("version":3)", "1", "upgrade vectune"},
+      {R"("version":2)", R"("version":"2")", "1", "'version' must be"},
       {R"("type":"run")", R"("type":"ran")", "2", "Did you mean 'run'"},
       {R"("id":"a")", R"("id":"")", "2", "'id' is empty"},
       {R"("driver")", R"("drover")", "2", "'driver' is missing"},
@@ -167,6 +186,14 @@ TEST_F(DumpTest, AFaultIsNamedWithItsLineAndNothingIsImported) {
       {"0.30000000000000004", "null", "3", "'samples_us' must be a number"},
       {R"("standings":)", R"("standings":[],"unused":)", "3", "at least one standing"},
       {R"("warnings":)", R"("warnings":)" + std::string(100'000, '['), "3", "not a dump's JSON"},
+      {"0.003", "-0.003", "3", "'accuracy' holds -0.003"},
+      {"2.5e-08", "-1", "3", "'precise_accuracy' holds -1"},
+      {"0.003", "NaN", "3", "not valid JSON"},
+      {"0.003", "null", "3", "'worst' must be a number"},
+      {"2.5e-08", R"("0")", "3", "'rms' must be a number"},
+      {R"("worst")", R"("wurst")", "3", "'worst' is missing"},
+      {R"("accuracy":)", R"("accuracy":[1,2],"unused":)", "3", "'accuracy' must be an object"},
+      {R"("accuracy":)", R"("accuracy":null,"unused":)", "3", "'accuracy' must be an object"},
       {R"("races":1)", R"("races":2)", "4", "written with 1 and 2"},
       {R"("races":1})", "\"races\":1}\n{}", "5", "one at a time"}};
   const std::string text = small_dump(new_store());

@@ -23,9 +23,11 @@ std::string fixture(const std::string& name) {
   return bytes_of(VECTUNE_SOURCE_DIR "/tests/db/fixtures/" + name);
 }
 
-/// Runs `action` in a child process, where limits and signals cannot harm the other tests. Returns
-/// the wait status, which is 0 if every expectation held.
-int in_child(const std::function<void()>& action) {
+/// A dump without its header.
+std::string records_of(const std::string& dump) { return dump.substr(dump.find('\n')); }
+
+/// Runs `action` in a child process, where limits and signals cannot harm the other tests.
+pid_t start_child(const std::function<void()>& action) {
   std::cout.flush();
   const pid_t child = fork();
   if (child == 0) {
@@ -33,10 +35,17 @@ int in_child(const std::function<void()>& action) {
     std::cout.flush();
     _exit(testing::Test::HasFailure() ? 1 : 0);
   }
+  return child;
+}
+
+/// The wait status, which is 0 if every expectation held.
+int wait_for(pid_t child) {
   int status = -1;
   waitpid(child, &status, 0);
   return status;
 }
+
+int in_child(const std::function<void()>& action) { return wait_for(start_child(action)); }
 
 Race large_race(int sequence) {
   Race race = make_race("a", sequence);
@@ -149,7 +158,10 @@ TEST_F(OpenTest, RefusesAPathThatCannotBeADatabase) {
 
 TEST_F(OpenTest, RowsEditedByHandAreReportedAsDamage) {
   for (const char* edit : {"DELETE FROM standings", "UPDATE standings SET config = 'a=1;'",
-                           "UPDATE trials SET samples_us = '[1,'", "DROP TABLE trials"}) {
+                           "UPDATE trials SET samples_us = '[1,'", "DROP TABLE trials",
+                           "UPDATE races SET accuracy_rms = 1",
+                           "UPDATE races SET accuracy_rms = 'x', accuracy_worst = 1",
+                           "UPDATE races SET accuracy_rms = -1, accuracy_worst = 1"}) {
     fs::remove(path);
     fill();
     sql(edit);
@@ -237,8 +249,7 @@ TEST_F(OpenTest, WritersThatCreateOneFileAtOnceAllFinish) {
   }
   threads.clear();
   EXPECT_THAT(Store::open_for_reading(path).value().summaries(),
-              testing::ElementsAre(
-                  GpuSummary{gpu_40gb, writers, std::size_t{2} * writers * races, january(1)}));
+              testing::ElementsAre(GpuSummary{writers, std::size_t{2} * writers * races}));
 }
 
 TEST_F(OpenTest, ADumpInProgressKeepsNoWriterWaiting) {
@@ -260,6 +271,60 @@ TEST_F(OpenTest, Version1DatabasesAndDumpsStillOpen) {
   auto& row = database.prepare("SELECT config FROM winners WHERE gpu = 'Fixture B' AND n = 1024");
   ASSERT_TRUE(row.executeStep());
   EXPECT_EQ(row.getColumn(0).getString(), "kernel=plain,block=512");
+}
+
+TEST_F(OpenTest, Version2DatabasesAndDumpsStillOpen) {
+  sql(fixture("v2.sql"));
+  Store imported = Store::open_for_writing(folder / "imported.db");
+  EXPECT_EQ(import_text(imported, fixture("v2.jsonl")), (ImportCounts{2, 4, 2, 4}));
+  EXPECT_EQ(records_of(dump_text(imported)), records_of(fixture("v2.jsonl")));
+  EXPECT_EQ(stored(), dump_text(imported));
+}
+
+TEST_F(OpenTest, AVersion1DatabaseIsReadWholeAndLeftAsItIs) {
+  sql(fixture("v1.sql"));
+  const std::string before = bytes_of(path);
+  const auto expect_whole = [&] {
+    EXPECT_EQ(records_of(stored()), records_of(fixture("v1.jsonl")));
+  };
+  expect_whole();
+  for (const int file_mode : {0444, 0666}) without_permission(expect_whole, file_mode);
+  without_permission([&] {
+    EXPECT_TRUE(fails([&] { Store::open_for_writing(path); }, ErrorKind::failed, {"read-only"}));
+  });
+  EXPECT_TRUE(bytes_of(path) == before);
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST_F(OpenTest, ProcessesThatMigrateAVersion1DatabaseAtOnceLoseNothing) {
+  sql(fixture("v1.sql"));
+  Store expected = Store::open_for_writing(folder / "expected.db");
+  import_text(expected, fixture("v1.jsonl"));
+  const auto add_to = [](Store& store, const char* id) {
+    store.add(make_run(id));
+    store.add(with_accuracy(make_race(id, 0)));
+  };
+  std::vector<pid_t> children;
+  for (const char* id : {"a", "b", "c", "d"}) {
+    add_to(expected, id);
+    children.push_back(start_child([&] {
+      std::raise(SIGSTOP);
+      EXPECT_THAT(stored(), testing::HasSubstr("Fixture B"));
+      Store store = Store::open_for_writing(path);
+      add_to(store, id);
+    }));
+    ASSERT_GT(children.back(), 0);
+    waitpid(children.back(), nullptr, WUNTRACED);
+  }
+  {
+    // While the lock is held, every child finds version 1 and sets out to migrate it.
+    SQLite::Database holder(path, SQLite::OPEN_READWRITE);
+    holder.exec("BEGIN IMMEDIATE");
+    for (const pid_t child : children) kill(child, SIGCONT);
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  }
+  for (const pid_t child : children) EXPECT_EQ(wait_for(child), 0);
+  EXPECT_EQ(stored(), dump_text(expected));
 }
 
 class MigrationTest : public OpenTest {

@@ -44,6 +44,12 @@ inline Race make_race(const std::string& run, int sequence, std::uint64_t n = 10
           .warnings = {"the clock was low"}};
 }
 
+inline Race with_accuracy(Race race) {
+  race.accuracy = {1.5e-4, 0.003};
+  race.precise_accuracy = {2.5e-8, 4e-7};
+  return race;
+}
+
 inline Race without_trials(Race race) {
   race.trials.clear();
   return race;

@@ -24,7 +24,7 @@ class StoreTest : public WithStores {
 };
 
 TEST_F(StoreTest, GivesBackWhatItWasGiven) {
-  const Race race = make_race("a", 0, std::uint64_t{1} << 40);
+  const Race race = with_accuracy(make_race("a", 0, std::uint64_t{1} << 40));
   store.add(make_run("a"));
   store.add(race);
   const auto results = store.current(gpu_40gb, add_f16, RaceKind::verdict, today);
@@ -120,6 +120,18 @@ TEST_F(StoreTest, TrialsAreReusedOnlyUnderTheSameConditions) {
   EXPECT_THAT(store.reusable(run, {add_f16, 1025}, today), IsEmpty());
 }
 
+TEST_F(StoreTest, OnlyTrialsAfterTheLatestRestartAreReused) {
+  store.add(make_run("a"));
+  for (const int sequence : {0, 2, 4, 5}) store.add(make_race("a", sequence));
+  for (const int sequence : {1, 3}) {
+    Race restart = without_trials(make_race("a", sequence));
+    restart.kind = RaceKind::restart;
+    store.add(restart);
+  }
+  EXPECT_THAT(store.reusable(make_run("b"), {add_f16, 1024}, today),
+              ElementsAre(make_race("a", 4), make_race("a", 5)));
+}
+
 TEST_F(StoreTest, ARecordIsStoredOnceAndNeverChanged) {
   EXPECT_TRUE(store.add(make_run("a")));
   EXPECT_TRUE(store.add(make_race("a", 0)));
@@ -131,6 +143,7 @@ TEST_F(StoreTest, ARecordIsStoredOnceAndNeverChanged) {
   EXPECT_TRUE(refused([&] { store.add(make_run("a", gpu_80gb)); }, {"run 'a' differs"}));
   EXPECT_TRUE(refused([&] { store.add(make_race("a", 0, 77)); }, {"race 0 of run 'a' differs"}));
   EXPECT_TRUE(refused([&] { store.add(other_samples); }, {"differs"}));
+  EXPECT_TRUE(refused([&] { store.add(with_accuracy(make_race("a", 0))); }, {"differs"}));
   EXPECT_TRUE(refused([&] { store.add(make_race("b", 0)); }, {"before its run"}));
   EXPECT_EQ(dump_text(store), before);
 }
@@ -141,6 +154,20 @@ TEST_F(StoreTest, ATimerFaultIsNeverStoredAsATime) {
     Race race = make_race("a", 0);
     race.standings[0].time_us = {time, time, time};
     EXPECT_TRUE(refused([&] { store.add(race); }, {"time_us"})) << time;
+  }
+  EXPECT_THAT(verdicts(), IsEmpty());
+}
+
+TEST_F(StoreTest, AnAccuracyThatIsNegativeOrNotFiniteIsRefused) {
+  store.add(make_run("a"));
+  for (const double x : {-1e-9, std::nan(""), HUGE_VAL}) {
+    for (const Accuracy accuracy : {Accuracy{x, 1}, Accuracy{1, x}}) {
+      Race race = make_race("a", 0);
+      race.precise_accuracy = accuracy;
+      EXPECT_TRUE(refused([&] { store.add(race); }, {"'precise_accuracy'"})) << x;
+      std::swap(race.accuracy, race.precise_accuracy);
+      EXPECT_TRUE(refused([&] { store.add(race); }, {"'accuracy'"})) << x;
+    }
   }
   EXPECT_THAT(verdicts(), IsEmpty());
 }
@@ -156,16 +183,13 @@ TEST_F(StoreTest, AConfigThatCouldNotBeReadBackIsRefused) {
 }
 
 TEST_F(StoreTest, SummariesCountEachModel) {
-  auto later = make_run("b");
-  later.date = january(7);
   store.add(make_run("c", gpu_80gb));
-  store.add(later);
+  store.add(make_run("b"));
   store.add(make_run("a"));
   store.add(make_race("a", 0));
   store.add(make_race("a", 1));
   store.add(make_race("b", 0));
-  EXPECT_THAT(store.summaries(), ElementsAre(GpuSummary{gpu_40gb, 2, 6, january(7)},
-                                             GpuSummary{gpu_80gb, 1, 0, january(1)}));
+  EXPECT_THAT(store.summaries(), ElementsAre(GpuSummary{2, 6}, GpuSummary{1, 0}));
 }
 
 TEST_F(StoreTest, TheShippedStoreHoldsExactlyTheShippedDumps) {
