@@ -1,0 +1,290 @@
+#include "src/export/torch_module.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "src/export/source_text.hpp"
+#include "tuner/core/text.hpp"
+#include "tuner/kernel/code.hpp"
+#include "tuner/op/work.hpp"
+
+namespace vectune {
+namespace {
+
+/// Python's keywords, then the imports and builtins of runtime.py, which a function would hide.
+/// All that the file defines itself starts with '_'.
+constexpr std::string_view reserved =
+    " False None True and as assert async await break class continue def del elif else except"
+    " finally for from global if import in is lambda nonlocal not or pass raise return try while"
+    " with yield ctypes functools math struct torch typing MemoryError NotImplementedError"
+    " OverflowError RuntimeError TypeError ValueError bool bytes dict enumerate float getattr"
+    " hasattr int isinstance len list map max min next object range str tuple type zip ";
+
+void require_python_name(std::string_view name) {
+  if (!is_identifier(name) || name.starts_with('_') ||
+      reserved.find(fmt::format(" {} ", name)) != std::string_view::npos) {
+    throw bad_input(quote(name) +
+                    " cannot name the function: start with a letter, go on with letters, digits"
+                    " and '_', and use no word that Python or the exported file needs");
+  }
+}
+
+/// Any bytes, as they are written between three quotes.
+std::string escaped(std::string_view text) {
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    const bool may_close = c == '"' && (i + 1 == text.size() || text[i + 1] == '"');
+    if (c == '\\' || may_close) result += '\\';
+    const bool is_plain = c == '\n' || (c >= ' ' && c <= '~');
+    result += is_plain ? std::string(1, c) : fmt::format("\\x{:02x}", static_cast<std::uint8_t>(c));
+  }
+  return result;
+}
+
+std::string tuple_of(const std::vector<std::string>& items) {
+  return fmt::format("({}{})", join(items, ", "), items.size() == 1 ? "," : "");
+}
+
+std::string list_of_strings(const std::vector<std::string>& names) {
+  return names.empty() ? "[]" : fmt::format(R"(["{}"])", join(names, R"(", ")"));
+}
+
+std::string_view torch_dtype(Dtype dtype) {
+  switch (dtype) {
+    case Dtype::f16:
+      return "torch.float16";
+    case Dtype::bf16:
+      return "torch.bfloat16";
+    case Dtype::f32:
+      return "torch.float32";
+    case Dtype::f64:
+      return "torch.float64";
+    case Dtype::i32:
+      return "torch.int32";
+  }
+  return {};
+}
+
+bool is_interleaved(const Op& op) {
+  return op.kind == Op::Kind::sum_rows && op.row_sum.layout == RowSum::Layout::interleaved;
+}
+
+std::string_view runtime_class(const Op& op) {
+  if (op.kind == Op::Kind::expression) return "_Elementwise";
+  if (op.kind == Op::Kind::sum) return "_Sum";
+  return is_interleaved(op) ? "_InterleavedRows" : "_PlanarRows";
+}
+
+/// The device source, and the Python tables that say which part of it to launch when.
+class Tables {
+ public:
+  explicit Tables(const std::vector<Function>& functions) {
+    for (const Function& function : functions) {
+      dispatches_ += fmt::format("        {}: [\n", torch_dtype(function.dtype()));
+      for (const Dispatch& dispatch : function.dispatches) add(dispatch);
+      dispatches_ += "        ],\n";
+    }
+  }
+
+  /// It holds one kernel, whose op and step the runtime chooses by two macros.
+  std::string source(const Templates& templates, const std::string& name) const {
+    return templates.amalgamate(files_) + structs_ +
+           entry_point("vectune_" + name, "VECTUNE_OP", "VECTUNE_STEP");
+  }
+  const std::string& steps() const { return steps_; }
+  const std::string& dispatches() const { return dispatches_; }
+
+ private:
+  void add(const Dispatch& dispatch) {
+    const Op& op = dispatch.op;
+    const std::string name = fmt::format("Op{}", ++ops_);
+    for (const std::string& file : op_files(op, dispatch.workload.dtype)) files_.push_back(file);
+    structs_ += op_struct(op, dispatch.workload.dtype, name) + '\n';
+
+    dispatches_ += fmt::format("            _Dispatch(\"{}\", [\n", name);
+    const std::optional<Step> view = view_step(op);
+    for (const auto& [config, last_n] : dispatch.ranges) {
+      std::vector<std::string> steps;
+      for (const Step& step : steps_of(op, config)) steps.push_back(variable_of(step));
+      const std::string aligned = join(steps, ", ");
+      const bool is_last = last_n == dispatch.ranges.back().last_n;
+      dispatches_ +=
+          fmt::format("                _Range({}, aligned=[{}], unaligned=[{}]),\n",
+                      is_last ? "2**64" : std::to_string(last_n), aligned,
+                      view && !takes_any_alignment(op, config) ? variable_of(*view) : aligned);
+    }
+    dispatches_ += "            ]),\n";
+  }
+
+  /// Defines the step in both languages, unless an equal one is there already.
+  std::string variable_of(const Step& step) {
+    const Shape& shape = step.shape;
+    std::string fields = fmt::format("block={}, tile_bytes={}", shape.block, shape.tile_bytes);
+    const auto add_field = [&](std::string_view field, unsigned value, unsigned usual) {
+      if (value != usual) fields += fmt::format(", {}={}", field, value);
+    };
+    add_field("staging_bytes", shape.staging_bytes, 0);
+    add_field("waves", shape.waves, 0);
+    add_field("resident", shape.resident, 0);
+    add_field("most_blocks", shape.most_blocks, 0);
+    add_field("rows", shape.rows, 1);
+    if (step.is_dependent()) fields += ", dependent=True";
+
+    const std::string identity = step_struct(step, "Step") + fields;
+    const auto number = std::find(known_.begin(), known_.end(), identity) - known_.begin() + 1;
+    if (number > std::ssize(known_)) {
+      known_.push_back(identity);
+      files_.push_back(step.file);
+      structs_ += step_struct(step, fmt::format("Step{}", number)) + '\n';
+      steps_ += fmt::format("_STEP{0} = _Step(\"Step{0}\", {1})\n", number, fields);
+    }
+    return fmt::format("_STEP{}", number);
+  }
+
+  int ops_ = 0;
+  std::vector<std::string> known_;
+  std::vector<std::string> files_;
+  std::string structs_;
+  std::string steps_;
+  std::string dispatches_;
+};
+
+/// The names of the public function's parameters.
+struct Signature {
+  std::vector<std::string> inputs, scalars, outputs;      ///< In the kernels' order.
+  std::vector<std::string> required, optional, returned;  ///< In the caller's.
+  std::string note;                                       ///< Says which array became `out`.
+};
+
+bool is_write_only(const Argument& argument) { return argument.output && !argument.input; }
+
+Signature signature_of(const Op& op) {
+  Signature signature;
+  std::vector<std::string> names = parameter_names(op);
+  if (std::ranges::count_if(op.arguments, is_write_only) == 1) {
+    std::string unused = "out";
+    while (std::ranges::count(names, unused) != 0) unused += '_';
+    std::ranges::replace(names, std::string("out"), unused);
+    const auto only = std::ranges::find_if(op.arguments, is_write_only);
+    names[only - op.arguments.begin()] = "out";
+    if (only->name != "out") signature.note = fmt::format(", where {} is `out`", only->name);
+  }
+
+  const auto place = [](std::vector<std::string>& slots, std::optional<int> slot,
+                        const std::string& name) {
+    if (!slot) return;
+    slots.resize(std::max<std::size_t>(slots.size(), *slot + 1));
+    slots[*slot] = name;
+  };
+  for (const bool write_only : {false, true}) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const Argument& argument = op.arguments[i];
+      if (is_write_only(argument) != write_only) continue;
+      // With no input, the first output has to say what the shape is.
+      const bool optional = write_only && (!signature.inputs.empty() || argument.output != 0);
+      (optional ? signature.optional : signature.required).push_back(names[i]);
+      if (argument.output) signature.returned.push_back(names[i]);
+      place(signature.inputs, argument.input, names[i]);
+      place(signature.scalars, argument.scalar, names[i]);
+      place(signature.outputs, argument.output, names[i]);
+    }
+  }
+  return signature;
+}
+
+std::string public_function(const Op& op, const Signature& signature, const std::string& name) {
+  std::vector<std::string> tensors = signature.inputs;
+  tensors.insert(tensors.end(), signature.outputs.begin(), signature.outputs.end());
+  std::vector<std::string> parameters = signature.required;
+  const char* length = is_interleaved(op) ? ", n" : "";
+  std::string body;
+  for (const std::string& output : signature.optional) {
+    parameters.push_back(output + "=None");
+    body += fmt::format("    if {0} is None:\n        {0} = _OP.output({1}{2})\n", output,
+                        tensors.front(), length);
+  }
+  if (is_interleaved(op)) {
+    parameters.emplace_back("n=None");
+    body += "    elif n is not None:\n        _OP.check_length(out, n)\n";
+  }
+  return fmt::format(R"(def {}({}):
+    """{}"""
+{}    _OP.call({}, {})
+    return {}
+)",
+                     name, join(parameters, ", "), escaped(one_line(op.text) + signature.note),
+                     body, tuple_of(tensors), tuple_of(signature.scalars),
+                     join(signature.returned, ", "));
+}
+
+/// As runtime.py takes it: None stands for the size of the input.
+std::string workspace_size(const std::vector<Function>& functions) {
+  const Op& op = functions.front().op();
+  if (!needs_workspace(op)) return "0";
+  if (op.kind == Op::Kind::sum_rows) return "None";
+  std::uint64_t most = 0;
+  for (const Function& function : functions)
+    most = std::max(most, workspace_bytes({function.dispatches.front().workload, 1}));
+  return std::to_string(most);
+}
+
+std::string introduction(const std::vector<Function>& functions, const std::string& name) {
+  // Python looks for an encoding in the first two lines, so they hold none of the user's text.
+  std::vector<std::string> lines = {"Written by vectune " VECTUNE_VERSION ".", ""};
+  for (const Function& function : functions) {
+    lines.push_back(fmt::format("{} for {}:", name, torch_dtype(function.dtype())));
+    for (const std::string& line : function.provenance()) lines.push_back("  " + line);
+    lines.emplace_back();
+  }
+  lines.pop_back();
+  return comment(lines, "#");
+}
+
+}  // namespace
+
+std::string torch_module(const Templates& templates, const std::vector<Function>& functions,
+                         const std::string& name) {
+  require_python_name(name);
+  const Op& op = functions.front().op();
+  const Tables tables(functions);
+  const Signature signature = signature_of(op);
+  const std::string source = escaped(tables.source(templates, name));
+
+  const auto code = [&](std::string_view id) {
+    return fmt::format(
+        R"({runtime}
+
+_SOURCE = b"""
+{source}"""
+
+{steps}
+_OP = {kind}(
+    name="{name}",
+    fingerprint="{id}",
+    source=_SOURCE,
+    inputs={inputs},
+    scalars={scalars},
+    outputs={outputs},
+    workspace_bytes={workspace},
+    dispatches={{
+{dispatches}    }},
+)
+
+
+{function})",
+        fmt::arg("runtime", templates.text("runtime.py")), fmt::arg("source", source),
+        fmt::arg("steps", tables.steps()), fmt::arg("kind", runtime_class(op)),
+        fmt::arg("name", name), fmt::arg("id", id),
+        fmt::arg("inputs", list_of_strings(signature.inputs)),
+        fmt::arg("scalars", list_of_strings(signature.scalars)),
+        fmt::arg("outputs", list_of_strings(signature.outputs)),
+        fmt::arg("workspace", workspace_size(functions)),
+        fmt::arg("dispatches", tables.dispatches()),
+        fmt::arg("function", public_function(op, signature, name)));
+  };
+  return introduction(functions, name) + '\n' + code(fingerprint(code("")));
+}
+
+}  // namespace vectune

@@ -1,0 +1,420 @@
+"""Tuned CUDA kernels for PyTorch. The one public function is at the end of the file.
+
+A kernel is compiled when a call first needs it, by the NVRTC that torch brings, and launched
+through the driver. Whatever traces a call sees a custom op. Eager calls stay off torch's
+dispatcher, and are checked once for each kind of arguments: either costs more than a launch.
+"""
+
+import ctypes
+import functools
+import math
+import struct
+import typing
+
+import torch
+
+_Tensors = tuple[torch.Tensor, ...]  # The inputs, then the outputs. An updated one is both.
+_Scalars = tuple[float, ...]
+
+
+class _Step(typing.NamedTuple):
+    """One kernel launch: the struct of its constants in the source, and its shape."""
+
+    name: str
+    block: int
+    tile_bytes: int  # What a block takes from each array at a time.
+    staging_bytes: int = 0  # Shared memory that the kernel uses.
+    waves: int = 0  # 0: a block per tile. k: k times the blocks that fit at once, striding.
+    resident: int = 0  # The most threads an SM may hold, or 0 for no cap.
+    most_blocks: int = 0  # A cap on a striding grid, or 0 for none.
+    rows: int = 1  # So many blocks share each tile, a row each.
+    dependent: bool = False  # It may start before the kernel ahead of it ends.
+
+    def shared_bytes(self, per_sm: int, reserved_per_block: int) -> int:
+        """Residency is capped by asking for so much that one block more does not fit."""
+        if not self.resident:
+            return self.staging_bytes
+        padded = per_sm // (self.resident // self.block + 1) - reserved_per_block + 1
+        return max(min(padded, 48 * 1024), self.staging_bytes)
+
+    def grid_blocks(self, array_bytes: int, blocks_per_wave: int) -> int:
+        tiles = -(-array_bytes // self.tile_bytes)
+        most = self.waves * blocks_per_wave if self.waves else 0xFFFFFFFF
+        return min(tiles * self.rows, most, self.most_blocks or most)
+
+
+class _Range(typing.NamedTuple):
+    """What a call launches, for sizes up to `last_n`."""
+
+    last_n: int
+    aligned: list[_Step]
+    unaligned: list[_Step]  # If an array or a planar row starts at no multiple of 32 bytes.
+
+
+class _Dispatch(typing.NamedTuple):
+    """The kernels for one dtype and number of rows."""
+
+    op: str  # The struct of their arithmetic in the source.
+    ranges: list[_Range]
+
+
+# NVRTC and the driver. The numbers and layouts are those of cuda.h.
+
+_MULTIPROCESSORS, _MAJOR, _MINOR, _SHARED_PER_SM, _RESERVED_PER_BLOCK = 16, 75, 76, 81, 111
+_RELAXED_CAPTURE = 2
+_LAUNCH_CONFIG = struct.Struct("7I 2P I 0P")  # Grid, block, shared memory, stream, attributes.
+_START_EARLY = (ctypes.c_uint64 * 9)(6, 1)  # The attribute for programmatic stream serialization.
+
+
+@functools.cache
+def _driver() -> ctypes.CDLL:
+    return ctypes.CDLL("libcuda.so.1")
+
+
+def _check(status: int) -> None:
+    if status:
+        text = ctypes.c_char_p()
+        _driver().cuGetErrorString(status, ctypes.byref(text))
+        raise RuntimeError(f"CUDA error {status}: {(text.value or b'unknown').decode()}")
+
+
+def _ask(call: str, kind: typing.Any, *arguments: object) -> typing.Any:
+    """The result of a driver call, which it writes to its first parameter."""
+    result = kind()
+    _check(_driver()[call](ctypes.byref(result), *arguments))
+    return result
+
+
+@functools.cache
+def _compile(source: bytes, op: str, step: str, arch: int) -> bytes:
+    """A cubin, since a driver refuses the PTX of a newer NVRTC."""
+    nvrtc = ctypes.CDLL(f"libnvrtc.so.{torch.version.cuda.partition('.')[0]}")
+    major, minor = ctypes.c_int(), ctypes.c_int()
+    nvrtc.nvrtcVersion(ctypes.byref(major), ctypes.byref(minor))
+    options = [f"--gpu-architecture=sm_{arch}", "--std=c++17", "-default-device"]
+    options += [f"-DVECTUNE_OP={op}", f"-DVECTUNE_STEP={step}"]
+    if (major.value, minor.value) >= (12, 4):
+        options.append("--minimal")
+    if (major.value, minor.value) >= (12, 9):
+        options.append("--no-cache")
+    program = ctypes.c_void_p()
+
+    def fetch(part: str) -> bytes:
+        size = ctypes.c_size_t()
+        nvrtc[f"nvrtcGet{part}Size"](program, ctypes.byref(size))
+        buffer = ctypes.create_string_buffer(size.value)
+        nvrtc[f"nvrtcGet{part}"](program, buffer)
+        return buffer.raw
+
+    if nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"kernel.cu", 0, None, None):
+        raise MemoryError("NVRTC could not create a program")
+    try:
+        words = (ctypes.c_char_p * len(options))(*(option.encode() for option in options))
+        if nvrtc.nvrtcCompileProgram(program, len(words), words):
+            log = fetch("ProgramLog").rstrip(b"\0").decode(errors="replace")
+            raise RuntimeError(f"NVRTC could not compile the kernel for sm_{arch}:\n{log}")
+        return fetch("CUBIN")
+    finally:
+        nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
+
+
+class _Gpu:
+    def __init__(self, index: int) -> None:
+        self.device = _ask("cuDeviceGet", ctypes.c_int, index)
+        self.context = _ask("cuDevicePrimaryCtxRetain", ctypes.c_void_p, self.device)  # As torch's.
+        self.arch = 10 * self.attribute(_MAJOR) + self.attribute(_MINOR)
+
+    def attribute(self, which: int) -> int:
+        return int(_ask("cuDeviceGetAttribute", ctypes.c_int, which, self.device).value)
+
+
+class _Kernel:
+    """A step, loaded on one GPU for good: a captured graph may launch it at any later time."""
+
+    def __init__(self, gpu: _Gpu, source: bytes, entry: str, op: str, step: _Step) -> None:
+        cubin = _compile(source, op, step.name, gpu.arch)
+        self.step = step
+        self.shared_bytes = step.shared_bytes(
+            gpu.attribute(_SHARED_PER_SM), gpu.attribute(_RESERVED_PER_BLOCK)
+        )
+        # Code for older GPUs has no wait in it, and so must not start early.
+        self.starts_early = step.dependent and gpu.arch >= 90
+
+        driver = _driver()
+        mode = ctypes.c_int(_RELAXED_CAPTURE)  # Loading must not spoil a capture in progress.
+        _check(driver.cuCtxPushCurrent_v2(gpu.context))
+        driver.cuThreadExchangeStreamCaptureMode(ctypes.byref(mode))
+        try:
+            module = _ask("cuModuleLoadData", ctypes.c_void_p, cubin)
+            self.function = _ask("cuModuleGetFunction", ctypes.c_void_p, module, entry.encode())
+            shape = self.function, step.block, ctypes.c_size_t(self.shared_bytes)
+            per_sm = _ask("cuOccupancyMaxActiveBlocksPerMultiprocessor", ctypes.c_int, *shape)
+        finally:
+            driver.cuThreadExchangeStreamCaptureMode(ctypes.byref(mode))
+            driver.cuCtxPopCurrent_v2(None)
+        self.blocks_per_wave = per_sm.value * gpu.attribute(_MULTIPROCESSORS)
+
+    def config(self, array_bytes: int, stream: int) -> bytes:
+        grid = self.step.grid_blocks(array_bytes, self.blocks_per_wave), 1, 1
+        block = self.step.block, 1, 1
+        attributes = ctypes.addressof(_START_EARLY), self.starts_early
+        return _LAUNCH_CONFIG.pack(*grid, *block, self.shared_bytes, stream, *attributes)
+
+
+_gpu = functools.cache(_Gpu)
+_kernel = functools.cache(_Kernel)
+
+
+# The ops.
+
+_PLAIN_TENSORS = {torch.Tensor, torch.nn.Parameter}
+_INTEGERS = (int, torch.SymInt)
+_REALS = (float, torch.SymFloat, *_INTEGERS)
+
+
+class _Plan:
+    """What calls have in common whose tensors differ in their addresses only."""
+
+    def __init__(self, op: "_Op", first: torch.Tensor, out: torch.Tensor) -> None:
+        self.op, self.device, self.itemsize = op, first.get_device(), first.itemsize
+        self.gpu = _gpu(self.device)
+        self.n, rows, self.row_bytes = op.extent(first, out)
+        self.in_bytes, self.out_bytes = first.nbytes, out.nbytes
+        self.workspace_bytes = first.nbytes if op.workspace_bytes is None else op.workspace_bytes
+        self.arithmetic, ranges = op.dispatches[first.dtype][rows - 1]
+        self.range = next(each for each in ranges if self.n <= each.last_n)
+        self.launches: dict[tuple[int, int], list[tuple[bytes, ctypes.c_void_p]]] = {}
+
+        # The kernels' argument, `Arrays`, has a slot for an input and a scalar even if it is empty.
+        real = {torch.float64: "d", torch.int32: "i"}.get(first.dtype, "f")
+        layout = f"={'' if op.inputs else '8x'}{len(op.arrays) + 2}Q"
+        layout += f"{len(op.scalars)}{real}" if op.scalars else "8x"
+        self.pack = struct.Struct(f"{layout}{-struct.calcsize(layout) % 8}x").pack
+
+    def prepare(self, stream: int, skew: int) -> list[tuple[bytes, ctypes.c_void_p]]:
+        """A config and a function for each launch."""
+        op, launches = self.op, []
+        if skew % self.itemsize:
+            raise ValueError(f"{op.name}: a tensor is not aligned for its elements")
+        for step in self.range.unaligned if skew else self.range.aligned:
+            kernel = _kernel(self.gpu, op.source, f"vectune_{op.name}", self.arithmetic, step)
+            launches.append((kernel.config(self.n * self.itemsize, stream), kernel.function))
+        self.launches[stream, skew] = launches
+        return launches
+
+    def run(self, tensors: _Tensors, scalars: _Scalars) -> None:
+        if self.n == 0:
+            if self.out_bytes:  # The sum of nothing.
+                tensors[-1].zero_()
+            return
+
+        starts, scratch, bits = [], 0, self.row_bytes
+        for tensor in tensors:
+            starts.append(start := tensor.data_ptr())
+            bits |= start
+        for i, k, may_be_same in self.op.pairs:
+            # With a shifted overlap the result would depend on the order of the threads.
+            shift = starts[k] - starts[i]
+            if -self.out_bytes < shift < self.in_bytes and (shift or not may_be_same):
+                raise ValueError(self.op.fault(k, f"overlaps {self.op.arrays[i]}"))
+        if self.workspace_bytes:
+            # Once it is freed, the allocator gives it only to later work of this stream.
+            workspace = tensors[0].new_empty(self.workspace_bytes, dtype=torch.uint8)
+            scratch = workspace.data_ptr()
+        try:
+            argument = ctypes.c_char_p(self.pack(*starts, self.n, scratch, *scalars))
+        except (OverflowError, struct.error):
+            raise ValueError(f"{self.op.name}: a scalar of {scalars} is out of range") from None
+
+        stream, skew = torch._C._cuda_getCurrentRawStream(self.device), (bits | scratch) % 32
+        launches = self.launches.get((stream, skew)) or self.prepare(stream, skew)
+        driver = _driver()
+        # This thread's current context may be another GPU's, or none.
+        _check(driver.cuCtxPushCurrent_v2(self.gpu.context))
+        try:
+            for config, function in launches:
+                _check(driver.cuLaunchKernelEx(config, function, ctypes.byref(argument), None))
+        finally:
+            driver.cuCtxPopCurrent_v2(None)
+
+
+class _Op:
+    """What all ops share. torch.compile traces `output`, `call` and `check`."""
+
+    in_place = False  # Whether an output may be an input.
+
+    def __init__(
+        self,
+        name: str,
+        fingerprint: str,
+        source: bytes,
+        inputs: list[str],
+        scalars: list[str],
+        outputs: list[str],
+        workspace_bytes: int | None,  # None for as many as the input has.
+        dispatches: dict[torch.dtype, list[_Dispatch]],  # For each number of rows, from 1.
+    ) -> None:
+        self.name, self.source = name, source
+        self.inputs, self.scalars, self.arrays = inputs, scalars, inputs + outputs
+        self.workspace_bytes, self.dispatches = workspace_bytes, dispatches
+        self.pairs = [
+            (i, k, self.in_place and i < len(inputs))
+            for k in range(len(inputs), len(self.arrays))
+            for i in range(k)
+        ]
+        self.plans: dict[tuple[object, ...], _Plan] = {}
+        self.custom_op = self.register(f"{name}_{fingerprint}")
+
+    def output(self, first: torch.Tensor) -> torch.Tensor:
+        """A new tensor for an output that was left out."""
+        raise NotImplementedError
+
+    def check_shapes(self, tensors: _Tensors) -> None:
+        raise NotImplementedError
+
+    def extent(self, first: torch.Tensor, out: torch.Tensor) -> tuple[int, int, int]:
+        """N, the number of rows, and the bytes from one planar row to the next."""
+        return first.numel(), 1, 0
+
+    def call(self, tensors: _Tensors, scalars: _Scalars) -> None:
+        if (
+            torch.compiler.is_compiling()
+            or torch._C._len_torch_dispatch_stack()
+            or not _PLAIN_TENSORS.issuperset(map(type, tensors))
+        ):
+            self.check(tensors, scalars)
+            self.custom_op(*tensors, *scalars)
+        else:
+            self.run(tensors, scalars)
+            torch._C._increment_version(tensors[len(self.inputs) :])
+
+    def run(self, tensors: _Tensors, scalars: _Scalars) -> None:
+        key: tuple[object, ...] = ()  # All that `check` and a plan may depend on.
+        for each in tensors:
+            needs_gradient = each.requires_grad and torch.is_grad_enabled()
+            key += each.dtype, each.shape, each.device, each.is_contiguous(), needs_gradient
+        for scalar in scalars:
+            key += (type(scalar),)
+        plan = self.plans.get(key)
+        if plan is None:
+            self.check(tensors, scalars)
+            if len(self.plans) >= 4096:
+                self.plans.clear()
+            plan = self.plans[key] = _Plan(self, tensors[0], tensors[-1])
+        plan.run(tensors, scalars)
+
+    def check(self, tensors: _Tensors, scalars: _Scalars) -> None:
+        first = self.tensor(0, tensors[0])
+        if first.dtype not in self.dispatches:
+            known = list(self.dispatches)
+            raise TypeError(self.fault(0, f"is {first.dtype}, but this export has {known}"))
+        if not first.is_cuda:
+            raise ValueError(self.fault(0, f"must be on a CUDA device, not {first.device}"))
+        for place, each in enumerate(tensors):
+            if self.tensor(place, each).dtype != first.dtype:
+                raise TypeError(self.fault(place, f"must be {first.dtype}, not {each.dtype}"))
+            if each.device != first.device:
+                raise ValueError(self.fault(place, f"must be on {first.device}, not {each.device}"))
+            if not each.is_contiguous():
+                raise ValueError(self.fault(place, "must be contiguous"))
+            if each.requires_grad and torch.is_grad_enabled():
+                advice = "detach it, or call under torch.no_grad()"
+                raise ValueError(self.fault(place, f"needs a gradient, and gets none: {advice}"))
+        self.check_shapes(tensors)
+        word, kinds = ("int", _INTEGERS) if first.dtype == torch.int32 else ("float", _REALS)
+        for name, scalar in zip(self.scalars, scalars, strict=True):
+            if not isinstance(scalar, kinds):
+                raise TypeError(f"{self.name}: {name} must be a Python {word}, not {type(scalar)}")
+
+    def tensor(self, place: int, value: object) -> torch.Tensor:
+        if not isinstance(value, torch.Tensor):
+            raise TypeError(self.fault(place, f"must be a tensor, not {type(value)}"))
+        return value
+
+    def fault(self, place: int, text: str) -> str:
+        return f"{self.name}: {self.arrays[place]} {text}"
+
+    def wrong_shape(self, place: int, tensor: torch.Tensor, wanted: object) -> str:
+        return self.fault(place, f"must have shape {wanted}, not {tuple(tensor.shape)}")
+
+    def register(self, name: str) -> typing.Any:
+        """The custom op. Its name identifies this file's text, so a second import can share it."""
+        count = len(self.arrays)
+
+        def run(*arguments: typing.Any) -> None:
+            self.run(arguments[:count], arguments[count:])
+
+        if not hasattr(torch.ops.vectune, name):
+            written = [f"out{i}" for i in range(count - len(self.inputs))]
+            parameters = [f"Tensor in{i}" for i in range(len(self.inputs))]
+            parameters += [f"Tensor(a{i}!) {each}" for i, each in enumerate(written)]
+            parameters += [f"Scalar scalar{i}" for i in range(len(self.scalars))]
+            schema = f"({', '.join(parameters)}) -> ()"
+            torch.library.custom_op(f"vectune::{name}", run, mutates_args=written, schema=schema)
+        return getattr(torch.ops.vectune, name).default
+
+
+class _Elementwise(_Op):
+    in_place = True
+
+    def output(self, first: torch.Tensor) -> torch.Tensor:
+        return torch.empty_like(self.tensor(0, first))
+
+    def check_shapes(self, tensors: _Tensors) -> None:
+        for place, each in enumerate(tensors):
+            if each.shape != tensors[0].shape:
+                raise ValueError(self.wrong_shape(place, each, tuple(tensors[0].shape)))
+
+
+class _PlanarRows(_Op):
+    def output(self, first: torch.Tensor) -> torch.Tensor:
+        return self.tensor(0, first).new_empty(first.shape[1:])
+
+    def check_shapes(self, tensors: _Tensors) -> None:
+        rows, out = tensors
+        most = len(self.dispatches[rows.dtype])
+        if rows.dim() == 0 or not 1 <= rows.shape[0] <= most:
+            raise ValueError(self.wrong_shape(0, rows, f"(1 to {most}, ...)"))
+        if out.shape != rows.shape[1:]:
+            raise ValueError(self.wrong_shape(1, out, tuple(rows.shape[1:])))
+
+    def extent(self, first: torch.Tensor, out: torch.Tensor) -> tuple[int, int, int]:
+        return out.numel(), first.shape[0], out.nbytes
+
+
+class _InterleavedRows(_Op):
+    def output(self, first: torch.Tensor, n: int | None = None) -> torch.Tensor:
+        if n is None:
+            return self.tensor(0, first).new_empty(math.prod(first.shape[::2]))
+        if not isinstance(n, _INTEGERS) or n < 0:
+            raise ValueError(f"{self.name}: n must be a number of elements, not {n}")
+        return self.tensor(0, first).new_empty(n)
+
+    def check_length(self, out: torch.Tensor, n: int) -> None:
+        if self.tensor(1, out).numel() != n:
+            raise ValueError(self.fault(1, f"must have n = {n} elements, not {out.numel()}"))
+
+    def check_shapes(self, tensors: _Tensors) -> None:
+        rows, out = tensors
+        most, piece = len(self.dispatches[rows.dtype]), 128 // rows.element_size()
+        if rows.dim() != 3 or not 1 <= rows.shape[1] <= most or rows.shape[2] != piece:
+            raise ValueError(self.wrong_shape(0, rows, f"(groups, 1 to {most}, {piece})"))
+        groups = (out.numel() + piece - 1) // piece
+        if rows.shape[0] != groups:
+            text = f"must have {groups} groups for N = {out.numel()}, not {rows.shape[0]}"
+            raise ValueError(self.fault(0, text))
+
+    def extent(self, first: torch.Tensor, out: torch.Tensor) -> tuple[int, int, int]:
+        return out.numel(), first.shape[1], 0
+
+
+class _Sum(_Op):
+    def output(self, first: torch.Tensor) -> torch.Tensor:
+        if torch.compiler.is_compiling():
+            # Inductor would launch a kernel to fill a new tensor that has no dimensions.
+            return self.tensor(0, first).new_empty(1).view(())
+        return self.tensor(0, first).new_empty(())
+
+    def check_shapes(self, tensors: _Tensors) -> None:
+        if tensors[1].numel() != 1:
+            raise ValueError(self.fault(1, f"must have one element, not {tensors[1].numel()}"))

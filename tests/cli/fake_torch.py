@@ -1,0 +1,90 @@
+"""As much of torch as an export uses. Tensors have addresses, but no memory."""
+
+import itertools
+import math
+from collections import namedtuple
+from types import SimpleNamespace
+
+dtype = namedtuple("dtype", "name itemsize")
+float16, bfloat16 = dtype("float16", 2), dtype("bfloat16", 2)
+float32, float64 = dtype("float32", 4), dtype("float64", 8)
+int32, uint8 = dtype("int32", 4), dtype("uint8", 1)
+
+STREAMS = [0x7F00_0000_1000, 0x7F00_0000_2000]  # The current one of each device.
+allocated = []
+_addresses = itertools.count(2**40, 2**40)
+
+
+class Tensor:
+    def __init__(self, *shape, dtype=float16, device=0, at=None, offset=0, **traits):
+        self.shape, self.dtype, self.device = shape, dtype, device
+        self.is_cuda = device >= 0
+        self.itemsize = dtype.itemsize
+        self.nbytes = self.numel() * dtype.itemsize
+        self.address = (next(_addresses) if at is None else at.address) + offset
+        self.requires_grad = traits.get("requires_grad", False)
+        self.is_contiguous = lambda: traits.get("contiguous", True)
+        self.version = 0
+        self.is_zeroed = False
+
+    def numel(self):
+        return math.prod(self.shape)
+
+    def dim(self):
+        return len(self.shape)
+
+    def element_size(self):
+        return self.itemsize
+
+    def data_ptr(self):
+        return self.address
+
+    def get_device(self):
+        return self.device
+
+    def zero_(self):
+        self.is_zeroed = True
+
+    def new_empty(self, shape, dtype=None):
+        shape = shape if isinstance(shape, tuple) else (shape,)
+        allocated.append(Tensor(*shape, dtype=dtype or self.dtype, device=self.device))
+        return allocated[-1]
+
+
+class SymInt:
+    pass
+
+
+class SymFloat:
+    pass
+
+
+def empty_like(tensor):
+    return tensor.new_empty(tensor.shape)
+
+
+def is_grad_enabled():
+    return True
+
+
+def _increment_version(tensors):
+    for tensor in tensors:
+        tensor.version += 1
+
+
+def _custom_op(name, function, mutates_args, schema):
+    namespace, name = name.split("::")
+    assert namespace == "vectune" and not hasattr(ops.vectune, name)
+    setattr(ops.vectune, name, SimpleNamespace(default=function, schema=schema))
+
+
+_C = SimpleNamespace(
+    _cuda_getCurrentRawStream=STREAMS.__getitem__,
+    _increment_version=_increment_version,
+    _len_torch_dispatch_stack=lambda: 0,
+)
+compiler = SimpleNamespace(is_compiling=lambda: False)
+library = SimpleNamespace(custom_op=_custom_op)
+nn = SimpleNamespace(Parameter=Tensor)
+ops = SimpleNamespace(vectune=SimpleNamespace())
+version = SimpleNamespace(cuda=None)
