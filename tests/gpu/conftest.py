@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from catalog import EXPORTS
+from ops.libraries import Libraries
+from ops.worker import Worker
 from programs import Programs
 from tools import HERE, NO_RESULT, VECTUNE, gpu_arch, run
 
@@ -54,3 +56,35 @@ def programs(tmp_path_factory, exported, arch):
             headers[item] = folder / f"{item.name}.cuh"
             headers[item].write_text(done.stdout)
     return Programs(folder, headers, arch)
+
+
+@pytest.fixture(scope="session")
+def op_worker(request, tmp_path_factory, arch):
+    """Starts building what the selected tests need."""
+    if not shutil.which("nvcc"):
+        pytest.skip("nvcc is not on the PATH")
+    marks = [mark for item in request.session.items for mark in item.iter_markers("needs")]
+    subjects = dict.fromkeys(subject for mark in marks for subject in mark.args[0])
+    worker = Worker(Libraries(tmp_path_factory.mktemp("ops"), subjects, arch))
+    yield worker
+    worker.stop()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(subjects): exports that op_worker must build")
+
+
+def pytest_pyfunc_call(pyfuncitem):
+    """A test of a `subject` runs in the worker. What it returns is printed at the end."""
+    given = pyfuncitem.funcargs
+    if "op_worker" not in given or "subject" not in given:
+        return None
+    if note := given["op_worker"].run(pyfuncitem.obj, given["subject"]):
+        pyfuncitem.user_properties.append(("note", f"{given['subject']}: {note}"))
+    return True
+
+
+def pytest_terminal_summary(terminalreporter):
+    for report in terminalreporter.getreports("passed"):
+        if note := dict(report.user_properties).get("note"):
+            terminalreporter.write_line(note)

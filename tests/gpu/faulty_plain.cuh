@@ -4,8 +4,10 @@ __device__ __forceinline__ void plain(const Arrays<Op>& v) {
   constexpr int fault = Config::unroll;
   const bool first_thread = blockIdx.x == 0 && threadIdx.x == 0;
   if (fault == 2 && first_thread) __trap();
-  sound_plain<Op, Config>({v.a, v.b, v.c, fault == 3 ? v.n / 8 * 8 : v.n});
-  if (fault == 4 && first_thread) v.c[v.n] = 0x1234;
+  Arrays<Op> seen = v;
+  if (fault == 3) seen.n = v.n / 8 * 8;
+  sound_plain<Op, Config>(seen);
+  if (fault == 4 && first_thread) v.out[0][v.n] = 0x1234;
   static_assert(fault != 5, "planted");
   if (fault == 6 && first_thread) {
     unsigned long long start, now;

@@ -13,6 +13,7 @@ HOST_WARNINGS = ["-Xcompiler", "-Wall,-Wextra"]
 
 def flags_of(build, arch):
     return {
+        "native": [f"-arch=sm_{arch}"],
         "fast_math": [f"-arch=sm_{arch}", "--use_fast_math"],
         "compute_80": ["-gencode", "arch=compute_80,code=compute_80"],
         "no_arch": [],
@@ -49,7 +50,7 @@ class Programs:
                 for build in BUILDS
             }
             self._harness = [
-                pool.submit(self._compile, source, "harness", [f"-arch=sm_{arch}"])
+                pool.submit(self._compile, source, "harness", flags_of("native", arch))
                 for source in sorted((HERE / "program").glob("*.cu"))
             ]
             list(pool.map(self._link, BUILDS))

@@ -1,30 +1,72 @@
-"""The leaderboard submission, built by torch and run at the board's sizes."""
+"""The leaderboard submissions, built by torch and run at the boards' sizes."""
 
-import runpy
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from tools import VECTUNE, output_of, run
 
 torch = pytest.importorskip("torch")
+pytest.importorskip("torch.utils.cpp_extension")  # Before two threads would.
+
+FLAGS = {
+    "add": ["--gpu", "h100 hbm3"],
+    "sum": ["--op", "sum", "--dtype", "f32", "--target", "H100", "--config", "default"],
+}
 
 
 @pytest.fixture(scope="module")
-def custom_kernel(tmp_path_factory):
-    path = tmp_path_factory.mktemp("submission") / "submission.py"
-    flags = ["--format", "gpumode", "--gpu", "h100 hbm3", "--db", path.with_suffix(".db")]
-    output_of(run(VECTUNE, "export", *flags, "-o", path))
-    return runpy.run_path(str(path))["custom_kernel"]
+def builds(tmp_path_factory):
+    """Side by side, since each takes half a minute."""
+    folder = tmp_path_factory.mktemp("submissions")
+
+    def build(op):
+        path = folder / f"{op}.py"
+        flags = ["--format", "gpumode", *FLAGS[op], "--db", folder / "none.db"]
+        output_of(run(VECTUNE, "export", *flags, "-o", path))
+        submission = {}  # runpy is not for threads.
+        exec(compile(path.read_text(), path, "exec"), submission)
+        return submission["custom_kernel"]
+
+    with ThreadPoolExecutor() as pool:
+        return {op: pool.submit(build, op) for op in FLAGS}
+
+
+@pytest.fixture(scope="module")
+def vector_add(builds):
+    return builds["add"].result()
+
+
+@pytest.fixture(scope="module")
+def vector_sum(builds):
+    return builds["sum"].result()
 
 
 @pytest.mark.parametrize("size", [127, 128, 129, 256, 512, 16384])
-def test_sums_are_exact(custom_kernel, size):
+def test_add_is_exact(vector_add, size):
     a, b = (torch.randn(size, size, dtype=torch.float16, device="cuda") for _ in range(2))
     output = torch.full_like(a, float("nan"))
-    assert custom_kernel((a, b, output)) is output
+    assert vector_add((a, b, output)) is output
     assert torch.equal(output, a + b)
 
 
-def test_strided_tensors_are_refused(custom_kernel):
+def test_add_refuses_strided_tensors(vector_add):
     a = torch.zeros(4, 4, dtype=torch.float16, device="cuda")
     with pytest.raises(RuntimeError, match="contiguous"):
-        custom_kernel((a.T, a, a))
+        vector_add((a.T, a, a))
+
+
+# The small size at the end meets what the largest left behind.
+@pytest.mark.parametrize("size", [1023, 1024, 1025, 2048, 4096, 52_428_800, 1000])
+def test_sum_is_near_the_f64_sum(vector_sum, size):
+    torch.manual_seed(size)
+    for scale, offset in [(0.1, 97.3), (10, -20), (1, 0.5)]:
+        x = torch.randn(size, device="cuda") * scale + offset
+        total = vector_sum((x, torch.full((1,), float("nan"), device="cuda")))
+        assert (total.shape, total.dtype) == ((), torch.float32)
+        assert total.item() == pytest.approx(x.double().sum().item(), rel=1e-5)
+
+
+def test_sum_refuses_strided_tensors(vector_sum):
+    x = torch.zeros(8, device="cuda")
+    with pytest.raises(RuntimeError, match="contiguous"):
+        vector_sum((x[::2], torch.zeros(1, device="cuda")))

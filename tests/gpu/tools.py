@@ -1,6 +1,6 @@
 """The programs that the tests run, and the GPU that they run on."""
 
-import ctypes
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -9,6 +9,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 VECTUNE = Path(os.environ.get("VECTUNE", ROOT / "build" / "vectune")).resolve()
 NO_RESULT = 3
+NO_GPU = 4
 
 
 def run(*command, timeout=120, env=None):
@@ -33,14 +34,5 @@ def output_of(done):
 
 def gpu_arch():
     """90 for an sm_90 GPU, or None without a GPU."""
-    try:
-        driver = ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return None
-    major, minor = ctypes.c_int(), ctypes.c_int()
-    failed = (
-        driver.cuInit(0)
-        or driver.cuDeviceGetAttribute(ctypes.byref(major), 75, 0)
-        or driver.cuDeviceGetAttribute(ctypes.byref(minor), 76, 0)
-    )
-    return None if failed else 10 * major.value + minor.value
+    done = run(VECTUNE, "devices", "--json")
+    return None if done.returncode == NO_GPU else json.loads(output_of(done))["devices"][0]["arch"]

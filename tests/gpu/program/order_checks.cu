@@ -6,19 +6,23 @@ namespace {
 
 constexpr long long sizes[] = {4099, 70'003, (1 << 20) + 3};
 
+/// Captures one call, and replays it on new inputs. `place` gives the same arrays each time.
+void run_as_graph(Rig& rig, const Subject& subject, const std::function<Case()>& place) {
+  Graph graph(rig.stream(), [&] { rig.call(subject, place()); });
+  for (int replay = 0; replay < 3; ++replay) {
+    const Case job = place();
+    rig.prepare(job);
+    graph.replay();
+    rig.verify(job);
+  }
+  rig.finish();
+}
+
 }  // namespace
 
 void check_graph(Rig& rig, const Subject& subject) {
   for (const Offsets& offsets : {Offsets{0, 0, 0}, Offsets{1, 2, 3}}) {
-    const Case captured = rig.place(subject.dtype, 70'003, offsets);
-    Graph graph(rig.stream(), [&] { rig.call(subject, captured); });
-    for (int replay = 0; replay < 3; ++replay) {
-      const Case job = rig.place(subject.dtype, captured.n, offsets);
-      rig.prepare(job);
-      graph.replay();
-      rig.verify(job);
-    }
-    rig.finish();
+    run_as_graph(rig, subject, [&] { return rig.place(subject.dtype, 70'003, offsets); });
   }
 }
 
@@ -48,13 +52,6 @@ void check_chains(Rig& rig, const Subject& subject) {
   };
   for (const long long n : sizes) {
     rig.run(subject, chain(n), {200, true});
-    Graph graph(rig.stream(), [&] { rig.call(subject, chain(n)); });
-    for (int replay = 0; replay < 3; ++replay) {
-      const Case job = chain(n);
-      rig.prepare(job);
-      graph.replay();
-      rig.verify(job);
-    }
-    rig.finish();
+    run_as_graph(rig, subject, [&] { return chain(n); });
   }
 }
