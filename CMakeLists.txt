@@ -23,7 +23,8 @@ vectune_module(core tuner/core PRIVATE xxhash_headers)
 vectune_module(space tuner/space PUBLIC core)
 vectune_module(stats tuner/stats PUBLIC core)
 vectune_module(search tuner/search PUBLIC space stats)
-vectune_module(kernel tuner/kernel PUBLIC space PRIVATE toml_headers)
+vectune_module(op tuner/op PUBLIC core)
+vectune_module(kernel tuner/kernel PUBLIC op space PRIVATE toml_headers)
 vectune_module(process tuner/process PUBLIC core nlohmann_json::nlohmann_json)
 vectune_module(cuda tuner/cuda PUBLIC core PRIVATE cuda_headers ${CMAKE_DL_LIBS})
 vectune_module(jit tuner/jit PUBLIC process PRIVATE cuda)
@@ -39,10 +40,10 @@ add_executable(vectune src/main.cpp)
 target_link_libraries(vectune PRIVATE cli)
 set_source_files_properties(
   src/job/tuning_run.cpp src/export/bare_kernel.cpp src/export/cuda_header.cpp
-  src/export/submission.cpp src/cli/command_line.cpp
+  src/export/submission.cpp src/export/torch_module.cpp src/cli/command_line.cpp
   PROPERTIES COMPILE_DEFINITIONS VECTUNE_VERSION="${PROJECT_VERSION}")
 
-file(GLOB templates CONFIGURE_DEPENDS templates/*/*)
+file(GLOB templates LIST_DIRECTORIES false CONFIGURE_DEPENDS templates/*/*)
 vectune_embed(kernel template_files ${templates})
 get_filename_component(cuda_root ${cuda_headers_DIR} DIRECTORY)
 target_compile_definitions(cuda PRIVATE VECTUNE_CUDA_ROOT="${cuda_root}")

@@ -41,9 +41,30 @@ CLI::Option* add_number(CLI::App& app, const std::string& name, Number& target, 
   return app.add_option_function<std::string>(name, store, help)->type_name("N");
 }
 
+void add_op_flags(CLI::App& app, OpRequest& request) {
+  const auto add = [&](const std::string& key, const std::string& type, const std::string& help) {
+    const auto store = [&request, key](const std::string& text) {
+      if (text.empty()) throw bad_input("--" + key + " is empty: give it a value, or leave it out");
+      request[key] = text;
+    };
+    return app.add_option_function<std::string>("--" + key, store, help)->type_name(type);
+  };
+  auto* op = add("op", "OP", "What to compute: " + join(op_names(), ", ") + ". The default is add");
+  add("expr", "TEXT", "Or an expression, such as 'c += a + b'")->excludes(op);
+  add("scalar", "NAMES", "The names in the expression that are no arrays")->join(',');
+  app.add_flag_callback(
+      "--fast-math", [&request] { request["fast_math"] = "true"; },
+      "Allow the hardware's approximations");
+  add("rows", "LIST", "sum_rows: how many, from 1 to 16");
+  add("layout", "LIST", "sum_rows: planar (the default), interleaved");
+  add("accumulate", "LIST", "sum_rows: f32 (the default), native, pairwise");
+  add("producers", "LIST", "sum_rows: none (the default), store, atomic, vector_atomic");
+  add("pieces", "LIST", "With --producers: ordered (the default), scattered");
+}
+
 void add_job_flags(CLI::App& app, JobFlags& job) {
   add_text(app, "job", job.file, "FILE", "A TOML job. Flags override it");
-  add_text(app, "--op", job.op, "OP", "What to compute: add (the default)");
+  add_op_flags(app, job.op);
   add_text(app, "--dtype", job.dtype, "LIST", "f16 (the default), bf16, f32, f64, i32");
   add_text(app, "--cache", job.cache, "LIST", "cold (the default), warm");
 }
@@ -117,7 +138,8 @@ void add_export(CLI::App& root, Flags& flags) {
            "The fewest configs within this cost, such as 1%")
       ->excludes(size, config, rank);
   app.add_option("--format", exported.format,
-                 "cuda (a header, the default), kernel (device source) or gpumode (a submission)")
+                 "cuda (a header, the default), kernel (device source), torch (a Python module) "
+                 "or gpumode (a submission)")
       ->type_name("FORMAT");
   add_text(app, "--target", exported.target, "GPU",
            "The leaderboard's GPU, if not the tuned one: A100, L4, H100 or B200");

@@ -7,7 +7,9 @@
 #include "src/cli/results.hpp"
 #include "src/export/bare_kernel.hpp"
 #include "src/export/cuda_header.hpp"
+#include "src/export/source_text.hpp"
 #include "src/export/submission.hpp"
+#include "src/export/torch_module.hpp"
 #include "src/report/json.hpp"
 #include "tuner/core/file.hpp"
 #include "tuner/core/size.hpp"
@@ -16,6 +18,31 @@
 namespace vectune {
 namespace {
 
+void require_one_way(const Job& job) {
+  for (const Op& op : job.ops) {
+    RowSum how = op.row_sum;
+    how.rows = job.ops.front().row_sum.rows;
+    if (how == job.ops.front().row_sum) continue;
+    throw bad_input(
+        "an export is one way to sum rows: give one value each to --layout, --accumulate, "
+        "--producers and --pieces");
+  }
+}
+
+/// The numbers to launch each kernel of a stored config with.
+Json launches_json(const Dispatch& dispatch, const std::string& name, const Standing& standing,
+                   const GpuModel& gpu, std::uint64_t n) {
+  Json list = Json::array();
+  for (const Step& step : steps_of(dispatch.op, dispatch.ranges.front().config)) {
+    list.push_back({{"block", step.shape.block},
+                    {"grid", grid_blocks(step.shape, n * element_bytes(dispatch.workload.dtype),
+                                         standing.blocks_per_sm * gpu.sm_count)},
+                    {"shared_bytes", shared_bytes_on(step.shape, gpu.arch)},
+                    {"entry", entry_name(name, list.size())}});
+  }
+  return list;
+}
+
 /// One function for each format. It returns the fields of the JSON document.
 class Exporter {
  public:
@@ -23,9 +50,10 @@ class Exporter {
       : common_(common),
         flags_(flags),
         kernels_(load_kernels(common)),
-        job_(make_job(flags.job, kernels_.rules)) {
+        job_(make_job(flags.job, kernels_)) {
     if (job_.caches.size() > 1)
       throw bad_input("an export is for one cache state: give --cache cold or --cache warm");
+    require_one_way(job_);
     if (flags.name) require_function_name(*flags.name);
     if (flags.target && flags.format != "gpumode")
       throw bad_input("--target names a leaderboard's GPU, and needs --format gpumode");
@@ -33,27 +61,34 @@ class Exporter {
       warn("--config is exported as it is, for every GPU and size: --gpu and -n have no effect");
   }
 
-  Json cuda() const { return {{"source", cuda_header(kernels_.templates, chosen().dispatches)}}; }
+  Json cuda() const { return {{"source", cuda_header(kernels_.templates, functions())}}; }
+
+  Json torch() const {
+    const std::string name = flags_.name.value_or(job_.ops.front().name);
+    return {{"source", torch_module(kernels_.templates, functions(), name)}};
+  }
 
   Json kernel() const {
     if (job_.dtypes.size() > 1)
       throw bad_input("a bare kernel is for one dtype: give one with --dtype");
+    if (job_.ops.size() > 1) throw bad_input("a bare kernel is for one K: give one with --rows");
     const Export result = chosen();
     const Dispatch& dispatch = result.dispatches.front();
     if (dispatch.ranges.size() > 1)
       throw bad_input("a bare kernel is one config: choose it with -n or --config");
-    Json fields = {{"source", bare_kernel(kernels_.templates, dispatch)}};
-    if (const auto& launch = result.launch) {
-      fields["launch"] = {{"block", launch->block},
-                          {"grid", launch->grid},
-                          {"shared_bytes", launch->shared_bytes},
-                          {"entry", dispatch.name}};
+    const std::string name = flags_.name.value_or(function_name(dispatch.workload));
+    Json fields = {{"source", bare_kernel(kernels_.templates, dispatch, name)}};
+    if (result.standing && result.tuned_on && flags_.n) {
+      const Json launches =
+          launches_json(dispatch, name, *result.standing, *result.tuned_on, parse_size(*flags_.n));
+      fields.update({{"launch", launches.front()}, {"launches", launches}});
     }
     return fields;
   }
 
   Json gpumode() const {
-    for (const Workload& workload : job_.workloads()) require_board_for(workload);
+    Board board;
+    for (const Workload& workload : job_.workloads()) board = board_for(workload);
     if (flags_.n || flags_.tolerance || flags_.name) {
       throw bad_input(
           "a submission is one config for the ranked size, under the board's name: "
@@ -63,11 +98,11 @@ class Exporter {
       throw bad_input("a submission names the board's GPU: give --target with --config");
     const auto target =
         flags_.target ? std::optional(parse_board_gpu(*flags_.target)) : std::nullopt;
-    Export result = chosen(ranked_add_size, target);
+    Export result = chosen(board.ranked_size, target);
     const BoardGpu gpu = target ? *target : board_gpu_of(result.tuned_on.value_or(GpuModel()));
     Dispatch& dispatch = result.dispatches.front();
-    if (const auto lack = kernels_.rules.objection(
-            dispatch.ranges.front().config, {{dispatch.workload, ranked_add_size}, gpu.arch})) {
+    if (const auto lack =
+            board_objection(kernels_, dispatch.workload, dispatch.ranges.front().config, gpu)) {
       const std::string note = fmt::format(
           "on the {}, this config falls back to plainer code ({}, for one)", gpu.name, *lack);
       warn(note);
@@ -81,11 +116,14 @@ class Exporter {
   Export chosen(std::optional<std::uint64_t> n = {},
                 const std::optional<BoardGpu>& target = {}) const {
     if (flags_.n && !flags_.config) n = parse_size(*flags_.n);
-    Export result = flags_.config ? from_config(kernels_, job_, *flags_.config)
-                                  : from_results(common_, flags_, kernels_, job_, n, target);
-    for (Dispatch& dispatch : result.dispatches)
-      dispatch.name = flags_.name.value_or(dispatch.name);
-    return result;
+    return flags_.config ? from_config(kernels_, job_, *flags_.config)
+                         : from_results(common_, flags_, kernels_, job_, n, target);
+  }
+
+  std::vector<Function> functions() const {
+    std::vector<Function> all = functions_of(kernels_, chosen().dispatches);
+    for (Function& function : all) function.name = flags_.name.value_or(function.name);
+    return all;
   }
 
   const CommonFlags& common_;
@@ -97,8 +135,9 @@ class Exporter {
 Json export_as(const std::string& format, const Exporter& exporter) {
   if (format == "cuda") return exporter.cuda();
   if (format == "kernel") return exporter.kernel();
+  if (format == "torch") return exporter.torch();
   if (format == "gpumode") return exporter.gpumode();
-  throw unknown_word("format", format, {"cuda", "kernel", "gpumode"});
+  throw unknown_word("format", format, {"cuda", "kernel", "torch", "gpumode"});
 }
 
 }  // namespace

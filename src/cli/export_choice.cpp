@@ -4,7 +4,6 @@
 
 #include "src/cli/console.hpp"
 #include "src/cli/results.hpp"
-#include "src/export/bare_kernel.hpp"
 #include "src/job/hints.hpp"
 #include "src/report/figures.hpp"
 #include "tuner/core/size.hpp"
@@ -58,12 +57,13 @@ Choice finalist_for(const Kernels& kernels, const Winner& winner, const BoardGpu
   const Race& verdict = winner.verdict.race;
   for (std::size_t rank = 1; rank <= verdict.standings.size(); ++rank) {
     const Choice choice = finalist_at(winner, rank);
-    if (!revived(kernels, choice.standing->config, {verdict.problem, target.arch})) continue;
+    const auto config = revived(kernels, choice.standing->config, {verdict.problem, target.arch});
+    if (!config || board_objection(kernels, verdict.problem.workload, *config, target)) continue;
     if (rank > 1) {
-      warn(
-          fmt::format("this is finalist {}, the best that the {} can run as it was timed. --rank "
-                      "picks another",
-                      rank, target.name));
+      warn(fmt::format(
+          "this is finalist {}, the best that the board's {} can run as it was timed. --rank "
+          "picks another",
+          rank, target.name));
     }
     return choice;
   }
@@ -74,7 +74,10 @@ std::vector<Choice> choose(const Kernels& kernels, const std::vector<Winner>& wi
                            const ExportFlags& flags, double tolerance,
                            const std::optional<BoardGpu>& target) {
   if (flags.rank > 0) return {finalist_at(winners.front(), flags.rank)};
-  if (target) return {finalist_for(kernels, winners.front(), *target)};
+  if (flags.format == "gpumode") {
+    const GpuModel& tuned_on = winners.front().verdict.run.device.model;
+    return {finalist_for(kernels, winners.front(), target ? *target : board_gpu_of(tuned_on))};
+  }
   return flags.tolerance ? choose_fewest(winners, tolerance) : choose_winners(winners);
 }
 
@@ -82,14 +85,17 @@ std::vector<Choice> choose(const Kernels& kernels, const std::vector<Winner>& wi
 
 // A header falls back on GPUs that lack a feature, so any config of the newest may be exported.
 Export from_config(const Kernels& kernels, const Job& job, const std::string& text) {
-  const Config config = kernels.rules.complete(text == "default" ? Config() : parse_config(text));
+  const Config partial = text == "default" ? Config() : parse_config(text);
   Export result;
   for (const Workload& workload : job.workloads()) {
-    if (const auto objection =
-            kernels.rules.objection(config, {{workload, max_size}, newest_arch})) {
+    const SpaceRules& rules = kernels.rules(workload);
+    const Config config = rules.complete(partial);
+    const auto objection = rules.objection(config, {{workload, max_size}, newest_arch});
+    // Unless K was named, a config is for each K that it suits.
+    if (objection && job.any_rows && job.op(workload).row_sum.rows > 1) continue;
+    if (objection)
       throw bad_input(fmt::format("this config cannot run {}: {}", describe(workload), *objection));
-    }
-    result.dispatches.push_back(dispatch_given(workload, config));
+    result.dispatches.push_back(dispatch_given(job.op(workload), workload, config));
   }
   return result;
 }
@@ -102,7 +108,7 @@ Export from_results(const CommonFlags& common, const ExportFlags& flags, const K
   const Results results(common);
   const GpuModel gpu = only_gpu(results, flags, target);
   Export result{.tuned_on = gpu};
-  for (const Workload& workload : job.workloads()) {
+  for (const Workload& workload : results.workloads(job, {gpu})) {
     std::vector<Winner> winners = kernels.winners(results.catalog(), gpu, workload);
     if (winners.empty()) throw results.missing({gpu}, workload);
     if (n) winners = {winners[nearest_winner(winners, *n)]};
@@ -111,13 +117,8 @@ Export from_results(const CommonFlags& common, const ExportFlags& flags, const K
       warn_of_doubts(winner, n.value_or(winner.verdict.race.problem.n));
     }
     const std::vector<Choice> choices = choose(kernels, winners, flags, tolerance, target);
-    const Config& config =
-        result.dispatches.emplace_back(dispatch_by_size(kernels, choices)).ranges.front().config;
-    if (n) {
-      result.launch = {.block = shape_of(config).block,
-                       .grid = grid_for(*choices.front().standing, gpu, {workload, *n}),
-                       .shared_bytes = shared_bytes_on(config, gpu.arch)};
-    }
+    result.dispatches.push_back(dispatch_by_size(kernels, job.op(workload), choices));
+    if (n) result.standing = *choices.front().standing;
   }
   return result;
 }

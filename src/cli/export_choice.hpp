@@ -8,16 +8,10 @@
 
 namespace vectune {
 
-struct LaunchNumbers {
-  std::uint64_t block = 0;
-  std::uint64_t grid = 0;
-  std::uint64_t shared_bytes = 0;
-};
-
 struct Export {
   std::vector<Dispatch> dispatches;
   std::optional<GpuModel> tuned_on;
-  std::optional<LaunchNumbers> launch;  ///< Of a stored config at one size.
+  std::optional<Standing> standing;  ///< Of a stored config at one size.
 };
 
 Export from_config(const Kernels& kernels, const Job& job, const std::string& text);

@@ -11,7 +11,7 @@
 namespace vectune {
 
 Kernels load_kernels(const CommonFlags& common) {
-  return {common.templates ? Templates(*common.templates) : Templates()};
+  return Kernels(common.templates ? Templates(*common.templates) : Templates());
 }
 
 Results::Results(const CommonFlags& common)
@@ -38,10 +38,29 @@ std::vector<GpuModel> Results::choose_gpus(const std::optional<std::string>& pat
   return chosen;
 }
 
+std::vector<Workload> Results::workloads(const Job& job, const std::vector<GpuModel>& gpus) const {
+  if (!job.any_rows) return job.workloads();
+  std::vector<Workload> stored;
+  for (const GpuModel& gpu : gpus) {
+    for (const Workload& workload : catalog_.workloads(gpu)) stored.push_back(workload);
+  }
+  std::vector<Workload> all = job.workloads();
+  std::vector<Workload> chosen;
+  // They come in runs of every K. A run with no result keeps one, to be reported as missing.
+  for (auto run = all.begin(); run != all.end(); run += RowSum::max_rows) {
+    const std::size_t before = chosen.size();
+    std::copy_if(run, run + RowSum::max_rows, std::back_inserter(chosen),
+                 [&](const Workload& each) { return std::ranges::count(stored, each) > 0; });
+    if (chosen.size() == before) chosen.push_back(run[1]);
+  }
+  return chosen;
+}
+
 Error Results::missing(const std::vector<GpuModel>& gpus, const Workload& workload) const {
-  std::string text = fmt::format(
-      "no result for {} on:{}\nRun `vectune tune --dtype {} --cache {}` on that GPU",
-      describe(workload), list_gpus(gpus), name_of(workload.dtype), name_of(workload.cache));
+  std::string text =
+      fmt::format("no result for {} on:{}\nRun `vectune tune{} --dtype {} --cache {}` on that GPU",
+                  describe(workload), list_gpus(gpus), flags_of(op_of(workload)),
+                  name_of(workload.dtype), name_of(workload.cache));
   std::vector<GpuModel> others = catalog_.gpus();
   std::erase_if(others, [&](const GpuModel& gpu) {
     const std::vector<Workload> tuned = catalog_.workloads(gpu);

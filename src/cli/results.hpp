@@ -22,6 +22,9 @@ class Results {
   /// `no_result` rather than return none.
   std::vector<GpuModel> choose_gpus(const std::optional<std::string>& pattern) const;
 
+  /// The job's. If it names no K, those K for which one of `gpus` has results.
+  std::vector<Workload> workloads(const Job& job, const std::vector<GpuModel>& gpus) const;
+
   /// The error for a workload that none of `gpus` has. It says what they do have.
   Error missing(const std::vector<GpuModel>& gpus, const Workload& workload) const;
 

@@ -17,9 +17,10 @@ namespace {
 
 constexpr double most_points_to_cover = 1e8;
 
-void require_coverable(const Job& job, const SpaceRules& rules) {
-  const double points =
-      rules.space({job.problems().back(), newest_arch}, job.edits).unconstrained_size();
+void require_coverable(const Job& job, const Kernels& kernels) {
+  const double points = kernels.rules(job.ops.back())
+                            .space({job.problems().back(), newest_arch}, job.edits)
+                            .unconstrained_size();
   if (points > most_points_to_cover) {
     throw bad_input(
         fmt::format("--exhaustive takes at most {:.0e} configs, and this [space] has {:.1e}",
@@ -90,10 +91,10 @@ int report_trouble(const std::vector<Attempt>& attempts, const TuneFlags& flags)
 int run_tune(const CommonFlags& common, const TuneFlags& flags) {
   const TuningOptions options{flags.exhaustive, flags.force, flags.seed, Clock::now()};
   const Kernels kernels = load_kernels(common);
-  const Job job = make_job(flags.job, kernels.rules);
+  const Job job = make_job(flags.job, kernels);
   const auto timeout = std::chrono::duration_cast<Clock::duration>(parse_duration(flags.timeout));
-  require_configs(job, kernels.rules, newest_arch);
-  if (flags.exhaustive) require_coverable(job, kernels.rules);
+  require_configs(job, kernels, newest_arch);
+  if (flags.exhaustive) require_coverable(job, kernels);
   if (flags.dry_run) {
     print_problems(common, job);
     return 0;
@@ -102,7 +103,7 @@ int run_tune(const CommonFlags& common, const TuneFlags& flags) {
   catch_interrupts();
   Progress progress(job.budget);
   Track track(kernels.templates, {flags.device, cache_folder(), timeout, flags.seed});
-  require_configs(job, kernels.rules, track.device().model.arch);
+  require_configs(job, kernels, track.device().model.arch);
   Store store = Store::open_for_writing(database_path(common));
   const std::optional<Store> shipped =
       common.no_shipped ? std::nullopt : std::optional(Store::shipped());

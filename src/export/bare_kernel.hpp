@@ -4,10 +4,14 @@
 
 namespace vectune {
 
-/// Device source for the one config of `dispatch`, with its launch formula in a comment.
-std::string bare_kernel(const Templates& templates, const Dispatch& dispatch);
+/// Device source for the one config of `dispatch`, with its launch formulas in a comment.
+std::string bare_kernel(const Templates& templates, const Dispatch& dispatch,
+                        const std::string& name);
 
-/// The dynamic shared memory that a block of the config gets on an architecture.
-unsigned shared_bytes_on(const Config& config, int arch);
+/// The kernel of each launch: `name`, then `name_2`.
+std::string entry_name(const std::string& name, std::size_t step);
+
+/// The dynamic shared memory that a block gets on an architecture.
+unsigned shared_bytes_on(const Shape& shape, int arch);
 
 }  // namespace vectune

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
 
 namespace vectune {
@@ -38,12 +41,24 @@ BoardGpu board_gpu_of(const GpuModel& model) {
                               one_line(model.name), join(board_gpu_names(), ", ")));
 }
 
-void require_board_for(const Workload& workload) {
-  if (workload != Workload{"add", Dtype::f16, Cache::cold}) {
-    throw bad_input(
-        fmt::format("no board times {}: vectoradd_v2 is add with --dtype f16 --cache cold",
-                    describe(workload)));
+Board board_for(const Workload& workload) {
+  const std::vector<Board> boards = {
+      {"vectoradd_v2", "output = A + B in fp16", {"add", Dtype::f16}, std::uint64_t{16384} * 16384},
+      {"vectorsum_v2", "output = the sum of input in fp32", {"sum", Dtype::f32}, 52'428'800}};
+  std::vector<std::string> offers;
+  for (const Board& board : boards) {
+    if (board.workload == workload) return board;
+    offers.push_back(fmt::format("{} is --op {} --dtype {} --cache cold", board.name,
+                                 board.workload.op, name_of(board.workload.dtype)));
   }
+  throw bad_input(fmt::format("no board times {}: {}", describe(workload), join(offers, ", and ")));
+}
+
+std::optional<std::string> board_objection(const Kernels& kernels, const Workload& workload,
+                                           const Config& config, const BoardGpu& gpu) {
+  if (std::ranges::any_of(steps_of(op_of(workload), config), &Step::is_dependent))
+    return "the board allows no overlapping launches";
+  return kernels.rules(workload).objection(config, {{workload, max_size}, gpu.arch});
 }
 
 }  // namespace vectune

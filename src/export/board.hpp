@@ -6,13 +6,17 @@
 #include <string>
 #include <string_view>
 
-#include "tuner/core/gpu.hpp"
-#include "tuner/core/problem.hpp"
+#include "src/job/kernels.hpp"
 
 namespace vectune {
 
-/// The only size that vectoradd_v2 ranks.
-inline constexpr std::uint64_t ranked_add_size = std::uint64_t{16384} * 16384;
+/// One of its problems.
+struct Board {
+  std::string name;
+  std::string task;  ///< What a submission computes, in the board's words.
+  Workload workload;
+  std::uint64_t ranked_size = 0;
+};
 
 /// A GPU that the board runs submissions on.
 struct BoardGpu {
@@ -30,6 +34,10 @@ bool is_kind_of(const GpuModel& model, const BoardGpu& gpu);
 BoardGpu board_gpu_of(const GpuModel& model);
 
 /// Throws bad input unless a board times this workload.
-void require_board_for(const Workload& workload);
+Board board_for(const Workload& workload);
+
+/// Why a submission cannot run a complete config on the GPU as it was timed, or nothing if it can.
+std::optional<std::string> board_objection(const Kernels& kernels, const Workload& workload,
+                                           const Config& config, const BoardGpu& gpu);
 
 }  // namespace vectune

@@ -4,7 +4,7 @@
 
 namespace vectune {
 
-/// One self-contained header, with a function for each dispatch.
-std::string cuda_header(const Templates& templates, const std::vector<Dispatch>& dispatches);
+/// One self-contained header.
+std::string cuda_header(const Templates& templates, const std::vector<Function>& functions);
 
 }  // namespace vectune

@@ -13,18 +13,6 @@
 namespace vectune {
 namespace {
 
-constexpr std::string_view keywords =
-    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t"
-    " char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr"
-    " constinit continue decltype default delete do double dynamic_cast else enum explicit export"
-    " extern false float for friend goto if inline int long main mutable namespace new noexcept not"
-    " not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires"
-    " return short signed size_t sizeof static static_assert static_cast struct switch template "
-    "this"
-    " thread_local throw true try typedef typeid typename union unsigned using virtual void "
-    "volatile"
-    " wchar_t while xor xor_eq ";
-
 std::string describe_run(const Winner& winner) {
   const Run& run = winner.verdict.run;
   return fmt::format("  {} results of {}, driver {}, {}",
@@ -44,7 +32,8 @@ std::vector<std::string> provenance_of(const Kernels& kernels, const std::vector
     const Problem& problem = choice.winner->verdict.race.problem;
     const Estimate& time = choice.standing->time_us;
     const bool stale = choice.winner->stale;
-    std::string config = brief(choice.standing->config, kernels.rules.default_config());
+    std::string config =
+        brief(choice.standing->config, kernels.rules(problem.workload).default_config());
     if (choice.cost() != 0)
       config += fmt::format(" ({} against the winner)", format_ratio(choice.standing->ratio, "+-"));
     table.add({format_size(problem.n), stale ? "stale" : format_time(time, "+-"),
@@ -52,18 +41,37 @@ std::vector<std::string> provenance_of(const Kernels& kernels, const std::vector
   }
   lines.emplace_back();
   for (const std::string& row : table.lines()) lines.push_back("  " + row);
+  if (const Race& largest = choices.back().winner->verdict.race;
+      largest.accuracy && largest.problem.workload.op != "add" && !choices.back().winner->stale) {
+    lines.push_back("  Error against f64, as shares of the results' rms: " + format_error(largest));
+  }
   return lines;
+}
+
+/// The same way to sum rows for every K, with the default config.
+std::vector<Dispatch> untuned_rows(const Kernels& kernels, const Dispatch& like) {
+  std::vector<Dispatch> all;
+  RowSum how = like.op.row_sum;
+  for (how.rows = 1; how.rows <= RowSum::max_rows; ++how.rows) {
+    const Op op = sum_rows_op(how);
+    all.push_back({op,
+                   {op.key, like.workload.dtype, like.workload.cache},
+                   {{kernels.rules(like.op).default_config()}}});
+  }
+  return all;
 }
 
 }  // namespace
 
-Dispatch dispatch_by_size(const Kernels& kernels, const std::vector<Choice>& choices) {
+Dispatch dispatch_by_size(const Kernels& kernels, const Op& op,
+                          const std::vector<Choice>& choices) {
   const Workload& workload = choices.front().winner->verdict.race.problem.workload;
-  Dispatch dispatch{workload, function_name(workload), {}, provenance_of(kernels, choices)};
+  Dispatch dispatch{op, workload, {}, provenance_of(kernels, choices)};
   for (std::size_t i = 0; i < choices.size(); ++i) {
     const auto& [run, race] = choices[i].winner->verdict;
-    const auto config =
-        revived(kernels, choices[i].standing->config, {race.problem, run.device.model.arch});
+    // The size does not matter: an export has another kernel for rows that a config cannot take.
+    const auto config = revived(kernels, choices[i].standing->config,
+                                {{workload, max_size}, run.device.model.arch});
     if (!config) {
       throw Error(ErrorKind::no_result,
                   fmt::format("today's kernels cannot build the stored config of {}: tune it again",
@@ -77,31 +85,52 @@ Dispatch dispatch_by_size(const Kernels& kernels, const std::vector<Choice>& cho
   return dispatch;
 }
 
-Dispatch dispatch_given(const Workload& workload, const Config& config) {
-  return {workload,
-          function_name(workload),
+Dispatch dispatch_given(const Op& op, const Workload& workload, const Config& config) {
+  return {op,
+          workload,
           {{config}},
           {"This config was given by hand. No measurement stands behind it:",
            "  " + to_string(config)}};
 }
 
-void require_function_name(std::string_view name) {
-  if (!is_identifier(name) || name.starts_with("__") ||
-      keywords.find(fmt::format(" {} ", name)) != std::string_view::npos) {
-    throw bad_input(
-        quote(name) +
-        " cannot name a function: use letters, digits and '_', and no word that C++ reserves");
+std::vector<std::string> Function::provenance() const {
+  if (dispatches.size() == 1) return dispatches.front().provenance;
+  std::vector<std::string> lines;
+  std::vector<std::string> untuned;
+  for (auto first = dispatches.begin(), next = first; first != dispatches.end(); first = next) {
+    next = std::find_if(first, dispatches.end(),
+                        [&](const Dispatch& each) { return each.provenance != first->provenance; });
+    const std::string rows = next - first == 1 ? std::to_string(first->op.row_sum.rows)
+                                               : fmt::format("{} to {}", first->op.row_sum.rows,
+                                                             (next - 1)->op.row_sum.rows);
+    if (first->provenance.empty()) {
+      untuned.push_back(rows);
+      continue;
+    }
+    if (!lines.empty()) lines.emplace_back();
+    lines.push_back(fmt::format("k = {}. {}", rows, first->provenance.front()));
+    lines.insert(lines.end(), first->provenance.begin() + 1, first->provenance.end());
   }
+  if (!untuned.empty())
+    lines.insert(lines.end(),
+                 {"", "k = " + join(untuned, ", ") + ": untuned, with the default config."});
+  return lines;
 }
 
-std::string comment(const std::vector<std::string>& lines, const std::string& marker) {
-  std::string text;
-  for (const std::string& line : lines) {
-    std::string safe = marker + ' ' + one_line(line);
-    safe.erase(safe.find_last_not_of(" \\") + 1);
-    text += safe + '\n';
+std::vector<Function> functions_of(const Kernels& kernels,
+                                   const std::vector<Dispatch>& dispatches) {
+  std::vector<Function> functions;
+  for (const Dispatch& dispatch : dispatches) {
+    if (dispatch.op.kind != Op::Kind::sum_rows) {
+      functions.push_back({function_name(dispatch.workload), {dispatch}});
+      continue;
+    }
+    if (functions.empty() || functions.back().dtype() != dispatch.workload.dtype) {
+      functions.push_back({function_name(dispatch.workload), untuned_rows(kernels, dispatch)});
+    }
+    functions.back().dispatches[dispatch.op.row_sum.rows - 1] = dispatch;
   }
-  return text;
+  return functions;
 }
 
 }  // namespace vectune

@@ -8,26 +8,36 @@
 
 namespace vectune {
 
-/// One exported function: which config runs at which N, and why.
+/// Which config runs one op at which N, and why.
 struct Dispatch {
   struct Range {
     Config config;
     std::uint64_t last_n = std::numeric_limits<std::uint64_t>::max();
   };
 
+  Op op;  ///< With the user's names.
   Workload workload;
-  std::string name;
   std::vector<Range> ranges;            ///< Ascending. Neighbours differ.
   std::vector<std::string> provenance;  ///< Lines that say where the configs came from.
 };
 
-Dispatch dispatch_by_size(const Kernels& kernels, const std::vector<Choice>& choices);
-Dispatch dispatch_given(const Workload& workload, const Config& config);
+/// One exported function, for one dtype.
+struct Function {
+  std::string name;
+  /// One, or for `sum_rows` one for each K from 1 up. A K that nothing was asked for has the
+  /// default config and no provenance.
+  std::vector<Dispatch> dispatches;
 
-/// Throws bad input unless `name` can name a function in C++.
-void require_function_name(std::string_view name);
+  const Op& op() const { return dispatches.front().op; }
+  Dtype dtype() const { return dispatches.front().workload.dtype; }
+  /// Of all its dispatches.
+  std::vector<std::string> provenance() const;
+};
 
-/// The lines as comments. No text can end a comment early or carry it over a line's end.
-std::string comment(const std::vector<std::string>& lines, const std::string& marker = "//");
+Dispatch dispatch_by_size(const Kernels& kernels, const Op& op, const std::vector<Choice>& choices);
+Dispatch dispatch_given(const Op& op, const Workload& workload, const Config& config);
+
+/// A function for each dtype of `dispatches`, named such as add_f16.
+std::vector<Function> functions_of(const Kernels& kernels, const std::vector<Dispatch>& dispatches);
 
 }  // namespace vectune

@@ -7,10 +7,11 @@ namespace vectune {
 /// Where an export's launches go.
 enum class Queue { given_stream, default_stream };
 
-/// The templates that must come before the `dispatch_code` of these.
-std::vector<std::string> template_files_of(const std::vector<Dispatch>& dispatches, Queue queue);
+/// "AddF16" or "SumRowsF16x5": the struct of the dispatch's arithmetic.
+std::string op_struct_name(const Dispatch& dispatch);
 
-/// A struct for each distinct config, and a `dispatch` that picks among them.
-std::string dispatch_code(const Dispatch& dispatch, Queue queue);
+/// The templates, and for each dispatch a `dispatch(const Arrays<Op>&)` that picks the config.
+std::string dispatch_code(const Templates& templates, const std::vector<Function>& functions,
+                          Queue queue);
 
 }  // namespace vectune

@@ -3,25 +3,17 @@
 #include <fmt/format.h>
 
 #include "src/export/dispatch_code.hpp"
+#include "src/export/source_text.hpp"
 #include "tuner/core/text.hpp"
+#include "tuner/op/work.hpp"
 
 namespace vectune {
 namespace {
 
-constexpr const char* pattern = "vectoradd_v2.py.in";
-
-/// Edited templates and GPU names are the user's text, and can hold anything.
-void refuse_lines_with(std::string_view text, std::string_view word, std::string_view why) {
-  for (const std::string& line : split(text, '\n')) {
-    if (lowercase(line).find(word) != std::string::npos)
-      throw bad_input(fmt::format("{}, and the submission would hold {}", why, quote(line)));
-  }
-}
-
 std::string introduction(const Dispatch& dispatch, const BoardGpu& target,
                          const std::optional<GpuModel>& tuned_on) {
   std::vector<std::string> lines = {
-      "output = A + B in fp16. Written by vectune " VECTUNE_VERSION ".", ""};
+      board_for(dispatch.workload).task + ". Written by vectune " VECTUNE_VERSION ".", ""};
   if (tuned_on && is_kind_of(*tuned_on, target)) {
     lines.push_back(
         fmt::format("The board's {} may be another variant than the one below.", target.name));
@@ -36,9 +28,8 @@ std::string introduction(const Dispatch& dispatch, const BoardGpu& target,
 
 std::string submission(const Templates& templates, const Dispatch& dispatch, const BoardGpu& target,
                        const std::optional<GpuModel>& tuned_on) {
-  const std::string kernels =
-      templates.amalgamate(template_files_of({dispatch}, Queue::default_stream)) +
-      dispatch_code(dispatch, Queue::default_stream);
+  const std::string kernels = dispatch_code(templates, {{"", {dispatch}}}, Queue::default_stream);
+  const std::string pattern = board_for(dispatch.workload).name + ".py.in";
   refuse_lines_with(kernels, R"(""")", "three quotes would end the Python string of the kernels");
 
   // torch keeps its builds by name, so two submissions must not share one.
@@ -47,6 +38,7 @@ std::string submission(const Templates& templates, const Dispatch& dispatch, con
   try {
     file = fmt::format(fmt::runtime(templates.text(pattern)), fmt::arg("gpu", target.name),
                        fmt::arg("id", id), fmt::arg("kernels", kernels),
+                       fmt::arg("workspace_bytes", workspace_bytes({dispatch.workload})),
                        fmt::arg("introduction", introduction(dispatch, target, tuned_on)));
   } catch (const fmt::format_error& error) {
     throw bad_input(

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tuner/kernel/plan.hpp"
 #include "tuner/measure/method.hpp"
+#include "tuner/op/work.hpp"
 
 namespace vectune {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tuner/op/work.hpp"
 #include "tuner/tune/heat.hpp"
 
 namespace vectune {
@@ -15,13 +16,28 @@ constexpr double per_place = 0.4;
 constexpr double other_dtype = 0.5;
 constexpr double other_cache = 1.5;
 constexpr double other_gpu = 1;
+constexpr double other_op = 2;
+
+/// Whether what won for `stored` says something about `wanted`. Of other ops only add and sums of
+/// as many rows count, since a database may hold very many.
+bool is_alike(const Workload& stored, const Workload& wanted) {
+  if (stored.op == wanted.op) return true;
+  const Op* other = find_op(stored.op);
+  const Op& op = op_of(wanted);
+  if (other == nullptr || stored.dtype != wanted.dtype || stored.cache != wanted.cache)
+    return false;
+  if (other->key == "add") return op.kind != Op::Kind::sum;
+  return op.kind == Op::Kind::sum_rows && other->row_sum.rows == op.row_sum.rows &&
+         other->row_sum.producers == op.row_sum.producers;
+}
 
 }  // namespace
 
 std::optional<Config> revived(const Kernels& kernels, const Config& stored, const Target& target) {
   try {
-    Config config = kernels.rules.complete(stored);
-    if (!kernels.rules.objection(config, target)) return config;
+    const SpaceRules& rules = kernels.rules(target.problem.workload);
+    Config config = rules.complete(stored);
+    if (!rules.objection(config, target)) return config;
   } catch (const Error&) {
     // It names a parameter or a value that today's templates lack.
   }
@@ -40,8 +56,9 @@ std::vector<Config> Hints::gather(const Problem& problem) {
   std::vector<std::pair<double, Config>> found;
   for (const GpuModel& model : catalog_.gpus()) {
     for (const Workload& workload : catalog_.workloads(model)) {
-      if (workload.op != problem.workload.op) continue;
+      if (!is_alike(workload, problem.workload)) continue;
       const double base = (model == gpu_ ? 0 : other_gpu) +
+                          (workload.op == problem.workload.op ? 0 : other_op) +
                           (workload.dtype == problem.workload.dtype ? 0 : other_dtype) +
                           (workload.cache == problem.workload.cache ? 0 : other_cache);
       for (const Winner& winner : winners_of(model, workload)) {
@@ -63,7 +80,7 @@ std::vector<Config> Hints::gather(const Problem& problem) {
   std::stable_sort(found.begin(), found.end(),
                    [](const auto& a, const auto& b) { return a.first < b.first; });
 
-  std::vector<Config> hints = {kernels_.rules.default_config()};
+  std::vector<Config> hints = {kernels_.rules(problem.workload).default_config()};
   for (const auto& [distance, stored] : found) {
     if (hints.size() == most_hints) break;
     if (const auto config = revived(kernels_, stored, {problem, gpu_.arch}))

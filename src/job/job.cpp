@@ -8,7 +8,6 @@
 
 #include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
-#include "tuner/kernel/plan.hpp"
 
 namespace vectune {
 namespace {
@@ -37,10 +36,16 @@ bool has_a_point(const Space& space) {
 
 }  // namespace
 
+const Op& Job::op(const Workload& workload) const {
+  return *std::ranges::find(ops, workload.op, &Op::key);
+}
+
 std::vector<Workload> Job::workloads() const {
   std::vector<Workload> all;
   for (const Dtype dtype : dtypes) {
-    for (const Cache cache : caches) all.push_back({op, dtype, cache});
+    for (const Cache cache : caches) {
+      for (const Op& each : ops) all.push_back({each.key, dtype, cache});
+    }
   }
   return all;
 }
@@ -71,7 +76,6 @@ Seconds parse_duration(std::string_view text) {
 }
 
 void set_job_key(Job& job, std::string_view key, std::string_view text) {
-  if (key == "op") job.op = parse_op(text);
   if (key == "dtype") job.dtypes = parse_list(text, parse_dtype);
   if (key == "cache") job.caches = parse_list(text, parse_cache);
   if (key == "budget") job.budget = parse_duration(text);
@@ -82,7 +86,12 @@ void set_job_key(Job& job, std::string_view key, std::string_view text) {
   }
 }
 
-Job make_job(const JobFlags& flags, const SpaceRules& rules) {
+void set_ops(Job& job, const OpRequest& request) {
+  job.ops = ops_of(request);
+  job.any_rows = job.ops.front().kind == Op::Kind::sum_rows && !request.contains("rows");
+}
+
+Job make_job(const JobFlags& flags, const Kernels& kernels) {
   Job job;
   set_job_key(job, "sizes", "2^10..2^28");
   if (flags.file && !flags.file->ends_with(".toml") && !std::filesystem::exists(*flags.file)) {
@@ -90,17 +99,26 @@ Job make_job(const JobFlags& flags, const SpaceRules& rules) {
                     " was taken for a job file, and there is none. A list takes commas "
                     "(--sizes 1e6,1e7), an op takes --op, and an output file takes -o");
   }
-  if (flags.file) read_job_file(*flags.file, rules, job);
-  if (flags.op) set_job_key(job, "op", *flags.op);
+  if (flags.file) {
+    read_job_file(*flags.file, kernels, flags.op, job);
+  } else {
+    set_ops(job, flags.op);
+  }
   if (flags.dtype) set_job_key(job, "dtype", *flags.dtype);
   if (flags.cache) set_job_key(job, "cache", *flags.cache);
   if (flags.sizes) set_job_key(job, "sizes", *flags.sizes);
   if (flags.budget) set_job_key(job, "budget", *flags.budget);
+  for (const Workload& workload : job.workloads()) require_dtype(job.op(workload), workload.dtype);
   return job;
 }
 
-void require_configs(const Job& job, const SpaceRules& rules, int arch) {
+void require_configs(const Job& job, const Kernels& kernels, int arch) {
+  if (job.any_rows) throw bad_input("say how many rows to tune for, such as --rows 2,3,5");
   for (const Problem& problem : job.problems()) {
+    const SpaceRules& rules = kernels.rules(problem.workload);
+    if (job.op(problem.workload).row_sum.producers != RowSum::Producers::none &&
+        problem.n % 16 != 0)
+      throw bad_input(fmt::format("--producers needs N to be a multiple of 16, not {}", problem.n));
     if (has_a_point(rules.space({problem, arch}, job.edits))) continue;
     Config first;
     for (const Parameter& edit : job.edits.values)

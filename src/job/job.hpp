@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "tuner/space/rules.hpp"
+#include "src/job/kernels.hpp"
+#include "src/job/op_request.hpp"
 
 namespace vectune {
 
@@ -16,13 +17,18 @@ using Seconds = std::chrono::duration<double>;
 struct Job {
   static constexpr std::size_t max_sizes = 256;
 
-  std::string op = "add";
+  std::vector<Op> ops;  ///< Several only for the options of `sum_rows`.
   std::vector<Dtype> dtypes = {Dtype::f16};
   std::vector<Cache> caches = {Cache::cold};
   std::vector<std::uint64_t> sizes;
   std::optional<Seconds> budget;
   SpaceEdits edits;
 
+  /// No K was given, so `ops` has every K, to be left out where it has no results.
+  bool any_rows = false;
+
+  /// With the names that the user wrote.
+  const Op& op(const Workload& workload) const;
   std::vector<Workload> workloads() const;
   /// Workload by workload, with sizes ascending.
   std::vector<Problem> problems() const;
@@ -31,7 +37,7 @@ struct Job {
 /// The job's part of a command line, as typed.
 struct JobFlags {
   std::optional<std::string> file;
-  std::optional<std::string> op;
+  OpRequest op;
   std::optional<std::string> dtype;
   std::optional<std::string> cache;
   std::optional<std::string> sizes;
@@ -39,18 +45,22 @@ struct JobFlags {
 };
 
 /// The defaults, overridden by the job file, overridden by the flags.
-Job make_job(const JobFlags& flags, const SpaceRules& rules);
+Job make_job(const JobFlags& flags, const Kernels& kernels);
 
-/// Sets `op`, `dtype`, `cache`, `sizes` or `budget` from text. Lists are comma-separated.
+void set_ops(Job& job, const OpRequest& request);
+
+/// Sets `dtype`, `cache`, `sizes` or `budget` from text. Lists are comma-separated.
 void set_job_key(Job& job, std::string_view key, std::string_view text);
 
-/// Overrides `job` with a TOML file's keys. An error names the file and the line.
-void read_job_file(const std::filesystem::path& path, const SpaceRules& rules, Job& job);
+/// Overrides `job` with a TOML file's keys, and sets its ops from those and `flags`. An error names
+/// the file and the line.
+void read_job_file(const std::filesystem::path& path, const Kernels& kernels,
+                   const OpRequest& flags, Job& job);
 
 /// "60s", "500ms", "2m", "1.5h", or a bare number of seconds.
 Seconds parse_duration(std::string_view text);
 
 /// Throws bad input if the job leaves some problem no config on the architecture.
-void require_configs(const Job& job, const SpaceRules& rules, int arch);
+void require_configs(const Job& job, const Kernels& kernels, int arch);
 
 }  // namespace vectune

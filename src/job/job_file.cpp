@@ -13,8 +13,11 @@ namespace {
 constexpr std::size_t largest_job_file = std::size_t{64} << 10;
 
 const std::vector<std::string>& job_keys() {
-  static const std::vector<std::string> keys = {"op",     "dtype",       "sizes", "cache",
-                                                "budget", "constraints", "space"};
+  static const std::vector<std::string> keys = [] {
+    std::vector<std::string> all = op_keys();
+    all.insert(all.end(), {"dtype", "sizes", "cache", "budget", "constraints", "space"});
+    return all;
+  }();
   return keys;
 }
 
@@ -26,6 +29,7 @@ std::string text_of(std::string_view key, const toml::node& node) {
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
   if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  if (key == "fast_math" && node.is_boolean()) return node.value_or(false) ? "true" : "false";
   throw bad_input(fmt::format("{} takes a string, a number, or a list of them", key));
 }
 
@@ -45,7 +49,7 @@ void read_parameter(std::string_view name, const toml::node& node, Job& job) {
     parameter.values.push_back(parse_value(text));
 }
 
-void read_key(std::string_view key, const toml::node& node, Job& job) {
+void read_key(std::string_view key, const toml::node& node, Job& job, OpRequest& request) {
   if (!is_job_key(key)) throw unknown_word("key", key, job_keys());
   if (key == "space") throw bad_input("space is a table: write [space] on a line of its own");
   const std::vector<std::string> texts = texts_of(key, node);
@@ -53,6 +57,8 @@ void read_key(std::string_view key, const toml::node& node, Job& job) {
     job.edits.constraints = texts;
   } else if (texts.empty()) {
     throw bad_input(fmt::format("{} is empty: give it a value, or remove it", key));
+  } else if (std::count(op_keys().begin(), op_keys().end(), key) != 0) {
+    check_op_key(key, request[std::string(key)] = join(texts, key == "expr" ? "\n" : ", "));
   } else {
     set_job_key(job, key, join(texts, ", "));
   }
@@ -69,23 +75,47 @@ toml::table parse_file(const std::filesystem::path& path) {
 
 }  // namespace
 
-void read_job_file(const std::filesystem::path& path, const SpaceRules& rules, Job& job) {
-  const auto read = [&](auto reader, const toml::key& key, const toml::node& node) {
+void read_job_file(const std::filesystem::path& path, const Kernels& kernels,
+                   const OpRequest& flags, Job& job) {
+  const auto blaming = [&](const std::string& place, auto action) {
     try {
-      reader(key.str(), node, job);
-      rules.identity(job.edits);  // Checks the edits, while their line is known.
+      action();
     } catch (const Error& error) {
-      throw bad_input(
-          fmt::format("{}:{}: {}", path.string(), key.source().begin.line, error.what()));
+      throw bad_input(place + ": " + error.what());
     }
   };
+  const auto line_of = [&](const toml::key& key) {
+    return fmt::format("{}:{}", path.string(), key.source().begin.line);
+  };
   const toml::table file = parse_file(path);
+  const auto is_edit = [](const toml::key& key, const toml::node& node) {
+    return key == "constraints" || (key == "space" && node.is_table());
+  };
+  OpRequest request;
   for (const auto& [key, node] : file) {
-    if (key == "space" && node.is_table()) {
-      for (const auto& [name, values] : *node.as_table()) read(read_parameter, name, values);
-    } else {
-      read(read_key, key, node);
-    }
+    if (is_edit(key, node)) continue;
+    blaming(line_of(key),
+            [&, &key = key, &node = node] { read_key(key.str(), node, job, request); });
+  }
+  if (flags.empty()) {
+    const auto expr = file.find("expr");
+    blaming(expr != file.end() ? line_of(expr->first) : path.string(),
+            [&] { set_ops(job, request); });
+  } else {
+    set_ops(job, overridden(request, flags));
+  }
+
+  // Which edits are right depends on the op. Each is checked while its line is known.
+  const auto edit = [&](const toml::key& key, const toml::node& node, bool is_parameter) {
+    blaming(line_of(key), [&] {
+      is_parameter ? read_parameter(key.str(), node, job) : read_key(key.str(), node, job, request);
+      kernels.rules(job.ops.front()).identity(job.edits);
+    });
+  };
+  for (const auto& [key, node] : file) {
+    if (key == "constraints") edit(key, node, false);
+    if (key != "space") continue;
+    for (const auto& [name, values] : *node.as_table()) edit(name, values, true);
   }
 }
 

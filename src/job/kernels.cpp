@@ -15,13 +15,19 @@ void add_missing_settings(Race& race, const Config& defaults) {
 
 }  // namespace
 
+const SpaceRules& Kernels::rules(const Op& op) const {
+  if (!rules_.contains(op.key)) rules_.emplace(op.key, templates.space_definition(op));
+  return rules_.at(op.key);
+}
+
 std::vector<Winner> Kernels::winners(const Catalog& catalog, const GpuModel& gpu,
                                      const Workload& workload) const {
   std::vector<Winner> found =
       catalog.winners(gpu, workload, source_fingerprint(templates, workload));
+  if (find_op(workload.op) == nullptr) return found;
   for (Winner& winner : found) {
-    add_missing_settings(winner.verdict.race, rules.default_config());
-    if (winner.cross) add_missing_settings(*winner.cross, rules.default_config());
+    add_missing_settings(winner.verdict.race, rules(workload).default_config());
+    if (winner.cross) add_missing_settings(*winner.cross, rules(workload).default_config());
   }
   return found;
 }

@@ -60,7 +60,7 @@ std::vector<Fixture> open_fixtures(const TuningRun& tuning, const std::vector<Pr
     const Winner& own = winners[nearest_winner(winners, problem.n)];
     if (is_compared(tuning, own, leading_configs(tuning, winners, problem, 1))) continue;
     std::vector<Config> visitors = leading_configs(tuning, winners, problem, visitors_per_size);
-    add_once(visitors, tuning.kernels().rules.default_config());
+    add_once(visitors, tuning.rules(problem).default_config());
     fixtures.push_back({problem, own.verdict.race.standings.front().config,
                         leading_configs(tuning, {own}, problem, kept_finalists),
                         std::move(visitors)});
@@ -101,10 +101,10 @@ void compare_sizes(TuningRun& tuning, const std::vector<Problem>& problems, cons
   for (const Fixture& fixture : fixtures) open.push_back(fixture.problem);
   Timetable timetable(open, tuning.device(), end);
 
-  const SpaceRules& rules = tuning.kernels().rules;
   for (const Fixture& fixture : fixtures) {
     if (timetable.is_over()) return;
     const auto deadline = timetable.next();
+    const SpaceRules& rules = tuning.rules(fixture.problem);
     progress(timetable.share_done(0));
     try {
       play(tuning.open(fixture.problem, deadline), fixture,

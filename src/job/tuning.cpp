@@ -33,13 +33,13 @@ class ProblemTuner {
       : tuning_(tuning),
         job_(job),
         options_(options),
-        scope_(tuning.kernels().rules.identity(job.edits)),
         hints_(tuning.kernels(), tuning.catalog(), tuning.device().model) {}
 
-  bool is_finished(const std::vector<Race>& earlier) const {
-    return std::ranges::any_of(earlier, [&](const Race& race) {
-      return race.scope == scope(true) || race.scope == scope(options_.exhaustive);
-    });
+  bool is_finished(const Problem& problem, const std::vector<Race>& earlier) const {
+    const std::string whole = scope(problem, true);
+    const std::string asked = scope(problem, options_.exhaustive);
+    return std::ranges::any_of(
+        earlier, [&](const Race& race) { return race.scope == whole || race.scope == asked; });
   }
 
   void tune(Attempt& attempt, std::optional<Moment> deadline,
@@ -52,7 +52,7 @@ class ProblemTuner {
                              : usual_limits(problem, tuning_.device(), !background.related.empty());
     limits.exhaustive = options_.exhaustive;
 
-    const Space space = tuning_.kernels().rules.space(tuning_.target(problem), job_.edits);
+    const Space space = tuning_.rules(problem).space(tuning_.target(problem), job_.edits);
     const Exploration found = explore(course, space, limits, background, options_.seed, progress);
     attempt.searching = Clock::now() - start;
     attempt.candidates = found.candidates;
@@ -70,7 +70,8 @@ class ProblemTuner {
     if (space.point_of(background.anchor)) add_once(finalists.challengers, background.anchor);
     std::optional<Race> verdict;
     if (!found.ranking.empty())
-      verdict = hold_finals(course, finalists, attempt.cut_short ? "" : scope(found.covered));
+      verdict =
+          hold_finals(course, finalists, attempt.cut_short ? "" : scope(problem, found.covered));
     if (verdict && !space.point_of(verdict->standings.front().config)) {
       tuning_.observer().warn(
           "a stored winner that lies outside this job's space was not beaten, and stays. For the "
@@ -81,12 +82,14 @@ class ProblemTuner {
   }
 
  private:
-  std::string scope(bool whole_space) const { return whole_space ? scope_ + "+all" : scope_; }
+  std::string scope(const Problem& problem, bool whole_space) const {
+    return tuning_.rules(problem).identity(job_.edits) + (whole_space ? "+all" : "");
+  }
 
   Background background_of(const Problem& problem) {
     const bool is_neighbour =
         last_problem_.workload == problem.workload && problem.n <= 4 * last_problem_.n;
-    return {.anchor = tuning_.kernels().rules.default_config(),
+    return {.anchor = tuning_.rules(problem).default_config(),
             .earlier = tuning_.earlier_races(problem),
             .hints = hints_.gather(problem),
             .related = is_neighbour ? last_trials_ : std::vector<Trial>()};
@@ -104,7 +107,6 @@ class ProblemTuner {
   TuningRun& tuning_;
   const Job& job_;
   const TuningOptions& options_;
-  std::string scope_;
   Hints hints_;
   Problem last_problem_;
   std::vector<Trial> last_trials_;
@@ -124,7 +126,7 @@ std::vector<Attempt> tune_job(TuningRun& tuning, const Job& job, const TuningOpt
   if (options.force) tuning.restart(job.problems());
   for (const Problem& problem : job.problems()) {
     const std::vector<Race> earlier = tuning.earlier_races(problem);
-    const bool finished = tuner.is_finished(earlier);
+    const bool finished = tuner.is_finished(problem, earlier);
     attempts.push_back(
         {problem, finished ? Attempt::End::already_tuned : Attempt::End::out_of_time});
     const bool has_verdict = std::ranges::count(earlier, RaceKind::verdict, &Race::kind) > 0;

@@ -16,10 +16,31 @@ TuningRun::TuningRun(const Kernels& kernels, Track& track, Store& store, const C
       run_{random_id(),           utc_now(),     track.device(),
            track.compiler_name(), timing_method, VECTUNE_VERSION} {}
 
+std::optional<Accuracy> TuningRun::accuracy_without_fast_math(Problem problem) {
+  const Op& op = op_of(problem.workload);
+  if (!op.fast_math) return std::nullopt;
+  problem.workload.op = key_without_fast_math(op);
+  const Config& config = rules(problem).default_config();
+  track_.set_problem(problem);
+  const std::vector<Trial> trials = track_.race({{config, 1}});
+  if (trials.empty() || trials.front().status != TrialStatus::ok) return std::nullopt;
+  return track_.accuracy(config);
+}
+
 Course TuningRun::open(const Problem& problem, std::optional<Clock::time_point> deadline) {
   track_.set_deadline(deadline);
+  const std::optional<Accuracy> precise = accuracy_without_fast_math(problem);
   track_.set_problem(problem);
-  const auto record = [this, problem](Race race) { commit(problem, std::move(race)); };
+  // A sum is checked on data that has no rounding errors.
+  const bool has_accuracy =
+      op_of(problem.workload).kind != Op::Kind::sum && problem.workload.dtype != Dtype::i32;
+  const auto record = [=, this](Race race) {
+    if (race.kind == RaceKind::verdict && has_accuracy) {
+      race.accuracy = track_.accuracy(race.standings.front().config);
+      race.precise_accuracy = precise;
+    }
+    commit(problem, std::move(race));
+  };
   return {track_, problem, record, deadline};
 }
 

@@ -23,6 +23,7 @@ class TuningRun {
   const Catalog& catalog() const { return catalog_; }
   const Observer& observer() const { return observer_; }
   const Device& device() const { return run_.device; }
+  const SpaceRules& rules(const Problem& problem) const { return kernels_.rules(problem.workload); }
   Target target(const Problem& problem) const { return {problem, run_.device.model.arch}; }
 
   /// Puts the problem on the track. Throws `NoRoom` if it does not fit.
@@ -37,6 +38,7 @@ class TuningRun {
   std::vector<Winner> winners(const Workload& workload) const;
 
  private:
+  std::optional<Accuracy> accuracy_without_fast_math(Problem problem);
   void commit(const Problem& problem, Race race);
 
   const Kernels& kernels_;

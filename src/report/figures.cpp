@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "tuner/kernel/plan.hpp"
+#include "tuner/kernel/steps.hpp"
+#include "tuner/op/work.hpp"
 
 namespace vectune {
 
@@ -12,8 +13,14 @@ double gbps(const Problem& problem, double time_us) {
   return static_cast<double>(bytes_moved(problem)) / time_us / 1000;
 }
 
+double gflops(const Problem& problem, double time_us) {
+  return static_cast<double>(flops(problem)) / time_us / 1000;
+}
+
 unsigned grid_for(const Standing& standing, const GpuModel& gpu, const Problem& problem) {
-  return grid_blocks(shape_of(standing.config), problem.n * element_bytes(problem.workload.dtype),
+  const Op& op = op_of(problem.workload);
+  const Step step = steps_of(op, standing.config)[main_step(op, standing.config)];
+  return grid_blocks(step.shape, problem.n * element_bytes(problem.workload.dtype),
                      standing.blocks_per_sm * gpu.sm_count);
 }
 
@@ -39,6 +46,16 @@ std::string format_time(const Estimate& time_us, std::string_view plus_minus) {
 std::string format_ratio(const Estimate& ratio, std::string_view plus_minus) {
   return fmt::format("{:+.2f}% {} {:.2f}", 100 * (ratio.value - 1), plus_minus,
                      100 * ratio.half_width());
+}
+
+std::string format_error(const Race& verdict) {
+  const auto text = [](const Accuracy& error) {
+    return fmt::format("{:.2e} rms, {:.2e} at worst", error.rms, error.worst);
+  };
+  if (!verdict.accuracy) return {};
+  return text(*verdict.accuracy) + (verdict.precise_accuracy
+                                        ? "; without --fast-math " + text(*verdict.precise_accuracy)
+                                        : "");
 }
 
 std::string brief(const Config& config, const Config& usual) {

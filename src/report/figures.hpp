@@ -8,8 +8,9 @@ namespace vectune {
 
 /// Bytes read and written, in 10^9 a second.
 double gbps(const Problem& problem, double time_us);
+double gflops(const Problem& problem, double time_us);
 
-/// The blocks that a standing's config launches for a problem of any size.
+/// The blocks that a standing's config launches, in its main step, for a problem of any size.
 unsigned grid_for(const Standing& standing, const GpuModel& gpu, const Problem& problem);
 
 /// Whether the samples cannot tell a standing from its race's first.
@@ -24,6 +25,9 @@ const Standing* find_standing(const Race& race, const Config& config);
 std::string format_time(const Estimate& time_us, std::string_view plus_minus = "±");
 /// "+1.3% ± 0.2", of a ratio of times.
 std::string format_ratio(const Estimate& ratio, std::string_view plus_minus = "±");
+
+/// "2.10e-04 rms, 9.12e-04 at worst", and the same without --fast-math. Empty if it is not known.
+std::string format_error(const Race& verdict);
 
 /// The settings that differ from `usual`, or "default".
 std::string brief(const Config& config, const Config& usual);

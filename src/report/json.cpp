@@ -3,8 +3,16 @@
 #include <cmath>
 
 #include "src/report/figures.hpp"
+#include "tuner/op/work.hpp"
 
 namespace vectune {
+namespace {
+
+Json error_json(const std::optional<Accuracy>& error) {
+  return error ? Json{{"rms", error->rms}, {"worst", error->worst}} : Json();
+}
+
+}  // namespace
 
 Json to_interval(const Estimate& estimate) { return {estimate.low, estimate.high}; }
 
@@ -24,8 +32,11 @@ Json to_json(const GpuModel& gpu) {
 }
 
 Json to_json(const Problem& problem) {
-  const auto& [op, dtype, cache] = problem.workload;
-  return {{"op", op}, {"dtype", name_of(dtype)}, {"cache", name_of(cache)}, {"n", problem.n}};
+  const Workload& workload = problem.workload;
+  return {{"op", title_of(workload)},
+          {"dtype", name_of(workload.dtype)},
+          {"cache", name_of(workload.cache)},
+          {"n", problem.n}};
 }
 
 Json answer_json(const Winner& winner, std::uint64_t n) {
@@ -42,7 +53,12 @@ Json answer_json(const Winner& winner, std::uint64_t n) {
                    {"time_us", best.time_us.value},
                    {"interval_us", to_interval(best.time_us)},
                    {"gbps", std::round(10 * gbps(race.problem, best.time_us.value)) / 10},
-                   {"date", race.date}}},
+                   {"date", race.date},
+                   {"bytes", bytes_moved(race.problem)},
+                   {"flops", flops(race.problem)},
+                   {"gflops", std::round(10 * gflops(race.problem, best.time_us.value)) / 10},
+                   {"error", error_json(race.accuracy)},
+                   {"error_without_fast_math", error_json(race.precise_accuracy)}}},
                  {"tie", count_ties(race) > 0},
                  {"source", winner.origin == Origin::local ? "local" : "shipped"},
                  {"stale", winner.stale},

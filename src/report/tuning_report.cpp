@@ -5,6 +5,7 @@
 #include "src/job/selection.hpp"
 #include "src/report/figures.hpp"
 #include "src/report/json.hpp"
+#include "src/report/ways_table.hpp"
 #include "src/report/winners_text.hpp"
 #include "tuner/core/text.hpp"
 
@@ -43,13 +44,16 @@ Json effort_json(const Attempt& attempt) {
 
 std::string tuning_text(const TuningRun& tuning, const Job& job,
                         const std::vector<Attempt>& attempts) {
-  const Config& usual = tuning.kernels().rules.default_config();
   std::vector<std::string> sections;
+  std::vector<Winner> all;
   for (const Workload& workload : job.workloads()) {
     const std::vector<Winner> winners = winners_of(tuning, workload, attempts);
+    const Config& usual = tuning.kernels().rules(workload).default_config();
     if (!winners.empty())
       sections.push_back(winners_table(winners, usual) + single_config_advice(winners, usual));
+    all.insert(all.end(), winners.begin(), winners.end());
   }
+  for (const std::string& table : ways_tables(all)) sections.push_back(table);
   return join(sections, "\n");
 }
 
@@ -62,7 +66,8 @@ std::string tuning_json(const TuningRun& tuning, const Job& job,
     for (const Winner& winner : winners) {
       const Race& verdict = winner.verdict.race;
       Json& result = results.emplace_back(answer_json(winner, verdict.problem.n));
-      const Standing* usual = find_standing(verdict, tuning.kernels().rules.default_config());
+      const Standing* usual =
+          find_standing(verdict, tuning.kernels().rules(workload).default_config());
       result["gain_over_default"] = usual != nullptr ? Json(usual->ratio.value) : Json();
       result.update(effort_json(*attempt_behind(winner, attempts)));
     }

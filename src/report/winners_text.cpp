@@ -7,6 +7,7 @@
 #include "src/report/table.hpp"
 #include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
+#include "tuner/op/work.hpp"
 
 namespace vectune {
 namespace {
@@ -34,6 +35,12 @@ std::string gain_sentence(const Race& verdict, const Config& default_config) {
   if (usual == &verdict.standings.front()) return "none: this is the default";
   return is_tie(*usual) ? "a tie with the default"
                         : format_ratio(usual->ratio) + " over the default";
+}
+
+/// Nothing for add, which is exact.
+std::string error_line(const Race& verdict, const std::string& label) {
+  if (!verdict.accuracy || verdict.problem.workload.op == "add") return {};
+  return label + format_error(verdict) + '\n';
 }
 
 std::string finalists_table(const Race& verdict, std::size_t top, const Config& default_config) {
@@ -66,9 +73,10 @@ std::string winners_table(std::span<const Winner> winners, const Config& default
   }
   const Result& first = winners.front().verdict;
   return fmt::format(
-      "{} on {}, with 99% intervals\n{}{}", describe(first.race.problem.workload),
+      "{} on {}, with 99% intervals\n{}{}{}", describe(first.race.problem.workload),
       describe(first.run.device.model), table.text(),
-      from_l2 ? "(L2): faster than DRAM can be, so the data comes from the L2 cache.\n" : "");
+      from_l2 ? "(L2): faster than DRAM can be, so the data comes from the L2 cache.\n" : "",
+      error_line(winners.back().verdict.race, "Error against f64: "));
 }
 
 std::string single_config_advice(std::span<const Winner> winners, const Config& default_config) {
@@ -79,11 +87,11 @@ std::string single_config_advice(std::span<const Winner> winners, const Config& 
   const Workload& workload = worst.winner->verdict.race.problem.workload;
   return fmt::format(
       "One config for all sizes costs {} where it does worst (at {}): {}\n"
-      "Within 1% of every winner as measured, {} would do: vectune export --dtype {} --cache {} "
+      "Within 1% of every winner as measured, {} would do: vectune export{} --dtype {} --cache {} "
       "--tolerance 1%\n",
       format_ratio(worst.standing->ratio), format_size(worst.winner->verdict.race.problem.n),
       brief(worst.standing->config, default_config), distinct_configs(choose_fewest(winners, 0.01)),
-      name_of(workload.dtype), name_of(workload.cache));
+      flags_of(op_of(workload)), name_of(workload.dtype), name_of(workload.cache));
 }
 
 std::string answer_text(const Winner& winner, std::uint64_t n, std::size_t top,
@@ -96,15 +104,17 @@ std::string answer_text(const Winner& winner, std::uint64_t n, std::size_t top,
       "  config    {}\n"
       "  grid      {}\n"
       "  measured  {} µs (99%) at {}{}, {:.0f} GB/s, {} of the DRAM peak\n"
+      "  work      {} bytes and {} FLOPs there, {:.0f} GFLOP/s\n{}"
       "  gain      {}; ties with {} of {} other finalists\n"
       "  source    {}, {}{}\n",
       describe(asked), describe(run.device.model), to_string(best.config),
       grid_for(best, run.device.model, asked), format_time(best.time_us),
       format_size(race.problem.n), n == race.problem.n ? "" : " (the nearest tuned size)",
-      gbps(race.problem, best.time_us.value), peak_text(winner.verdict),
-      gain_sentence(race, default_config), count_ties(race), race.standings.size() - 1,
-      winner.origin == Origin::local ? "local" : "shipped", one_line(race.date.substr(0, 10)),
-      winner.stale ? ", stale" : "");
+      gbps(race.problem, best.time_us.value), peak_text(winner.verdict), bytes_moved(race.problem),
+      flops(race.problem), gflops(race.problem, best.time_us.value),
+      error_line(race, "  error     "), gain_sentence(race, default_config), count_ties(race),
+      race.standings.size() - 1, winner.origin == Origin::local ? "local" : "shipped",
+      one_line(race.date.substr(0, 10)), winner.stale ? ", stale" : "");
   if (top > 0) text += finalists_table(race, top, default_config);
   return text;
 }

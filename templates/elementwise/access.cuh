@@ -3,6 +3,21 @@
 template <int Bytes>
 struct alignas(Bytes) Vector {
   unsigned word[Bytes / 4];
+
+  // As an array of 4-byte or 8-byte packs.
+  template <class Pack>
+  __device__ __forceinline__ Pack get(unsigned i) const {
+    if constexpr (sizeof(Pack) == 4) {
+      return word[i];
+    } else {
+      return Pack{word[2 * i + 1]} << 32 | word[2 * i];
+    }
+  }
+  __device__ __forceinline__ void set(unsigned i, unsigned pack) { word[i] = pack; }
+  __device__ __forceinline__ void set(unsigned i, unsigned long long pack) {
+    word[2 * i] = static_cast<unsigned>(pack);
+    word[2 * i + 1] = static_cast<unsigned>(pack >> 32);
+  }
 };
 
 enum class Load {

@@ -6,30 +6,29 @@
 // Each thread copies its vectors to shared memory with cp.async, so that the loads in flight hold
 // no registers. It reads back only what it copied itself, and so needs no barrier.
 template <class Op, class Config>
-__device__ __forceinline__ void async(const Arrays<Op>& arrays) {
+__device__ __forceinline__ void async(const Arrays<Op>& v) {
 #if __CUDA_ARCH__ >= 800
   const auto copy = [](Vector<16>* to, const Vector<16>* from) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from)
                  : "memory");
   };
 
-  for_each_tile<Config>(arrays, [&](const Vectors<16>& v, size_t start) {
+  for_each_tile<Config>(v, [&](size_t start, size_t count) {
     const unsigned place = place_in_tile<Config::unroll>();
     const size_t first = start + place;
-    Vector<16>* staged_a = staging_area() + place;
-    Vector<16>* staged_b = staged_a + Config::block * Config::unroll;
 #pragma unroll
-    for (unsigned k = 0; k < 32 * Config::unroll; k += 32) {
-      if (first + k < v.count) {
-        copy(staged_a + k, v.a + first + k);
-        copy(staged_b + k, v.b + first + k);
+    for (unsigned i = 0; i < 32 * Config::unroll; i += 32) {
+      if (first + i >= count) continue;
+#pragma unroll
+      for (int k = 0; k < Op::inputs; ++k) {
+        copy(staged<Config>(k) + place + i, input<Vector<16>>(v, k, first + i));
       }
     }
-    prefetch_ahead<Config>(v, start);
+    prefetch_ahead<Config>(v, start, count);
     asm volatile("cp.async.wait_all;" ::: "memory");
-    drain_staging<Op, Config>(v, start);
+    drain_staging<Config>(v, start, count);
   });
 #else
-  plain<Op, Config>(arrays);
+  plain<Op, Config>(v);
 #endif
 }

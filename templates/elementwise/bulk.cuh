@@ -4,33 +4,45 @@
 #include "staging.cuh"
 
 #if __CUDA_ARCH__ >= 900
-// Adds the staged tiles where they lie, and has the copy engine write the first `bytes` of the sum.
-template <class Op, class Config>
-__device__ __forceinline__ void copy_out(Vector<16>* to, unsigned bytes) {
-  Vector<16>* a = staging_area() + place_in_tile<Config::unroll>();
-  const Vector<16>* b = a + Config::block * Config::unroll;
+// Combines the staged tiles where they lie, and has the copy engine write the first `bytes` of each
+// result. There may be no more outputs than inputs.
+template <class Config, class Op>
+__device__ __forceinline__ void copy_out(const Arrays<Op>& v, size_t start, unsigned bytes) {
+  const unsigned place = place_in_tile<Config::unroll>();
 #pragma unroll
-  for (unsigned k = 0; k < 32 * Config::unroll; k += 32) a[k] = combine<Op>(a[k], b[k]);
+  for (unsigned i = 0; i < 32 * Config::unroll; i += 32) {
+    Vector<16> x[Op::inputs], y[Op::outputs];
+#pragma unroll
+    for (int k = 0; k < Op::inputs; ++k) x[k] = staged<Config>(k)[place + i];
+    combine(v, x, y);
+#pragma unroll
+    for (int k = 0; k < Op::outputs; ++k) staged<Config>(k)[place + i] = y[k];
+  }
 
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   __syncthreads();
   if (threadIdx.x == 0) {
-    asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(to),
-                 "r"(shared_address(staging_area())), "r"(bytes)
-                 : "memory");
+#pragma unroll
+    for (int k = 0; k < Op::outputs; ++k) {
+      asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+                   :
+                   : "l"(output<Vector<16>>(v, k, start)), "r"(shared_address(staged<Config>(k))),
+                     "r"(bytes)
+                   : "memory");
+    }
     asm volatile("cp.async.bulk.commit_group;");
     asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
   }
 }
 #endif
 
-// One thread has the copy engine (TMA) fetch the block's two tiles into shared memory. A barrier
+// One thread has the copy engine (TMA) fetch the block's tiles into shared memory. A barrier
 // behind the tiles counts the bytes as they arrive.
 template <class Op, class Config>
-__device__ __forceinline__ void bulk(const Arrays<Op>& arrays) {
+__device__ __forceinline__ void bulk(const Arrays<Op>& v) {
 #if __CUDA_ARCH__ >= 900
   constexpr unsigned tile = Config::block * Config::unroll;
-  const unsigned barrier = shared_address(staging_area() + 2 * tile);
+  const unsigned barrier = shared_address(staged<Config>(Op::inputs));
   const auto copy = [&](Vector<16>* to, const Vector<16>* from, unsigned bytes) {
     asm volatile(
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
@@ -53,29 +65,31 @@ __device__ __forceinline__ void bulk(const Arrays<Op>& arrays) {
   }
 
   unsigned phase = 0;
-  for_each_tile<Config>(arrays, [&](const Vectors<16>& v, size_t start) {
-    if (start >= v.count) return;
+  for_each_tile<Config>(v, [&](size_t start, size_t count) {
+    if (start >= count) return;
     const unsigned bytes =
-        16 * (start + tile < v.count ? tile : static_cast<unsigned>(v.count - start));
+        16 * (start + tile < count ? tile : static_cast<unsigned>(count - start));
     __syncthreads();  // The barrier is set up, and the last tile has been read.
     if (threadIdx.x == 0) {
       asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(barrier),
-                   "r"(2 * bytes)
+                   "r"(Op::inputs * bytes)
                    : "memory");
-      copy(staging_area(), v.a + start, bytes);
-      copy(staging_area() + tile, v.b + start, bytes);
+#pragma unroll
+      for (int k = 0; k < Op::inputs; ++k) {
+        copy(staged<Config>(k), input<Vector<16>>(v, k, start), bytes);
+      }
     }
-    prefetch_ahead<Config>(v, start);
+    prefetch_ahead<Config>(v, start, count);
     while (!has_arrived(phase)) {
     }
     phase ^= 1;
     if constexpr (Config::store == Store::bulk) {
-      copy_out<Op, Config>(v.c + start, bytes);
+      copy_out<Config>(v, start, bytes);
     } else {
-      drain_staging<Op, Config>(v, start);
+      drain_staging<Config>(v, start, count);
     }
   });
 #else
-  plain<Op, Config>(arrays);
+  plain<Op, Config>(v);
 #endif
 }

@@ -1,37 +1,6 @@
 #pragma once
 
-#include "access.cuh"
-
-template <class Op>
-struct Arrays {
-  const typename Op::Element* a;
-  const typename Op::Element* b;
-  typename Op::Element* c;
-  size_t n;
-};
-
-template <class Op, int Bytes>
-__device__ __forceinline__ Vector<Bytes> combine(const Vector<Bytes>& a, const Vector<Bytes>& b) {
-  using Pack = typename Op::Pack;
-  Vector<Bytes> c;
-#pragma unroll
-  for (int i = 0; i < Bytes / 4; i += sizeof(Pack) / 4) {
-    if constexpr (sizeof(Pack) == 4) {
-      c.word[i] = Op::apply(a.word[i], b.word[i]);
-    } else {
-      const Pack sum = Op::apply(Pack{a.word[i + 1]} << 32 | a.word[i],  //
-                                 Pack{b.word[i + 1]} << 32 | b.word[i]);
-      c.word[i] = static_cast<unsigned>(sum);
-      c.word[i + 1] = static_cast<unsigned>(sum >> 32);
-    }
-  }
-  return c;
-}
-
-template <class Op>
-__device__ __forceinline__ void do_element(const Arrays<Op>& v, size_t i) {
-  v.c[i] = static_cast<typename Op::Element>(Op::apply(v.a[i], v.b[i]));
-}
+#include "evaluate.cuh"
 
 // A thread's vectors lie a warp apart, from this place in its block's tile. So each access of a
 // warp is contiguous, and so are all of them together.
@@ -40,22 +9,12 @@ __device__ __forceinline__ unsigned place_in_tile() {
   return threadIdx.x / 32 * (32 * Unroll) + threadIdx.x % 32;
 }
 
-// The arrays as whole vectors, for which they must be aligned. Indices have 64 bits: with 32 the
-// compiler fetches the pointers after the bounds check, and a small launch takes longer.
-template <int Bytes>
-struct Vectors {
-  const Vector<Bytes>* a;
-  const Vector<Bytes>* b;
-  Vector<Bytes>* c;
-  size_t count;
-
-  template <class Op>
-  __device__ __forceinline__ explicit Vectors(const Arrays<Op>& v)
-      : a(reinterpret_cast<const Vector<Bytes>*>(v.a)),
-        b(reinterpret_cast<const Vector<Bytes>*>(v.b)),
-        c(reinterpret_cast<Vector<Bytes>*>(v.c)),
-        count(v.n / (Bytes / sizeof(*v.c))) {}
-};
+// Indices have 64 bits: with 32 the compiler fetches the pointers after the bounds check, and a
+// small launch takes longer.
+template <int Bytes, class Op>
+__device__ __forceinline__ size_t whole_vectors(const Arrays<Op>& v) {
+  return v.n / (Bytes / sizeof(*v.out[0]));
+}
 
 // Asks L2 for `bytes` from about `from`, without waiting for them.
 __device__ __forceinline__ void prefetch([[maybe_unused]] const void* from,
@@ -68,13 +27,18 @@ __device__ __forceinline__ void prefetch([[maybe_unused]] const void* from,
 
 // Prefetches the inputs of the tile that lies `prefetch_kib` past the one at `start`, so that the
 // block which gets that tile does not wait for DRAM.
-template <class Config, int Bytes>
-__device__ __forceinline__ void prefetch_ahead(const Vectors<Bytes>& v, size_t start) {
+template <class Config, class Op>
+__device__ __forceinline__ void prefetch_ahead(const Arrays<Op>& v, size_t start, size_t count) {
+  constexpr int bytes = Config::vec_bytes;
   constexpr unsigned tile = Config::block * Config::unroll;
-  const size_t ahead = start + Config::prefetch_kib * 1024 / Bytes;
-  if (Config::prefetch_kib > 0 && threadIdx.x == 0 && ahead + tile <= v.count) {
-    prefetch(v.a + ahead, tile * Bytes);
-    prefetch(v.b + ahead, tile * Bytes);
+  // The tiles of interleaved rows are one stretch of memory.
+  constexpr int joined = Op::layout == Layout::interleaved ? Op::inputs : 1;
+  const size_t ahead = start + Config::prefetch_kib * 1024 / bytes;
+  if (Config::prefetch_kib > 0 && threadIdx.x == 0 && ahead + tile <= count) {
+#pragma unroll
+    for (int k = 0; k < Op::inputs; k += joined) {
+      prefetch(input<Vector<bytes>>(v, k, ahead), joined * tile * bytes);
+    }
   }
 }
 
@@ -85,34 +49,42 @@ enum class Dependent {
   early,  // Also lets the next kernel start as soon as all of its own blocks have.
 };
 
+// Lets the next kernel start, if it is a dependent one, once every block has come here.
+__device__ __forceinline__ void release_dependents() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // Returns when the previous kernel has finished and its writes are visible. No access to the arrays
 // may come before this.
 template <Dependent Mode>
 __device__ __forceinline__ void await_producer() {
+  if constexpr (Mode == Dependent::early) release_dependents();
 #if __CUDA_ARCH__ >= 900
-  if constexpr (Mode == Dependent::early) asm volatile("griddepcontrol.launch_dependents;");
   if constexpr (Mode != Dependent::off) asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
 
-// Calls `work(vectors, start)` for each of this block's tiles, then does the elements that are in
-// no vector. A tile may reach past the last vector, or even begin there.
+// Calls `work(start, count)` for each of this block's tiles, where `count` is the vectors in an
+// array, then does the elements that are in no vector. A tile may reach past the last vector, or
+// even begin there. The arrays must be aligned for the vectors.
 //
 // The block size is a constant, since waiting for `blockDim` costs a small launch up to 1%.
 template <class Config, class Op, class Work>
 __device__ __forceinline__ void for_each_tile(const Arrays<Op>& v, Work work) {
-  const Vectors<Config::vec_bytes> vectors(v);
+  const size_t count = whole_vectors<Config::vec_bytes>(v);
   constexpr unsigned tile = Config::block * Config::unroll;
   size_t start = size_t{blockIdx.x} * tile;
   await_producer<Config::dependent>();
 
 #pragma unroll 1
   do {
-    work(vectors, start);
+    work(start, count);
     start += size_t{gridDim.x} * tile;
-  } while (Config::strides && start < vectors.count);
+  } while (Config::strides && start < count);
 
   if (blockIdx.x != 0) return;
-  const size_t ragged = vectors.count * (Config::vec_bytes / sizeof(*v.c)) + threadIdx.x;
+  const size_t ragged = count * (Config::vec_bytes / sizeof(*v.out[0])) + threadIdx.x;
   if (ragged < v.n) do_element(v, ragged);
 }

@@ -2,30 +2,30 @@
 
 #include "common.cuh"
 
-// Each thread loads `unroll` vectors of each input into registers, adds them and stores them.
+// Each thread loads `unroll` vectors of each input into registers, combines them and stores them.
 template <class Op, class Config>
-__device__ __forceinline__ void plain(const Arrays<Op>& arrays) {
+__device__ __forceinline__ void plain(const Arrays<Op>& v) {
   constexpr int unroll = Config::unroll;
-  constexpr int bytes = Config::vec_bytes;
+  using V = Vector<Config::vec_bytes>;
 
-  for_each_tile<Config>(arrays, [](const Vectors<bytes>& v, size_t start) {
+  for_each_tile<Config>(v, [&](size_t start, size_t count) {
     const size_t first = start + place_in_tile<unroll>();
-    if (first >= v.count) return;
-    const size_t left = v.count - first;
+    if (first >= count) return;
+    const size_t left = count - first;
 
-    Vector<bytes> a[unroll], b[unroll];
+    List<V, Op::inputs> x[unroll];
 #pragma unroll
-    for (unsigned k = 0; k < unroll; ++k) {
-      if (k == 0 || 32 * k < left) {
-        a[k] = load<Config::load>(v.a + first + 32 * k);
-        b[k] = load<Config::load>(v.b + first + 32 * k);
+    for (unsigned i = 0; i < unroll; ++i) {
+      if (i > 0 && 32 * i >= left) continue;
+#pragma unroll
+      for (int k = 0; k < Op::inputs; ++k) {
+        x[i][k] = load<Config::load>(input<V>(v, k, first + 32 * i));
       }
     }
-    prefetch_ahead<Config>(v, start);
+    prefetch_ahead<Config>(v, start, count);
 #pragma unroll
-    for (unsigned k = 0; k < unroll; ++k) {
-      if (k == 0 || 32 * k < left)
-        store<Config::store>(v.c + first + 32 * k, combine<Op>(a[k], b[k]));
+    for (unsigned i = 0; i < unroll; ++i) {
+      if (i == 0 || 32 * i < left) finish_vector<Config::store>(v, first + 32 * i, x[i]);
     }
   });
 }

@@ -14,7 +14,7 @@ static cudaError_t launch(const Arrays<Op>& v) {
     if (const cudaError_t error = find_fit(kernel<Op, Config>, shape, device, fit)) return error;
     known = fit;
   }
-  const unsigned grid = grid_blocks(shape, v.n * sizeof(*v.c), known.blocks_per_wave);
-  kernel<Op, Config><<<grid, shape.block, known.shared_bytes>>>(v.a, v.b, v.c, v.n);
+  const unsigned grid = grid_blocks(shape, v.n * sizeof(*v.out[0]), known.blocks_per_wave);
+  kernel<Op, Config><<<grid, shape.block, known.shared_bytes>>>(v);
   return cudaGetLastError();
 }

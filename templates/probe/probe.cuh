@@ -1,70 +1,121 @@
 #pragma once
 
-#include "probe_types.cuh"
 #include "reference.cuh"
 
-// The kernels that check a config: they fill the inputs, poison the output and verify all three.
+// The kernels that check a config: they fill the arrays, digest them, and verify them.
 
-template <class Bits>
-constexpr Bits guard_bits = static_cast<Bits>(0x5a5a5a5a5a5a5a5aull);
+// Adds each thread's number to the total. All of a warp must call it.
+template <class Number>
+__device__ inline void tally_up(Number* total, Number own) {
+#ifdef __CUDA_ARCH__
+  for (int apart = 16; apart > 0; apart /= 2) own += __shfl_xor_sync(~0u, own, apart);
+  if (threadIdx.x % 32 == 0) atomicAdd(total, own);
+#else
+  *total += own;
+#endif
+}
 
-// Calls `visit(reference, i, inside)` for each element and each guard, until it returns false.
 template <class Visit>
-__device__ inline void for_each_element(const Probe& probe, Visit visit) {
-  const auto walk = [&](auto reference) {
-    const long long thread = static_cast<long long>(blockIdx.x) * blockDim.x + threadIdx.x;
-    const long long threads = static_cast<long long>(gridDim.x) * blockDim.x;
-    for (long long i = thread - guard_elements; i < probe.n + guard_elements; i += threads) {
-      if (!visit(reference, i, 0 <= i && i < probe.n)) return;
-    }
+__device__ inline void for_each_index(long long first, long long end, Visit visit) {
+  const long long thread = static_cast<long long>(blockIdx.x) * blockDim.x + threadIdx.x;
+  const long long threads = static_cast<long long>(gridDim.x) * blockDim.x;
+  for (long long i = first + thread; i < end; i += threads) visit(i);
+}
+
+__device__ inline Word guard_bits(Format format) {
+  return 0x5a5a5a5a5a5a5a5aull >> (64 - 8 * format.bytes);
+}
+
+// A NaN that no arithmetic makes.
+__device__ inline Word poison_bits(Format format) {
+  return guard_bits(format) | (format.fraction_bits == 0 ? 1 : infinity_bits(format));
+}
+
+// What element `i` of an array holds before a launch.
+__device__ inline Word initial(const Probe& probe, int array, long long i) {
+  if (i < 0 || i >= probe.arrays[array].elements) return guard_bits(probe.format);
+  if (!probe.arrays[array].read) return poison_bits(probe.format);
+  return input_at(probe.format, probe.data, array, i);
+}
+
+// `which` has a bit for each array.
+extern "C" __global__ void fill_arrays(const Probe probe, unsigned which) {
+  for (int array = 0; array < probe.count; ++array) {
+    if ((which >> array & 1) == 0) continue;
+    for_each_index(
+        -guard_elements, probe.arrays[array].elements + guard_elements, [&](long long i) {
+          write_element(probe.arrays[array].start, probe.format, i, initial(probe, array, i));
+        });
+  }
+}
+
+// Runs at the speed of memory, which `verify_arrays` is far from.
+extern "C" __global__ void digest_arrays(const Probe probe, Tally* tally) {
+  struct alignas(16) Pair {
+    Word word[2];
   };
-  if (probe.type == ProbeType::f16) walk(ReferenceF16{});
-  if (probe.type == ProbeType::bf16) walk(ReferenceBf16{});
-  if (probe.type == ProbeType::f32) walk(ReferenceF32{});
-  if (probe.type == ProbeType::f64) walk(ReferenceF64{});
-  if (probe.type == ProbeType::i32) walk(ReferenceI32{});
+  Word digest = 0;
+  for (int array = 0; array < probe.count; ++array) {
+    const ProbeArray own = probe.arrays[array];
+    const long long guard = guard_elements * probe.format.bytes / 16;
+    const long long inside = own.elements * probe.format.bytes / 16;
+    for_each_index(-guard, inside + guard, [&](long long i) {
+      if (!own.read && !own.written && 0 <= i && i < inside) return;
+      const Pair pair = static_cast<const Pair*>(own.start)[i];
+      Word mixed = static_cast<Word>(16 * i + array) * 0x9e3779b97f4a7c15ull;
+      for (const Word word : pair.word) {
+        mixed = (mixed ^ word) * 0xd6e8feb86659fd93ull;
+        mixed ^= mixed >> 32;
+      }
+      digest += mixed;
+    });
+  }
+  tally_up(&tally->digest, digest);
 }
 
-extern "C" __global__ void fill_inputs(Probe probe) {
-  for_each_element(probe, [&](auto reference, long long i, bool inside) {
-    using Reference = decltype(reference);
-    using Bits = typename Reference::Bits;
-    static_cast<Bits*>(probe.a)[i] =
-        inside ? input_at<Reference>(i, 0, probe.any_bits) : guard_bits<Bits>;
-    static_cast<Bits*>(probe.b)[i] =
-        inside ? input_at<Reference>(i, 1, probe.any_bits) : guard_bits<Bits>;
-    return true;
-  });
-}
+extern "C" __global__ void verify_arrays(const Probe probe, Tally* tally) {
+  const Format format = probe.format;
+  const auto report = [&](long long i, Fault fault) {
+    tally->finding = static_cast<Word>((i + guard_elements) * 4 + static_cast<long long>(fault));
+  };
+  for (int array = 0; array < probe.count; ++array) {
+    const ProbeArray own = probe.arrays[array];
+    for_each_index(-guard_elements, own.elements + guard_elements, [&](long long i) {
+      const bool inside = 0 <= i && i < own.elements;
+      if (inside && (own.written || !own.read)) return;
+      if (read_element(own.start, format, i) == initial(probe, array, i)) return;
+      report(i, inside ? Fault::input_changed : Fault::guard_overwritten);
+    });
+  }
 
-// All ones is a NaN in every floating-point format, and so never the sum of finite inputs.
-extern "C" __global__ void poison_output(Probe probe) {
-  for_each_element(probe, [&](auto reference, long long i, bool inside) {
-    using Bits = typename decltype(reference)::Bits;
-    static_cast<Bits*>(probe.c)[i] = inside ? static_cast<Bits>(~0ull) : guard_bits<Bits>;
-    return true;
-  });
-}
-
-// Leaves `finding` alone if all is well.
-extern "C" __global__ void verify_arrays(Probe probe, Finding* finding) {
-  for_each_element(probe, [&](auto reference, long long i, bool inside) {
-    using Reference = decltype(reference);
-    using Bits = typename Reference::Bits;
-    const Bits a = static_cast<const Bits*>(probe.a)[i];
-    const Bits b = static_cast<const Bits*>(probe.b)[i];
-    const Bits c = static_cast<const Bits*>(probe.c)[i];
-    Fault fault = Fault::none;
-    if (inside) {
-      const Bits true_a = input_at<Reference>(i, 0, probe.any_bits);
-      const Bits true_b = input_at<Reference>(i, 1, probe.any_bits);
-      if (!Reference::equal(c, Reference::sum(true_a, true_b))) fault = Fault::wrong_sum;
-      if (b != true_b || (a != true_a && probe.a != probe.c)) fault = Fault::input_changed;
-    } else if (a != guard_bits<Bits> || b != guard_bits<Bits> || c != guard_bits<Bits>) {
-      fault = Fault::guard_overwritten;
+  const Program& program = probe.program;
+  const bool is_total = program.shape == Program::Shape::total;
+  double squared_errors = 0, squared_results = 0, worst = 0;
+  for_each_index(0, is_total ? 1 : probe.n, [&](long long i) {
+    Traced slots[most_slots];
+    const auto input = [&](int k) -> double {
+      if (is_total) return telescoped(probe.n);
+      const Place place = place_of(probe, k, i);
+      return value_of(format, initial(probe, probe.in[place.pointer], place.index));
+    };
+    run_program(program, input, slots);
+    for (int k = 0; k < program.outputs; ++k) {
+      const ProbeArray& array = probe.arrays[probe.out[k]];
+      const Word bits = read_element(array.start, format, i);
+      const double got = value_of(format, bits);
+      const auto [exact, range] = slots[program.result[k]];
+      const bool is_unwritten = !array.read && got != got && bits == poison_bits(format);
+      const bool fits = range.is_unknown() ||
+                        Range{rounded(format, range.low), rounded(format, range.high)}.holds(got);
+      if (is_unwritten || !fits) report(i, Fault::wrong_result);
+      if (const double error = fabs(got - exact); error < infinite()) {
+        squared_errors += error * error;
+        squared_results += exact * exact;
+        worst = fmax(worst, error);
+      }
     }
-    if (fault == Fault::none) return true;
-    *finding = static_cast<Finding>((i + guard_elements) * 4 + static_cast<long long>(fault));
-    return false;
   });
+  tally_up(&tally->squared_errors, squared_errors);
+  tally_up(&tally->squared_results, squared_results);
+  atomicMax(&tally->worst_error, same_bits<Word>(worst));
 }

@@ -1,24 +1,82 @@
 #pragma once
 
+#include "operation.cuh"
+
 // What the tuner and its checking kernels pass to each other.
 
-enum class ProbeType : int { f16, bf16, f32, f64, i32 };
+using Word = unsigned long long;
+
+// A binary floating-point format, or with no fraction bits, a 32-bit integer.
+struct Format {
+  int bytes;
+  int fraction_bits;
+};
+
+// How inputs are made: random bits, of which some are kept and some set.
+struct Data {
+  Word keep;
+  Word set;
+  bool telescoping;  // Instead: whole numbers whose sum is small, and exact in any order.
+};
+
+// A formula's node. Operands and results are kept in slots.
+struct Instruction {
+  Operation operation;
+  unsigned char to;
+  unsigned char from[3];  // An input has its number in the first.
+  unsigned char arity;
+  double number;  // Of a constant or a scalar.
+};
+
+constexpr int most_instructions = 144;
+constexpr int most_slots = 32;
+constexpr int most_arrays = 8;
+
+struct Program {
+  enum class Shape { elementwise, planar_rows, interleaved_rows, total };
+
+  Instruction code[most_instructions];
+  int length;
+  int inputs;
+  int outputs;
+  unsigned char result[most_arrays];  // The slot of each output.
+  Shape shape;
+  Format working;  // What each operation rounds to.
+  bool fast_math;
+  bool any_order;  // The inputs are added, in an order that is not known.
+};
 
 // Elements before and after each array that no kernel may touch.
 constexpr long long guard_elements = 1024;
 
-// The arrays of one check. `c` may be `a`.
-struct Probe {
-  void* a;
-  void* b;
-  void* c;
-  long long n;
-  ProbeType type;
-  bool any_bits;  // Subnormals, infinities and NaN too. Else every value and sum is finite.
+struct ProbeArray {
+  void* start;
+  long long elements;
+  bool read;  // With neither, it is a workspace.
+  bool written;
 };
 
-enum class Fault : long long { none, wrong_sum, guard_overwritten, input_changed };
+// One check.
+struct Probe {
+  ProbeArray arrays[most_arrays + 1];
+  int count;
+  unsigned char in[most_arrays];  // The array behind each of the kernel's pointers.
+  unsigned char out[most_arrays];
+  long long n;
+  Format format;
+  Data data;
+  Program program;
+};
 
-// One fault that a check found, as `(index + guard_elements) * 4 + fault`: a single word, so that
-// threads which report at once cannot mix their reports.
-using Finding = unsigned long long;
+enum class Fault : long long { none, wrong_result, guard_overwritten, input_changed };
+
+// What a check found. It starts as zeros.
+struct Tally {
+  Word digest;  // Of all arrays and guards.
+  // `(index + guard_elements) * 4 + fault`: a single word, so that threads which report at once
+  // cannot mix their reports.
+  Word finding;
+  double squared_errors;
+  double squared_results;
+  Word worst_error;  // The bits of a double, which order as its value does.
+};

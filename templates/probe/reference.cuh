@@ -1,96 +1,207 @@
 #pragma once
 
-// Test data and the sums that kernels are checked against. It shares no code with the kernels, and
-// gets each sum another way: in wider arithmetic, rounded with integers. It is also plain C++.
+#include "formats.cuh"
 
-template <class To, class From>
-__device__ inline To same_bits(From from) {
-  To to;
-  memcpy(&to, &from, sizeof to);
-  return to;
+// Runs a formula in f64. Beside each exact value it keeps the range that a correct kernel's value
+// lies in. The range is one point until an approximate function widens it.
+
+struct Range {
+  double low;
+  double high;
+
+  __device__ bool is_point() const { return low == high || low != low; }
+  __device__ bool is_unknown() const { return high - low > 1.7e308; }
+  __device__ bool holds(double x) const {
+    return is_unknown() || (low != low ? x != x : low <= x && x <= high);
+  }
+};
+
+struct Traced {
+  double exact;
+  Range range;
+};
+
+__device__ inline double infinite() { return same_bits<double>(Word{0x7ff} << 52); }
+__device__ inline Range unknown() { return {-infinite(), infinite()}; }
+
+__device__ inline double apply(Operation operation, double x, double y, double z, Format working) {
+  const auto wrapped_product = [&] {
+    return static_cast<int>(static_cast<long long>(x) * static_cast<long long>(y));
+  };
+  const bool integer = working.fraction_bits == 0;
+  if (operation == Operation::gelu_tanh) z = 1.5957691216057308 * (x + 0.044715 * x * x * x);
+  if (operation == Operation::sigmoid || operation == Operation::silu) z = x;
+  // clang-format off
+  switch (operation) {
+    case Operation::add: return x + y;
+    case Operation::sub: return x - y;
+    case Operation::mul: return integer ? wrapped_product() : x * y;
+    case Operation::div: return x / y;
+    case Operation::neg: return -x;
+    case Operation::less: return x < y;
+    case Operation::less_equal: return x <= y;
+    case Operation::equal: return x == y;
+    case Operation::not_equal: return x != y;
+    case Operation::select: return x != 0 ? y : z;
+    case Operation::abs: return fabs(x);
+    case Operation::min: return x < y || y != y ? x : y;
+    case Operation::max: return x > y || y != y ? x : y;
+    case Operation::fma:
+      if (integer) return wrapped_product() + z;
+      // The one operation for which rounding to f64 and then to f32 can differ from rounding once.
+      if (working.bytes == 4) return fmaf(float(x), float(y), float(z));
+      return fma(x, y, z);
+    case Operation::sqrt: return sqrt(x);
+    case Operation::floor: return floor(x);
+    case Operation::ceil: return ceil(x);
+    case Operation::trunc: return trunc(x);
+    case Operation::rint: return rint(x);
+#ifndef VECTUNE_EXACT_ONLY  // These take most of the time to compile.
+    case Operation::exp: return exp(x);
+    case Operation::exp2: return exp2(x);
+    case Operation::expm1: return expm1(x);
+    case Operation::log: return log(x);
+    case Operation::log2: return log2(x);
+    case Operation::log10: return log10(x);
+    case Operation::log1p: return log1p(x);
+    case Operation::pow: return pow(x, y);
+    case Operation::rsqrt: return 1 / sqrt(x);
+    case Operation::sin: return sin(x);
+    case Operation::cos: return cos(x);
+    case Operation::tan: return tan(x);
+    case Operation::atan: return atan(x);
+    case Operation::tanh: return tanh(x);
+    case Operation::erf: return erf(x);
+    case Operation::sigmoid:
+    case Operation::silu:
+    case Operation::gelu_tanh: return (operation == Operation::sigmoid ? 1 : x) / (1 + exp(-z));
+    case Operation::gelu: return x * erfc(-x / sqrt(2.0)) / 2;
+    case Operation::softplus: return x > 40 ? x : log1p(exp(x));
+#endif
+    default: return x;
+  }
+  // clang-format on
 }
 
-__device__ inline unsigned scramble(unsigned x) {
-  x = (x ^ x >> 16) * 0x9e3779b1u;
-  x = (x ^ x >> 15) * 0x85ebca6bu;
-  return x ^ x >> 16;
+__device__ inline Range widened(Range range, double relative, double absolute) {
+  const auto moved = [&](double x, double way) {
+    return fabs(x) == infinite() ? x : x + way * (relative * fabs(x) + absolute);
+  };
+  return {moved(range.low, -1), moved(range.high, 1)};
 }
 
-// A binary floating-point format, by its unsigned container and the width of its fraction.
-template <class Container, int FractionBits>
-struct Floating {
-  using Bits = Container;
-  static constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
-  static constexpr Bits infinity = (sign - 1) >> FractionBits << FractionBits;
-
-  // The same sign and fraction, with a magnitude from 2^-7 to 2.
-  static __device__ Bits tamed(Bits x) {
-    const Bits near_one = infinity >> 1 & infinity;
-    return static_cast<Bits>((x & ~infinity) | (near_one ^ (x & Bits{7} << FractionBits)));
+// Whether the operation's least and greatest values may lie elsewhere than at its operands' ends
+// and at zero, by more than the slope of a wave explains.
+__device__ inline bool escapes(Operation operation, const Range* of, Range seen) {
+  if (operation == Operation::div) return of[1].holds(0);
+  if (operation == Operation::pow || operation == Operation::rsqrt) return of[0].holds(0);
+  if (operation == Operation::tan) {
+    const double pi = 3.141592653589793;
+    return floor(of[0].low / pi + 0.5) != floor(of[0].high / pi + 0.5) || seen.high > 1e6;
   }
-
-  static __device__ bool is_nan(Bits x) { return (x & (sign - 1)) > infinity; }
-  static __device__ bool equal(Bits x, Bits y) { return x == y || (is_nan(x) && is_nan(y)); }
-};
-
-// Drops the low `count` bits, rounding to nearest and ties to even.
-__device__ inline unsigned round_off(unsigned x, int count) {
-  return (x + (1u << (count - 1)) - 1 + (x >> count & 1)) >> count;
+  const bool compares = operation == Operation::equal || operation == Operation::not_equal;
+  return compares && !(of[0].is_point() && of[1].is_point()) && of[0].low <= of[1].high &&
+         of[1].low <= of[0].high;
 }
 
-// An f32 has more than twice the digits of either 16-bit format, so rounding twice is exact.
-struct ReferenceF16 : Floating<unsigned short, 10> {
-  // The value times 2^-112, which lines the subnormals of both formats up.
-  static __device__ float widened(Bits x) {
-    const unsigned magnitude = x & 0x7fffu;
-    return same_bits<float>((x & 0x8000u) << 16 | magnitude << 13 |
-                            (magnitude >= infinity ? 0x7f800000u : 0u));
+// The bounds here are those of docs/ops.md.
+__device__ inline Traced trace(const Program& program, const Instruction& step,
+                               const Traced* slots) {
+  const Operation operation = step.operation;
+  const bool approximate =
+      operation >= first_approximate ||
+      (program.fast_math && (operation == Operation::div || operation == Operation::sqrt));
+  const double epsilon = power_of_two(-program.working.fraction_bits);
+  double exact[3] = {};
+  Range of[3] = {};
+  for (int k = 0; k < step.arity; ++k) {
+    exact[k] = slots[step.from[k]].exact;
+    of[k] = slots[step.from[k]].range;
+  }
+  if (approximate) of[0] = widened(of[0], 4 * epsilon, 0);
+  if (operation == Operation::select && !of[0].is_unknown()) {
+    if (!of[0].holds(0)) of[2] = {};
+    if (of[0].low == 0 && of[0].high == 0) of[1] = {};
   }
 
-  static __device__ Bits sum(Bits a, Bits b) {
-    const unsigned wide = same_bits<unsigned>(widened(a) + widened(b));
-    const unsigned magnitude = wide & 0x7fffffffu;
-    if (magnitude > 0x7f800000u) return 0x7fff;
-    const unsigned rounded = round_off(magnitude, 13);
-    return static_cast<Bits>((wide >> 16 & sign) | (rounded < infinity ? rounded : infinity));
+  int corners = 1;
+  bool is_known = true;
+  for (const Range& range : of) {
+    corners *= range.is_point() ? 1 : 3;
+    is_known = is_known && !range.is_unknown();
   }
-};
-
-struct ReferenceBf16 : Floating<unsigned short, 7> {
-  static __device__ Bits sum(Bits a, Bits b) {
-    const unsigned wide = same_bits<unsigned>(same_bits<float>(unsigned{a} << 16) +
-                                              same_bits<float>(unsigned{b} << 16));
-    return (wide & 0x7fffffffu) > 0x7f800000u ? Bits{0x7fff}
-                                              : static_cast<Bits>(round_off(wide, 16));
+  Traced result{0, {infinite(), -infinite()}};
+  for (int corner = -1; corner < corners; ++corner) {
+    double x[3];
+    for (int k = 0, rest = corner; k < 3; ++k) {
+      const Range range = of[k];
+      const int which = range.is_point() ? 0 : rest % 3;
+      if (!range.is_point()) rest /= 3;
+      const double nearest_zero = range.low > 0 ? range.low : range.high < 0 ? range.high : 0;
+      x[k] = corner < 0   ? exact[k]
+             : which == 0 ? range.low
+             : which == 1 ? range.high
+                          : nearest_zero;
+    }
+    const bool is_exact = corner < 0 && program.working.fraction_bits != 0;
+    const double value =
+        apply(operation, x[0], x[1], x[2], is_exact ? Format{8, 52} : program.working);
+    if (corner < 0) {
+      result.exact = is_exact ? value : rounded(program.working, value);
+    } else if (value != value) {
+      result.range = corners == 1 && is_known ? Range{value, value} : unknown();
+      return result;
+    } else {
+      result.range = {fmin(result.range.low, value), fmax(result.range.high, value)};
+    }
   }
-};
+  if (!is_known || escapes(operation, of, result.range)) return {result.exact, unknown()};
 
-struct ReferenceF32 : Floating<unsigned, 23> {
-  static __device__ Bits sum(Bits a, Bits b) {
-    const double wide = double{same_bits<float>(a)} + double{same_bits<float>(b)};
-    return same_bits<Bits>(static_cast<float>(wide));
+  if (approximate) {
+    const bool waves = operation == Operation::sin || operation == Operation::cos ||
+                       (operation >= Operation::silu && operation <= Operation::gelu_tanh);
+    const double width = of[0].high - of[0].low;
+    const double crest = waves && width > 0 ? fmin(width * width, 2.0) : 0;
+    result.range = program.fast_math
+                       ? widened(result.range, power_of_two(-10), crest + power_of_two(-20))
+                       : widened(result.range, 16 * epsilon, crest + power_of_two(-100));
   }
-};
+  result.range = {rounded(program.working, result.range.low),
+                  rounded(program.working, result.range.high)};
+  return result;
+}
 
-struct ReferenceF64 : Floating<unsigned long long, 52> {
-  static __device__ Bits sum(Bits a, Bits b) {
-    return same_bits<Bits>(fma(same_bits<double>(a), 1.0, same_bits<double>(b)));
+// `input(k)` gives the value of input k. The outputs are left in `slots`, not yet in their dtype.
+template <class Input>
+__device__ inline void run_program(const Program& program, Input input, Traced* slots) {
+  double magnitude = 0;
+  for (int i = 0; i < program.length; ++i) {
+    const Instruction& step = program.code[i];
+    if (step.arity > 0) {
+      slots[step.to] = trace(program, step, slots);
+    } else {
+      const double x = step.operation == Operation::input ? input(step.from[0]) : step.number;
+      const double held = step.operation == Operation::constant ? rounded(program.working, x) : x;
+      slots[step.to] = {x, {held, held}};
+      magnitude += fabs(x);
+    }
   }
+  if (!program.any_order) return;
+  Traced& sum = slots[program.result[0]];
+  const double slack =
+      program.inputs * power_of_two(-1 - program.working.fraction_bits) * magnitude;
+  sum.range = {sum.exact - slack, sum.exact + slack};
+}
+
+// Where element `i` of input `k` lies: in the array of this pointer, at this index.
+struct Place {
+  int pointer;
+  long long index;
 };
 
-struct ReferenceI32 {
-  using Bits = unsigned;
-  static __device__ Bits tamed(Bits x) { return x & ~1u; }  // No sum is then all ones, the poison.
-  static __device__ bool equal(Bits x, Bits y) { return x == y; }
-  static __device__ Bits sum(Bits a, Bits b) { return (a ^ b) + 2 * (a & b); }
-};
-
-// Element `i` of input `which`. Being a function of the index, it needs no copy to compare with.
-template <class Reference>
-__device__ inline typename Reference::Bits input_at(long long i, unsigned which, bool any_bits) {
-  const unsigned low = scramble(static_cast<unsigned>(i) ^
-                                (2 * static_cast<unsigned>(i >> 32) + which + 1) * 0x632be5abu);
-  const auto bits = static_cast<typename Reference::Bits>(
-      static_cast<unsigned long long>(scramble(low)) << 32 | low);
-  return any_bits ? bits : Reference::tamed(bits);
+__device__ inline Place place_of(const Probe& probe, int k, long long i) {
+  if (probe.program.shape == Program::Shape::elementwise) return {k, i};
+  if (probe.program.shape == Program::Shape::planar_rows) return {0, k * probe.n + i};
+  const long long per_piece = 128 / probe.format.bytes;
+  return {0, i + (i / per_piece * (probe.program.inputs - 1) + k) * per_piece};
 }

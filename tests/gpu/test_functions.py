@@ -53,6 +53,9 @@ def worst_share(expected, got, true):
 def test_sweep(subject):
     random = np.random.default_rng(1)
     inputs = {name: arguments(subject.dtype, random) for name in subject.formula.inputs}
+    if subject.build == "fast_math":  # It takes subnormal arguments for zero, as documented.
+        for values in inputs.values():
+            values[abs(values) < np.finfo(values.dtype).tiny] = 0
     if "b" in inputs:
         random.shuffle(inputs["b"])
     trial = Trial(subject, inputs)

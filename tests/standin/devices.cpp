@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 
 #include "tests/standin/script.hpp"
@@ -96,6 +97,18 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
   allocations.erase(memory);
   return cuMemFreeHost(memory);
 }
+
+// NOLINTBEGIN(performance-no-int-to-ptr)
+CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes, CUstream) {
+  std::memset(reinterpret_cast<void*>(address), value, bytes);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyDtoH_v2(void* to, CUdeviceptr address, size_t bytes) {
+  std::memcpy(to, reinterpret_cast<void*>(address), bytes);
+  return CUDA_SUCCESS;
+}
+// NOLINTEND(performance-no-int-to-ptr)
 
 CUresult cuMemHostAlloc(void** address, size_t bytes, unsigned) {
   return answer(address, std::malloc(bytes));

@@ -82,9 +82,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
   } else if (function->name == "overwrite_l2") {
     stream.flush();
   } else if (!standin::run_probe(function->name, arguments)) {
-    return stream.launch({function->name, config->blockDimX, argument<void*>(arguments, 0),
-                          argument<void*>(arguments, 1), argument<void*>(arguments, 2),
-                          argument<std::uint64_t>(arguments, 3)});
+    return stream.launch(standin::read_call(function->name, config->blockDimX, arguments[0]));
   }
   return CUDA_SUCCESS;
 }

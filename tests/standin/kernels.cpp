@@ -1,5 +1,6 @@
 #include "tests/standin/kernels.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -7,52 +8,83 @@
 #define __device__
 #define __global__
 constexpr struct { unsigned x; } blockIdx{0}, threadIdx{0}, blockDim{1}, gridDim{1};
+static void atomicMax(unsigned long long* most, unsigned long long own) {
+  *most = std::max(*most, own);
+}
 
 #include "templates/probe/probe.cuh"
 
 namespace standin {
 namespace {
 
-template <class Visit>
-auto with_reference(const std::string& entry, Visit visit) {
-  if (entry.starts_with("add_f16")) return visit(ReferenceF16{});
-  if (entry.starts_with("add_bf16")) return visit(ReferenceBf16{});
-  if (entry.starts_with("add_f32")) return visit(ReferenceF32{});
-  if (entry.starts_with("add_f64")) return visit(ReferenceF64{});
-  return visit(ReferenceI32{});
+Probe last_probe{};
+
+/// The element's outputs, with each operation rounded as a kernel's is.
+void compute(const Call& call, const Probe& probe, long long i) {
+  const Program& program = probe.program;
+  double slots[most_slots] = {};
+  for (const Instruction* step = program.code; step != program.code + program.length; ++step) {
+    double value = step->number;
+    if (step->operation == Operation::input) {
+      const Place place = place_of(probe, step->from[0], i);
+      value =
+          value_of(probe.format, read_element(call.in[place.pointer], probe.format, place.index));
+    } else if (step->arity > 0) {
+      value = apply(step->operation, slots[step->from[0]], slots[step->from[1]],
+                    slots[step->from[2]], program.working);
+    }
+    slots[step->to] = step->operation == Operation::input ? value : rounded(program.working, value);
+  }
+  for (int k = 0; k < program.outputs; ++k) {
+    const double result = rounded(probe.format, slots[program.result[k]]);
+    write_element(call.out[k], probe.format, i, bits_of(probe.format, result));
+  }
 }
 
 }  // namespace
 
-std::uint64_t Add::bytes_moved() const {
-  return 3 * n * with_reference(entry, [](auto reference) { return sizeof reference.sum(0, 0); });
-}
-
 bool run_probe(const std::string& name, void** arguments) {
-  const auto probe = [&] { return *static_cast<Probe*>(arguments[0]); };
-  if (name == "fill_inputs") {
-    fill_inputs(probe());
-  } else if (name == "poison_output") {
-    poison_output(probe());
-  } else if (name == "verify_arrays") {
-    verify_arrays(probe(), *static_cast<Finding**>(arguments[1]));
+  if (!name.ends_with("_arrays")) return false;
+  last_probe = *static_cast<Probe*>(arguments[0]);
+  if (name == "fill_arrays") {
+    fill_arrays(last_probe, *static_cast<unsigned*>(arguments[1]));
   } else {
-    return false;
+    (name == "digest_arrays" ? digest_arrays : verify_arrays)(last_probe,
+                                                              *static_cast<Tally**>(arguments[1]));
   }
   return true;
 }
 
-void run_add(const Add& add, const std::string& fault) {
-  with_reference(add.entry, [&](auto reference) {
-    using Bits = typename decltype(reference)::Bits;
-    auto* a = static_cast<Bits*>(add.a);
-    auto* b = static_cast<Bits*>(add.b);
-    auto* c = static_cast<Bits*>(add.c);
-    const std::uint64_t end = fault == "skip_tail" ? add.n / 8 * 8 : add.n;
-    for (std::uint64_t i = 0; i < end; ++i) c[i] = reference.sum(a[i], b[i]);
-    if (fault == "overrun") c[add.n] = 0;
-    if (fault == "clobber") b[add.n / 2] ^= Bits{1};
-  });
+Call read_call(const std::string& entry, unsigned block, const void* arrays) {
+  const Program& program = last_probe.program;
+  const int inputs = program.shape == Program::Shape::elementwise ? std::max(program.inputs, 1) : 1;
+  const auto* in = static_cast<void* const*>(arrays);
+  const auto* out = in + inputs;
+  const auto n = reinterpret_cast<std::uint64_t>(out[program.outputs]);
+  const int moved = program.shape == Program::Shape::total ? 1 : program.inputs + program.outputs;
+  return {entry,     block,
+          {in, out}, {out, out + program.outputs},
+          n,         n * moved * last_probe.format.bytes};
+}
+
+void run_call(const Call& call, const std::string& fault) {
+  const Format format = last_probe.format;
+  const auto n = static_cast<long long>(call.n);
+  const long long end = fault == "skip_tail" ? n / 8 * 8 : n;
+  if (last_probe.program.shape == Program::Shape::total) {
+    double sum = 0;
+    for (long long i = 0; i < end; ++i)
+      sum += value_of(format, read_element(call.in[0], format, i));
+    write_element(call.out[0], format, 0, bits_of(format, rounded(format, sum)));
+  } else {
+    for (long long i = 0; i < end; ++i) compute(call, last_probe, i);
+  }
+  const auto flip = [&](void* array, long long i, Word bits) {
+    write_element(array, format, i, read_element(array, format, i) ^ bits);
+  };
+  if (fault == "overrun") flip(call.out[0], last_probe.arrays[last_probe.out[0]].elements, 1);
+  if (fault == "clobber") flip(call.in.back(), n / 2, 1);
+  if (fault == "last_bit") flip(call.out.back(), 0, 1);
 }
 
 }  // namespace standin

@@ -4,25 +4,27 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace standin {
 
-/// A launch of one config.
-struct Add {
+/// A launch of one config. What it computes is what the last checking kernel was told.
+struct Call {
   std::string entry;
   unsigned block = 0;
-  void* a = nullptr;
-  void* b = nullptr;
-  void* c = nullptr;
+  std::vector<void*> in;
+  std::vector<void*> out;
   std::uint64_t n = 0;
-
-  std::uint64_t bytes_moved() const;
+  std::uint64_t bytes_moved = 0;
 };
 
 /// Runs the real checking kernel of that name. False if there is none.
 bool run_probe(const std::string& name, void** arguments);
 
-/// Computes `c = a + b`, wrongly if `fault` is one that shows in memory.
-void run_add(const Add& add, const std::string& fault);
+/// `arrays` is the kernel's argument.
+Call read_call(const std::string& entry, unsigned block, const void* arrays);
+
+/// Computes the outputs, wrongly if `fault` is one that shows in memory.
+void run_call(const Call& call, const std::string& fault);
 
 }  // namespace standin

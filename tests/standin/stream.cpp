@@ -14,20 +14,21 @@ constexpr double flush_us = 100;
 constexpr double bytes_per_us = 800'000;
 
 /// All the rules that match, as one.
-Rule rule_for(const Add& add) {
+Rule rule_for(const Call& call) {
   Rule sum;
   for (const Rule& rule : script().rules) {
-    if ((rule.block != 0 && rule.block != add.block) || (rule.n != 0 && rule.n != add.n)) continue;
+    if ((rule.block != 0 && rule.block != call.block) || (rule.n != 0 && rule.n != call.n))
+      continue;
     sum.factor *= rule.factor;
     if (!rule.fault.empty()) sum.fault = rule.fault;
   }
   return sum;
 }
 
-/// "entry block n address-of-c"
-std::string describe(const Add& add) {
-  return add.entry + ' ' + std::to_string(add.block) + ' ' + std::to_string(add.n) + ' ' +
-         std::to_string(reinterpret_cast<std::uintptr_t>(add.c));
+/// "entry block n address-of-output"
+std::string describe(const Call& call) {
+  return call.entry + ' ' + std::to_string(call.block) + ' ' + std::to_string(call.n) + ' ' +
+         std::to_string(reinterpret_cast<std::uintptr_t>(call.out[0]));
 }
 
 }  // namespace
@@ -43,13 +44,13 @@ void Stream::flush() {
   log_call("flush");
 }
 
-CUresult Stream::launch(const Add& add) {
-  if (rule_for(add).fault == "refuse") return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+CUresult Stream::launch(const Call& call) {
+  if (rule_for(call).fault == "refuse") return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
   if (capture_ != nullptr) {
-    capture_->push_back(add);
+    capture_->push_back(call);
   } else {
-    log_call((gate_open_ != nullptr ? "launch " : "check ") + describe(add));
-    execute(add);
+    log_call((gate_open_ != nullptr ? "launch " : "check ") + describe(call));
+    execute(call);
   }
   return CUDA_SUCCESS;
 }
@@ -58,11 +59,11 @@ Graph* Stream::end_capture() { return std::exchange(capture_, nullptr); }
 
 void Stream::replay(const Graph& graph) {
   log_call("graph " + describe(graph.at(0)) + ' ' + std::to_string(graph.size()));
-  for (const Add& add : graph) execute(add);
+  for (const Call& call : graph) execute(call);
 }
 
-void Stream::execute(const Add& add) {
-  const Rule rule = rule_for(add);
+void Stream::execute(const Call& call) {
+  const Rule rule = rule_for(call);
   const bool timed = gate_open_ != nullptr;
   const auto strikes = [&](const std::string& fault) {
     return rule.fault == fault || (timed && rule.fault == fault + "_timed");
@@ -70,12 +71,12 @@ void Stream::execute(const Add& add) {
   if (strikes("die")) std::raise(SIGKILL);
   if (strikes("trap")) state_ = CUDA_ERROR_LAUNCH_FAILED;
   if (strikes("hang")) hangs_ = true;
-  if (!timed) return run_add(add, rule.fault);
+  if (!timed) return run_call(call, rule.fault);
 
   if (strikes("timer_zero")) timer_error_ = 0;
   if (strikes("timer_nan")) timer_error_ = std::nan("");
   if (strikes("timer_negative")) timer_error_ = -1;
-  const double ideal_us = launch_us + static_cast<double>(add.bytes_moved()) / bytes_per_us;
+  const double ideal_us = launch_us + static_cast<double>(call.bytes_moved) / bytes_per_us;
   const double slowdown = (clock_us_ < script().slow_start_us ? 1.3 : 1) / script().clock_share;
   const double noise = std::exp(script().noise * std::normal_distribution()(rng_));
   clock_us_ += ideal_us * rule.factor * slowdown * noise;

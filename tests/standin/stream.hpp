@@ -10,7 +10,7 @@
 
 namespace standin {
 
-using Graph = std::vector<Add>;
+using Graph = std::vector<Call>;
 
 struct Event {
   double clock_us = 0;
@@ -23,7 +23,7 @@ class Stream {
  public:
   void gate(const unsigned* open);
   void flush();
-  CUresult launch(const Add& add);
+  CUresult launch(const Call& call);
 
   void begin_capture(Graph* graph) { capture_ = graph; }
   Graph* end_capture();
@@ -33,7 +33,7 @@ class Stream {
   CUresult synchronize();
 
  private:
-  void execute(const Add& add);
+  void execute(const Call& call);
 
   std::mt19937 rng_{script().seed};
   double clock_us_ = 0;

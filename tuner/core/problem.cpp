@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
 
 namespace vectune {
@@ -53,13 +52,5 @@ Cache parse_cache(std::string_view text) {
 }
 
 std::string name_of(Cache cache) { return cache == Cache::cold ? "cold" : "warm"; }
-
-std::string describe(const Workload& workload) {
-  return join({one_line(workload.op), name_of(workload.dtype), name_of(workload.cache)}, " ");
-}
-
-std::string describe(const Problem& problem) {
-  return describe(problem.workload) + " at " + format_size(problem.n);
-}
 
 }  // namespace vectune

@@ -20,7 +20,7 @@ std::string name_of(Cache cache);
 
 /// A problem less its size: what one exported function computes.
 struct Workload {
-  std::string op;
+  std::string op;  ///< An op's key.
   Dtype dtype = Dtype::f16;
   Cache cache = Cache::cold;
 
@@ -33,9 +33,5 @@ struct Problem {
 
   bool operator==(const Problem&) const = default;
 };
-
-/// "add f16 cold", and "add f16 cold at 2^20".
-std::string describe(const Workload& workload);
-std::string describe(const Problem& problem);
 
 }  // namespace vectune

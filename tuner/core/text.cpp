@@ -42,6 +42,15 @@ std::string lowercase(std::string_view text) {
   return result;
 }
 
+std::string capitalized(std::string_view name) {
+  std::string result;
+  for (std::string word : split(name, '_')) {
+    word[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(word[0])));
+    result += word;
+  }
+  return result;
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> pieces;
   for (;;) {

@@ -12,6 +12,8 @@ namespace vectune {
 
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
+/// "SumRows" for "sum_rows".
+std::string capitalized(std::string_view name);
 
 /// The pieces between separators, trimmed. Empty pieces are kept.
 std::vector<std::string> split(std::string_view text, char separator);

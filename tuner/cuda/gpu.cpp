@@ -61,6 +61,16 @@ Handle Gpu::allocate_mapped(std::size_t bytes) const {
   return owning(address, "cuMemFreeHost");
 }
 
+void Gpu::zero(void* memory, std::size_t bytes) const {
+  CUDA_CALL(cuMemsetD8Async, reinterpret_cast<CUdeviceptr>(memory), 0, bytes,
+            static_cast<CUstream>(stream_));
+}
+
+void Gpu::read(void* to, const void* memory, std::size_t bytes) const {
+  synchronize();
+  CUDA_CALL(cuMemcpyDtoH_v2, to, reinterpret_cast<CUdeviceptr>(memory), bytes);
+}
+
 void* Gpu::load_module(const std::string& cubin) const {
   CUmodule module = nullptr;
   CUDA_CALL(cuModuleLoadData, &module, cubin.data());

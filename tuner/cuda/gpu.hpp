@@ -61,6 +61,10 @@ class Gpu {
   /// Host memory that kernels can reach at the same address.
   Handle allocate_mapped(std::size_t bytes) const;
 
+  /// These two are in order with the launches. `read` waits for them.
+  void zero(void* memory, std::size_t bytes) const;
+  void read(void* to, const void* memory, std::size_t bytes) const;
+
   /// The module stays loaded until the process ends.
   void* load_module(const std::string& cubin) const;
   /// Also loads the kernel's code, which the driver would otherwise leave to its first launch.
@@ -73,6 +77,9 @@ class Gpu {
     launch_with(how, pointers);
   }
 
+  /// `arguments` has the address of each.
+  void launch_with(const Launch& how, void** arguments) const;
+
   /// The launches that `enqueue` makes, as a graph that is ready to replay.
   Handle capture(const std::function<void()>& enqueue) const;
   void replay(const Handle& graph) const;
@@ -84,8 +91,6 @@ class Gpu {
   void synchronize() const;
 
  private:
-  void launch_with(const Launch& how, void** arguments) const;
-
   DeviceDetails details_;
   void* stream_ = nullptr;
 };

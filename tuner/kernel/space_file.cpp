@@ -12,7 +12,7 @@ using View = toml::node_view<const toml::node>;
 template <class T>
 const auto& expect(View node) {
   if (const auto* found = node.as<T>()) return *found;
-  throw bad_input("space.toml: an entry is missing or has the wrong type");
+  throw bad_input("an entry is missing or has the wrong type");
 }
 
 Value value_of(View node) {
@@ -28,8 +28,7 @@ SpaceDefinition read_definition(const toml::table& file) {
     for (const toml::node& value : expect<toml::array>(entry["values"])) {
       parameter.values.push_back(value_of(View(value)));
     }
-    if (parameter.values.empty())
-      throw bad_input("space.toml: " + parameter.name + " has no values");
+    if (parameter.values.empty()) throw bad_input(parameter.name + " has no values");
     definition.default_config.settings.push_back({parameter.name, value_of(entry["default"])});
     definition.parameters.push_back(std::move(parameter));
   }
@@ -44,15 +43,33 @@ SpaceDefinition read_definition(const toml::table& file) {
   return definition;
 }
 
+std::vector<SpaceDefinition::Fact> facts_about(const Op& op) {
+  const int layout = op.kind == Op::Kind::sum_rows ? 1 + static_cast<int>(op.row_sum.layout) : 0;
+  return {{{"inputs"}, op.formula.inputs()},
+          {{"outputs"}, op.formula.outputs()},
+          {{"layout", {"separate", "planar", "interleaved"}}, layout},
+          {{"producers", {"none", "store", "atomic", "vector_atomic"}},
+           static_cast<int>(op.row_sum.producers)}};
+}
+
 }  // namespace
 
-SpaceDefinition Templates::space_definition() const {
+SpaceDefinition Templates::space_definition(const Op& op) const {
+  const std::string name = op.kind == Op::Kind::sum ? "sum_space.toml" : "space.toml";
+  SpaceDefinition definition;
   try {
-    return read_definition(toml::parse(text("space.toml")));
+    definition = read_definition(toml::parse(text(name)));
   } catch (const toml::parse_error& error) {
-    throw bad_input(
-        fmt::format("space.toml:{}: {}", error.source().begin.line, error.description()));
+    throw bad_input(fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()));
+  } catch (const Error& error) {
+    throw bad_input(name + ": " + error.what());
   }
+  definition.facts = facts_about(op);
+  for (Setting& setting : definition.default_config.settings) {
+    if (op.row_sum.producers == RowSum::Producers::atomic && setting.name == "vec_bytes")
+      setting.value = 4;
+  }
+  return definition;
 }
 
 }  // namespace vectune

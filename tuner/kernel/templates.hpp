@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tuner/op/op.hpp"
 #include "tuner/space/rules.hpp"
 
 namespace vectune {
@@ -22,7 +23,7 @@ class Templates {
   /// The named files and all that they include, as one text with each file once.
   std::string amalgamate(const std::vector<std::string>& names) const;
 
-  SpaceDefinition space_definition() const;
+  SpaceDefinition space_definition(const Op& op) const;
 
  private:
   std::map<std::string, std::string> files_;

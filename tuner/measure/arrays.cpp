@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
+#include <numeric>
 #include <thread>
 
-#include "tuner/measure/checker.hpp"
 #include "tuner/measure/method.hpp"
+#include "tuner/measure/probing.hpp"
+#include "tuner/op/work.hpp"
 
 namespace vectune {
 namespace {
@@ -16,43 +19,87 @@ constexpr std::uint64_t smallest_pooled_bytes = 32 << 20;
 // Far slower than any GPU that vectune supports wipes its memory.
 constexpr std::uint64_t wiped_bytes_per_us = 100'000;
 
+template <class Real>
+void append_scalars(std::vector<std::uint64_t>& words, const Workload& workload) {
+  std::vector<Real> scalars(Formula::max_scalars);
+  for (int i = 0; i < std::ssize(scalars); ++i)
+    scalars[i] = static_cast<Real>(timed_scalar(i, workload.dtype));
+  const std::size_t before = words.size();
+  words.resize(before + scalars.size() * sizeof(Real) / sizeof(std::uint64_t));
+  std::memcpy(&words[before], scalars.data(), scalars.size() * sizeof(Real));
+}
+
 }  // namespace
 
-Arrays::Arrays(const Gpu& gpu, std::uint64_t bytes_each) {
-  for (Handle& array : memory_) array = gpu.allocate(bytes_each + 2 * guard_bytes);
+std::vector<std::uint64_t> allocation_bytes(const Problem& problem) {
+  std::vector<std::uint64_t> bytes;
+  for (const ArrayUse& use : arrays_of(problem))
+    bytes.push_back(use.elements * element_bytes(problem.workload.dtype));
+  if (workspace_bytes(problem) > 0) bytes.push_back(workspace_bytes(problem));
+  return bytes;
 }
 
-Operands Arrays::operands(std::uint64_t n) const {
-  const auto start = [&](int i) { return static_cast<char*>(memory_[i].get()) + guard_bytes; };
-  return {start(0), start(1), start(2), n};
+std::uint64_t total(const std::vector<std::uint64_t>& bytes) {
+  return std::accumulate(bytes.begin(), bytes.end(), std::uint64_t{0});
 }
 
-void ArrayPool::reserve(std::uint64_t bytes_each) {
+Operands make_operands(const Problem& problem, const std::vector<void*>& arrays) {
+  const std::vector<ArrayUse> uses = arrays_of(problem);
+  const auto address = [&](std::size_t i) { return reinterpret_cast<std::uint64_t>(arrays[i]); };
+  std::vector<std::uint64_t> words;
+  for (const auto role : {&ArrayUse::read, &ArrayUse::written}) {
+    for (std::size_t i = 0; i < uses.size(); ++i) {
+      if (uses[i].*role) words.push_back(address(i));
+    }
+    if (words.empty()) words.push_back(0);
+  }
+  words.insert(words.end(), {problem.n, arrays.size() > uses.size() ? address(uses.size()) : 0});
+  const Dtype dtype = problem.workload.dtype;
+  (dtype == Dtype::f64   ? append_scalars<double>
+   : dtype == Dtype::i32 ? append_scalars<int>
+                         : append_scalars<float>)(words, problem.workload);
+  return {problem, arrays, words};
+}
+
+Arrays::Arrays(const Gpu& gpu, const std::vector<std::uint64_t>& bytes) : bytes_(bytes) {
+  for (const std::uint64_t size : bytes) memory_.push_back(gpu.allocate(size + 2 * guard_bytes));
+}
+
+bool Arrays::holds(const std::vector<std::uint64_t>& bytes) const {
+  return bytes.size() <= bytes_.size() &&
+         std::equal(bytes.begin(), bytes.end(), bytes_.begin(), std::less_equal<>());
+}
+
+Operands Arrays::operands(const Problem& problem) const {
+  std::vector<void*> starts(allocation_bytes(problem).size());
+  for (std::size_t i = 0; i < starts.size(); ++i)
+    starts[i] = static_cast<char*>(memory_[i].get()) + guard_bytes;
+  return make_operands(problem, starts);
+}
+
+void ArrayPool::reserve(const Problem& problem) {
+  const std::vector<std::uint64_t> needed = allocation_bytes(problem);
   // After a size of which few sets fit, a smaller one gets its full number again.
-  if (sets_.size() == allocations_per_heat ? bytes_each <= bytes_each_
-                                           : !sets_.empty() && bytes_each == bytes_each_)
+  if (sets_.size() == allocations_per_heat ? sets_.front().holds(needed)
+                                           : !sets_.empty() && needed == bytes_)
     return;
-  const std::uint64_t freed = 3 * bytes_each_ * sets_.size();
+  const std::uint64_t freed = total(bytes_) * sets_.size();
   const auto wiped =
       std::chrono::steady_clock::now() + std::chrono::microseconds(freed / wiped_bytes_per_us);
   sets_.clear();
 
-  const std::uint64_t room = gpu_.free_bytes() / 10 * 9 / 3;
-  bytes_each_ = std::max(bytes_each, std::min(smallest_pooled_bytes, room / allocations_per_heat));
+  const std::uint64_t room = gpu_.free_bytes() / 10 * 9;
+  bytes_ = needed;
+  for (std::uint64_t& size : bytes_) size = std::max(size, smallest_pooled_bytes);
+  if (total(bytes_) * allocations_per_heat > room) bytes_ = needed;
   const std::uint64_t count =
-      std::clamp<std::uint64_t>(room / bytes_each_, 1, allocations_per_heat);
+      std::clamp<std::uint64_t>(room / total(bytes_), 1, allocations_per_heat);
   try {
-    while (sets_.size() < count) sets_.emplace_back(gpu_, bytes_each_);
+    while (sets_.size() < count) sets_.emplace_back(gpu_, bytes_);
   } catch (const CudaError& error) {
     if (error.cause() != CudaError::Cause::out_of_memory || sets_.empty()) throw;
   }
   std::this_thread::sleep_until(wiped);
-}
-
-void LoadedKernel::enqueue(const Gpu& gpu, const Operands& operands) const {
-  const unsigned grid = grid_blocks(shape, operands.n * element_bytes, blocks_per_wave);
-  gpu.launch({kernel, grid, shape.block, shared_bytes, dependent}, operands.a, operands.b,
-             operands.c, operands.n);
 }
 
 }  // namespace vectune

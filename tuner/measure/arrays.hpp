@@ -1,31 +1,38 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <vector>
 
+#include "tuner/core/problem.hpp"
 #include "tuner/cuda/gpu.hpp"
-#include "tuner/kernel/plan.hpp"
 
 namespace vectune {
 
-/// The arguments of one launch.
+/// The bytes of each of the problem's arrays, and then of its workspace if it has one.
+std::vector<std::uint64_t> allocation_bytes(const Problem& problem);
+std::uint64_t total(const std::vector<std::uint64_t>& bytes);
+
+/// What one call works on.
 struct Operands {
-  void* a = nullptr;
-  void* b = nullptr;
-  void* c = nullptr;
-  std::uint64_t n = 0;
+  Problem problem;
+  std::vector<void*> arrays;            ///< As `allocation_bytes` lists them.
+  std::vector<std::uint64_t> argument;  ///< The kernels' `Arrays`, word by word.
 };
 
-/// Three arrays in device memory, each with room for guards on both sides.
+Operands make_operands(const Problem& problem, const std::vector<void*>& arrays);
+
+/// Arrays in device memory, each with room for guards on both sides.
 class Arrays {
  public:
-  Arrays(const Gpu& gpu, std::uint64_t bytes_each);
+  Arrays(const Gpu& gpu, const std::vector<std::uint64_t>& bytes);
 
-  /// The first `n` elements of each.
-  Operands operands(std::uint64_t n) const;
+  bool holds(const std::vector<std::uint64_t>& bytes) const;
+  /// The start of as many as the problem needs.
+  Operands operands(const Problem& problem) const;
 
  private:
-  std::array<Handle, 3> memory_;
+  std::vector<std::uint64_t> bytes_;
+  std::vector<Handle> memory_;
 };
 
 /// Sets of arrays that are used in turn, and kept from one problem to the next. The driver wipes
@@ -34,28 +41,16 @@ class ArrayPool {
  public:
   explicit ArrayPool(const Gpu& gpu) : gpu_(gpu) {}
 
-  /// Makes room for arrays of this size. Throws an `out_of_memory` CudaError if no set fits.
-  void reserve(std::uint64_t bytes_each);
+  /// Makes room for the problem. Throws an `out_of_memory` CudaError if no set fits.
+  void reserve(const Problem& problem);
   std::size_t size() const { return sets_.size(); }
   const Arrays& next() { return sets_[turn_++ % sets_.size()]; }
 
  private:
   const Gpu& gpu_;
   std::vector<Arrays> sets_;
-  std::uint64_t bytes_each_ = 0;
+  std::vector<std::uint64_t> bytes_;
   std::size_t turn_ = 0;
-};
-
-/// A kernel that is loaded, with its launch for any size.
-struct LoadedKernel {
-  Kernel kernel;
-  Shape shape{};
-  bool dependent = false;
-  unsigned shared_bytes = 0;
-  unsigned blocks_per_wave = 0;
-  int element_bytes = 0;
-
-  void enqueue(const Gpu& gpu, const Operands& operands) const;
 };
 
 }  // namespace vectune

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/core/trial.hpp"
+#include "tuner/core/record.hpp"
 #include "tuner/kernel/plan.hpp"
 
 namespace vectune {
@@ -9,15 +9,15 @@ namespace vectune {
 struct Enrolment {
   std::size_t id = 0;
   std::string module;
-  std::string entry;
-  Shape shape{};
-  bool dependent = false;
+  std::vector<PlannedLaunch> launches;
+  std::size_t main = 0;
 };
 
 struct Verification {
   TrialStatus status = TrialStatus::ok;
   std::string detail;
   int blocks_per_sm = 0;
+  Accuracy accuracy;
 };
 
 }  // namespace vectune

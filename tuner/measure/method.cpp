@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tuner/kernel/plan.hpp"
+#include "tuner/op/work.hpp"
 
 namespace vectune {
 

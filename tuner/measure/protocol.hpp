@@ -4,8 +4,8 @@
 //
 //   devices                      -> {devices}
 //   open {index}                 -> {details}
-//   probes {cubin}               -> nothing
-//   problem {problem}            -> {allocations} or {no_room}
+//   timers {cubin}               -> nothing
+//   problem {problem, probes}    -> {allocations} or {no_room}. `probes` names a loaded module.
 //   move                         -> {}, once the problem is on its next allocation
 //   load {modules}               -> {}
 //   check {contenders}           -> one Verification for each contender
@@ -30,8 +30,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceDetails, device, cuda_version, shared_p
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Health, sm_clock_mhz, other_processes, throttle_reasons)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workload, op, dtype, cache)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, workload, n)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, block, tile_bytes, staging_bytes, waves, resident)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enrolment, id, module, entry, shape, dependent)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verification, status, detail, blocks_per_sm)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, block, tile_bytes, staging_bytes, waves, resident,
+                                   most_blocks, rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedLaunch, entry, shape, dependent)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accuracy, rms, worst)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enrolment, id, module, launches, main)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verification, status, detail, blocks_per_sm, accuracy)
 
 }  // namespace vectune

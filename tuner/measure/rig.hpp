@@ -13,10 +13,10 @@ namespace vectune {
 /// All that the worker keeps on the GPU: modules, one problem's arrays and its contenders.
 class Rig {
  public:
-  Rig(const Gpu& gpu, const std::string& probe_cubin);
+  Rig(const Gpu& gpu, const std::string& timing_cubin);
 
   /// Throws an `out_of_memory` CudaError if the arrays do not fit.
-  void set_problem(const Problem& problem);
+  void set_problem(const Problem& problem, const std::string& probes);
   /// Moves the problem to other memory, if the GPU has room for a second copy.
   void next_allocation();
   std::size_t allocations() const { return pool_.size(); }
@@ -29,15 +29,17 @@ class Rig {
             const std::function<void(const std::vector<double>&)>& report);
 
  private:
+  Contender prepare(const Enrolment& enrolment) const;
+
   const Gpu& gpu_;
-  void* probes_;
   Stopwatch stopwatch_;
   std::map<std::string, void*> modules_;
   Problem problem_;
   std::optional<Checker> checker_;
   ArrayPool pool_;
+  Checker::Bench small_;
   Operands operands_;
-  std::map<std::size_t, LoadedKernel> contenders_;
+  std::map<std::size_t, Contender> contenders_;
 };
 
 }  // namespace vectune

@@ -18,10 +18,10 @@ constexpr auto warm_up_time = 200ms;
 
 }  // namespace
 
-Stopwatch::Stopwatch(const Gpu& gpu, void* probes)
+Stopwatch::Stopwatch(const Gpu& gpu, void* timers)
     : gpu_(gpu),
-      flush_(gpu.find_kernel(probes, "overwrite_l2")),
-      gate_(gpu.find_kernel(probes, "gate")),
+      flush_(gpu.find_kernel(timers, "overwrite_l2")),
+      gate_(gpu.find_kernel(timers, "gate")),
       scratch_(gpu.allocate(flush_bytes(gpu.details().device))),
       gate_open_(gpu.allocate_mapped(sizeof(unsigned))),
       start_(gpu.create_event()),
@@ -40,10 +40,10 @@ void Stopwatch::warm_up() const {
   }
 }
 
-const Handle& Stopwatch::graph_of(const LoadedKernel& contender, const Operands& operands,
+const Handle& Stopwatch::graph_of(const Contender& contender, const Operands& operands,
                                   int launches) {
   if (graphs_.size() > most_graphs) forget_graphs();
-  Handle& graph = graphs_[{&contender, operands.c}];
+  Handle& graph = graphs_[{&contender, operands.arrays.back()}];
   if (!graph) {
     graph = gpu_.capture([&] {
       for (int i = 0; i < launches; ++i) contender.enqueue(gpu_, operands);
@@ -73,7 +73,7 @@ double Stopwatch::span_us(const std::function<void()>& before,
       "CUDA_LAUNCH_BLOCKING, leave any profiler, or relieve the host");
 }
 
-double Stopwatch::time(const LoadedKernel& contender, const Problem& problem,
+double Stopwatch::time(const Contender& contender, const Problem& problem,
                        const Operands& operands) {
   const auto launch = [&] { contender.enqueue(gpu_, operands); };
   if (problem.workload.cache == Cache::cold) return span_us([&] { flush(); }, launch);

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "tuner/measure/arrays.hpp"
+#include "tuner/measure/contender.hpp"
 
 namespace vectune {
 
@@ -12,21 +12,21 @@ namespace vectune {
 /// scatters five times as much.
 class Stopwatch {
  public:
-  /// `probes` is the loaded module of templates/probe.
-  Stopwatch(const Gpu& gpu, void* probes);
+  /// `timers` is the loaded module of templates/probe/timing.cuh.
+  Stopwatch(const Gpu& gpu, void* timers);
 
   /// Keeps the GPU busy until its clocks have left their idle state.
   void warm_up() const;
 
   /// Microseconds a launch.
-  double time(const LoadedKernel& contender, const Problem& problem, const Operands& operands);
+  double time(const Contender& contender, const Problem& problem, const Operands& operands);
 
   /// Must be called when arrays or contenders go: graphs hold on to both.
   void forget_graphs() { graphs_.clear(); }
 
  private:
   void flush() const;
-  const Handle& graph_of(const LoadedKernel& contender, const Operands& operands, int launches);
+  const Handle& graph_of(const Contender& contender, const Operands& operands, int launches);
 
   /// The time of `timed`, which follows `before`.
   double span_us(const std::function<void()>& before, const std::function<void()>& timed) const;
@@ -38,7 +38,7 @@ class Stopwatch {
   Handle gate_open_;
   Handle start_;
   Handle stop_;
-  std::map<std::pair<const LoadedKernel*, void*>, Handle> graphs_;  // By kernel and output.
+  std::map<std::pair<const Contender*, void*>, Handle> graphs_;  // By contender and arrays.
 };
 
 }  // namespace vectune

@@ -36,18 +36,21 @@ Track::Track(const Templates& templates, const TrackOptions& options)
       device_(worker_->details().device),
       compiler_(device_.model.arch, worker_->details().cuda_version, options.cache_folder),
       rng_(options.seed) {
-  const Built probes =
-      compiler_.build("", {templates.amalgamate({"probe.cuh", "timing.cuh"})}).front();
-  if (!probes.module) throw run_failed("the checking kernels do not compile: " + probes.error);
-  probes_ = probes.module;
-  worker_->install_probes(*probes_);
+  timers_ = build_whole(templates.amalgamate({"timing.cuh"}));
+  worker_->install_timers(*timers_);
+}
+
+ModulePtr Track::build_whole(const std::string& source) {
+  const Built built = compiler_.build("", {source}).front();
+  if (!built.module) throw run_failed("the checking kernels do not compile: " + built.error);
+  return built.module;
 }
 
 Worker& Track::worker() {
   if (!worker_) {
     worker_ = std::make_unique<Worker>(options_.device_index);
-    worker_->install_probes(*probes_);
-    worker_->set_problem(problem_);
+    worker_->install_timers(*timers_);
+    worker_->set_problem(problem_, probes_);
   }
   return *worker_;
 }
@@ -58,9 +61,13 @@ void Track::discard_worker() {
 }
 
 Clock::duration Track::patience() const {
-  // A poor config is some times slower than a good one, and a check costs several launches.
-  const std::chrono::duration<double, std::micro> explained(100 *
-                                                            expected_sample_us(problem_, device_));
+  // A poor config is some times slower than a good one, and a check costs several launches. The
+  // reference is in f64, of which some GPUs do little.
+  constexpr double reference_us_per_node = 1e-3;
+  const std::size_t nodes = problem_.n * op_of(problem_.workload).formula.nodes.size();
+  const std::chrono::duration<double, std::micro> explained(
+      100 * expected_sample_us(problem_, device_) +
+      reference_us_per_node * static_cast<double>(nodes));
   return options_.timeout + std::chrono::duration_cast<Clock::duration>(explained);
 }
 
@@ -68,11 +75,18 @@ void Track::set_problem(const Problem& problem) {
   problem_ = problem;
   preamble_ = device_source(templates_, problem.workload);
   candidates_.clear();
-  worker().set_problem(problem);
+  const bool is_exact = !op_of(problem.workload).formula.has_approximations();
+  probes_ = build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
+                        templates_.amalgamate({"probe.cuh"}));
+  worker().set_problem(problem, probes_);
 }
 
 int Track::blocks_per_sm(const Config& config) const {
   return candidates_.at(to_string(config)).state.blocks_per_sm;
+}
+
+Accuracy Track::accuracy(const Config& config) const {
+  return candidates_.at(to_string(config)).state.accuracy;
 }
 
 std::vector<Track::Candidate*> Track::build(const std::vector<Entrant>& entrants) {
@@ -84,7 +98,7 @@ std::vector<Track::Candidate*> Track::build(const std::vector<Entrant>& entrants
     Candidate& candidate = *field.emplace_back(&place->second);
     if (!is_new) continue;
     candidate.id = candidates_.size();
-    candidate.plan = make_plan(problem_.workload, entrant.config);
+    candidate.plan = make_plan(problem_, entrant.config);
     fresh.push_back(&candidate);
     definitions.push_back(candidate.plan.definition);
   }
@@ -109,8 +123,7 @@ void Track::enrol(const std::vector<Candidate*>& field) {
       if (candidate->failed() || candidate->enrolled || (late && !has_passed)) continue;
       const Plan& plan = candidate->plan;
       waiting.push_back(candidate);
-      enrolments.push_back(
-          {candidate->id, candidate->module->id, plan.entry, plan.shape, plan.dependent});
+      enrolments.push_back({candidate->id, candidate->module->id, plan.launches, plan.main});
       modules.push_back(candidate->module);
     }
     if (waiting.empty()) return;

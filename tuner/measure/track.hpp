@@ -45,6 +45,7 @@ class Track {
 
   /// Of a config that has raced on this problem.
   int blocks_per_sm(const Config& config) const;
+  Accuracy accuracy(const Config& config) const;
 
   int allocations() { return worker().allocations(); }
   Health health() { return worker().health(); }
@@ -61,6 +62,7 @@ class Track {
   };
   using Samples = std::vector<std::vector<double>>;
 
+  ModulePtr build_whole(const std::string& source);
   Worker& worker();
   void discard_worker();
   Clock::duration patience() const;
@@ -77,6 +79,7 @@ class Track {
   std::unique_ptr<Worker> worker_;
   Device device_;
   Compiler compiler_;
+  ModulePtr timers_;
   ModulePtr probes_;
   Rng rng_;
   Problem problem_;

@@ -40,12 +40,14 @@ Worker::Worker(int device_index)
     : child_(worker_role),
       details_(ask(child_, {{"do", "open"}, {"index", device_index}}).at("details")) {}
 
-void Worker::install_probes(const Module& probes) {
-  child_.channel().send({{"do", "probes"}, {"cubin", probes.cubin}});
+void Worker::install_timers(const Module& timers) {
+  child_.channel().send({{"do", "timers"}, {"cubin", timers.cubin}});
 }
 
-void Worker::set_problem(const Problem& problem) {
-  const Message reply = ask(child_, {{"do", "problem"}, {"problem", problem}});
+void Worker::set_problem(const Problem& problem, const ModulePtr& probes) {
+  load({probes});
+  const Message reply =
+      ask(child_, {{"do", "problem"}, {"problem", problem}, {"probes", probes->id}});
   if (reply.contains("no_room")) throw NoRoom(reply.at("no_room"));
   allocations_ = reply.at("allocations");
 }

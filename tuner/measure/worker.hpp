@@ -46,9 +46,10 @@ class Worker {
   const DeviceDetails& details() const { return details_; }
 
   /// Comes first. It returns while the GPU still warms up.
-  void install_probes(const Module& probes);
+  void install_timers(const Module& timers);
 
-  void set_problem(const Problem& problem);
+  /// `probes` holds the kernels that check it.
+  void set_problem(const Problem& problem, const ModulePtr& probes);
   void next_allocation();
   /// How many copies of the problem's arrays it takes turns on.
   int allocations() const { return allocations_; }

@@ -24,10 +24,10 @@ class Server {
       parent.send({{"devices", devices()}});
     } else if (verb == "open") {
       parent.send({{"details", open(request.at("index"))}});
-    } else if (verb == "probes") {
-      install_probes(request.at("cubin"));
+    } else if (verb == "timers") {
+      install_timers(request.at("cubin"));
     } else if (verb == "problem") {
-      parent.send(set_problem(request.at("problem")));
+      parent.send(set_problem(request.at("problem"), request.at("probes")));
     } else if (verb == "move") {
       rig_->next_allocation();
       parent.send(Message::object());
@@ -59,7 +59,7 @@ class Server {
     return details;
   }
 
-  void install_probes(const std::string& cubin) {
+  void install_timers(const std::string& cubin) {
     try {
       rig_.emplace(*gpu_, cubin);
     } catch (const CudaError& error) {
@@ -68,9 +68,9 @@ class Server {
     }
   }
 
-  Message set_problem(const Problem& problem) {
+  Message set_problem(const Problem& problem, const std::string& probes) {
     try {
-      rig_->set_problem(problem);
+      rig_->set_problem(problem, probes);
       return {{"allocations", rig_->allocations()}};
     } catch (const CudaError& error) {
       if (error.cause() != CudaError::Cause::out_of_memory) throw;
@@ -78,7 +78,7 @@ class Server {
       return {{"no_room",
                fmt::format("it does not fit the GPU: its arrays need {:.2f} GiB and {:.2f} GiB "
                            "are free. Choose a smaller size, or free some memory",
-                           gib(bytes_moved(problem)), gib(gpu_->free_bytes()))}};
+                           gib(total(allocation_bytes(problem))), gib(gpu_->free_bytes()))}};
     }
   }
 

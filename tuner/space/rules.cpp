@@ -53,6 +53,7 @@ SpaceRules::SpaceRules(SpaceDefinition definition) : definition_(std::move(defin
   }
   variables_.insert(variables_.end(),
                     {{"arch", {}}, {"element_bytes", {}}, {"n", {}}, {"cache", {"cold", "warm"}}});
+  for (const auto& fact : definition_.facts) variables_.push_back(fact.variable);
   for (const auto& rule : definition_.rules) rules_.emplace_back(rule.holds, variables_);
 }
 
@@ -95,6 +96,7 @@ std::vector<std::int64_t> SpaceRules::encode(const Config& config, const Target&
   const auto& [workload, n] = target.problem;
   values.insert(values.end(), {target.arch, element_bytes(workload.dtype),
                                static_cast<std::int64_t>(n), static_cast<int>(workload.cache)});
+  for (const auto& fact : definition_.facts) values.push_back(fact.value);
   return values;
 }
 

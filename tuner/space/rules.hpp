@@ -17,10 +17,17 @@ struct SpaceDefinition {
     std::string why;
   };
 
+  /// Something fixed that rules may name, such as how many inputs the op has.
+  struct Fact {
+    Variable variable;
+    std::int64_t value = 0;
+  };
+
   std::vector<Parameter> parameters;  ///< The first names the kernel family.
   Config default_config;
   std::vector<Rule> rules;
   std::vector<std::string> worthwhile;
+  std::vector<Fact> facts;
 };
 
 /// What a job changes.
@@ -65,7 +72,7 @@ class SpaceRules {
   std::vector<Constraint> constraints(const SpaceEdits& edits) const;
 
   SpaceDefinition definition_;
-  std::vector<Variable> variables_;  // The parameters, then the facts of the target.
+  std::vector<Variable> variables_;  // The parameters, the target, then the facts.
   std::vector<Constraint> rules_;
 };
 

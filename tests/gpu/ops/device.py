@@ -14,6 +14,7 @@ NAN_BYTE, DIRTY_BYTE = 0xFF, 0x5B
 
 _library = None
 _guard_bytes = 0
+_streams = {}
 
 
 class CudaError(Exception):
@@ -48,9 +49,10 @@ def create(name, *arguments):
     return handle.value or 0
 
 
-@functools.cache
 def stream(index=0):
-    return create("create_stream")
+    if index not in _streams:
+        _streams[index] = create("create_stream")
+    return _streams[index]
 
 
 def capture(enqueue):

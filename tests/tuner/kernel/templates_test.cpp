@@ -3,6 +3,7 @@
 
 #include "tests/tuner/core/support.hpp"
 #include "tuner/cuda/nvrtc.hpp"
+#include "tuner/kernel/code.hpp"
 #include "tuner/kernel/plan.hpp"
 
 namespace vectune {
@@ -13,8 +14,10 @@ const Templates& templates() {
   return built_in;
 }
 
+const Op& add() { return op_of({"add"}); }
+
 const SpaceRules& rules() {
-  static const SpaceRules built_in(templates().space_definition());
+  static const SpaceRules built_in(templates().space_definition(add()));
   return built_in;
 }
 
@@ -24,6 +27,8 @@ const Nvrtc& nvrtc() {
 }
 
 Config config(std::string_view text) { return rules().complete(parse_config(text)); }
+
+Shape shape_of(const Config& settings) { return steps_of(add(), settings).front().shape; }
 
 Target target(int arch, Dtype dtype = Dtype::f16, Cache cache = Cache::warm) {
   return {{{"add", dtype, cache}, 1 << 24}, arch};
@@ -54,13 +59,11 @@ TEST(Templates, EveryValueInTheSpaceCompilesForItsArchitecture) {
   for (const int arch : nvrtc().architectures()) {
     if (arch < 75) continue;
     const Target where = target(arch, static_cast<Dtype>(compiled++ % 5));
-    std::map<std::string, std::string> definitions;
-    for (const Config& each : covering_configs(where)) {
-      const Plan plan = make_plan(where.problem.workload, each);
-      definitions[plan.entry] = plan.definition;
-    }
+    std::set<std::string> definitions;
+    for (const Config& each : covering_configs(where))
+      definitions.insert(make_plan(where.problem, each).definition);
     std::string source = device_source(templates(), where.problem.workload);
-    for (const auto& [entry, definition] : definitions) source += definition;
+    for (const std::string& definition : definitions) source += definition;
     const Compilation result = nvrtc().compile(source, arch);
     EXPECT_NE(result.cubin, "") << "sm_" << arch;
     EXPECT_EQ(result.log, "") << "sm_" << arch;
@@ -72,13 +75,13 @@ TEST(Templates, NoTwoHintsGiveTheSameMachineCode) {
   const Workload workload = target(90).problem.workload;
   const auto cubin = [&](const std::string& text) {
     const std::string source = device_source(templates(), workload) +
-                               config_struct(config(text), "Tuned") +
-                               entry_point(workload, "add", "Tuned", "Tuned::run");
+                               step_struct(steps_of(add(), config(text)).front(), "Tuned") +
+                               entry_point("add", "Timed", "Tuned");
     return nvrtc().compile(source, 90).cubin;
   };
   std::map<std::string, std::string> by_code = {{cubin("kernel=plain"), "the default"}};
   ASSERT_TRUE(by_code.contains(cubin("resident=1024"))) << "equal code must give equal files";
-  for (const Parameter& parameter : templates().space_definition().parameters) {
+  for (const Parameter& parameter : templates().space_definition(add()).parameters) {
     if (parameter.name != "load" && parameter.name != "store") continue;
     for (const Value& value : parameter.values) {
       const std::string text = parameter.name + '=' + to_string(value);

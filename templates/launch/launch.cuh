@@ -19,11 +19,11 @@ static cudaError_t launch(const Arrays<Op>& v, cudaStream_t stream) {
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
   cudaLaunchConfig_t config{};
-  config.gridDim = grid_blocks(shape, v.n * sizeof(*v.c), fit.blocks_per_wave);
+  config.gridDim = grid_blocks(shape, v.n * sizeof(*v.out[0]), fit.blocks_per_wave);
   config.blockDim = shape.block;
   config.dynamicSmemBytes = fit.shared_bytes;
   config.stream = stream;
   config.attrs = &overlap;
   config.numAttrs = Config::dependent != Dependent::off && fit.can_wait;
-  return cudaLaunchKernelEx(&config, kernel<Op, Config>, v.a, v.b, v.c, v.n);
+  return cudaLaunchKernelEx(&config, kernel<Op, Config>, v);
 }

@@ -33,8 +33,6 @@ cudaError_t find_fit(Kernel kernel, const Shape& shape, int device, Fit& fit) {
 
 // This and `launch` are static: each source file may be built for other architectures.
 template <class Op, class Config>
-static __global__ void __launch_bounds__(Config::block)
-    kernel(const typename Op::Element* a, const typename Op::Element* b, typename Op::Element* c,
-           size_t n) {
-  Config::run(Arrays<Op>{a, b, c, n});
+static __global__ void __launch_bounds__(Config::block) kernel(const Arrays<Op> v) {
+  Config::run(v);
 }

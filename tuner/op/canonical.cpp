@@ -1,0 +1,170 @@
+#include "tuner/op/canonical.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+namespace {
+
+using Node = Formula::Node;
+
+/// Orders terms whatever their names: the deepest first, and among leaves constants, scalars,
+/// read-only arrays, then updated ones.
+using Rank = std::pair<int, std::string>;
+
+std::vector<Rank> ranks_of(const Formula& formula) {
+  std::vector<Rank> ranks;
+  for (const Node& node : formula.nodes) {
+    Rank rank{0, fmt::format("0 {}", node.number)};
+    if (node.operation == Operation::scalar) rank.second = "1";
+    if (node.operation == Operation::input)
+      rank.second = formula.arrays[node.index].result ? "3" : "2";
+    if (!node.operands.empty()) {
+      std::vector<std::string> parts;
+      for (const int operand : node.operands) {
+        rank.first = std::min(rank.first, ranks[operand].first - 1);
+        parts.push_back(ranks[operand].second);
+      }
+      if (facts_of(node.operation).commutes) std::sort(parts.begin(), parts.end());
+      rank.second = fingerprint(facts_of(node.operation).name + ',' + join(parts, ","));
+    }
+    ranks.push_back(rank);
+  }
+  return ranks;
+}
+
+int place_in(std::vector<int>& order, int item) {
+  const auto place = std::find(order.begin(), order.end(), item) - order.begin();
+  if (place == std::ssize(order)) order.push_back(item);
+  return static_cast<int>(place);
+}
+
+class Printer {
+ public:
+  explicit Printer(const Formula& formula) : formula_(formula) {}
+
+  std::string text() {
+    std::vector<int> uses(formula_.nodes.size());
+    for (const Node& node : formula_.nodes) {
+      for (const int operand : node.operands) ++uses[operand];
+    }
+    for (const int result : formula_.results()) ++uses[result];
+
+    for (int i = 0; i < std::ssize(uses); ++i) {
+      if (uses[i] > 1 && !formula_.nodes[i].operands.empty()) keep(i);
+    }
+    for (int array = 0; array < std::ssize(formula_.arrays); ++array) {
+      if (const auto result = formula_.arrays[array].result) keep_overwritten(*result, array);
+    }
+    for (int array = 0; array < std::ssize(formula_.arrays); ++array) {
+      if (const auto result = formula_.arrays[array].result)
+        statements_.push_back(array_name(array) + " = " + term(*result));
+    }
+    return join(statements_, "; ");
+  }
+
+ private:
+  static std::string array_name(int index) { return {static_cast<char>('a' + index)}; }
+
+  void keep(int node) {
+    const std::string name = fmt::format("t{}", temporaries_.size() + 1);
+    statements_.push_back(name + " = " + term(node));
+    temporaries_[node] = name;
+  }
+
+  /// Keeps the old values that a term needs of arrays which are written before `array`.
+  void keep_overwritten(int index, int array) {
+    if (temporaries_.contains(index)) return;
+    const Node& node = formula_.nodes[index];
+    if (node.operation == Operation::input && node.index < array &&
+        formula_.arrays[node.index].result)
+      keep(index);
+    for (const int operand : node.operands) keep_overwritten(operand, array);
+  }
+
+  /// In brackets unless it binds tighter than `outer`.
+  std::string term(int index, int outer = 0) const {
+    if (temporaries_.contains(index)) return temporaries_.at(index);
+    const Node& node = formula_.nodes[index];
+    if (node.operation == Operation::input) return array_name(node.index);
+    if (node.operation == Operation::scalar) return canonical_scalar(node.index);
+    if (node.operation == Operation::constant) return fmt::format("{}", node.number);
+
+    const OperationFacts& facts = facts_of(node.operation);
+    const int own = facts.precedence;
+    std::vector<std::string> parts;
+    for (const int operand : node.operands) {
+      const bool continues_chain = parts.empty() && own >= facts_of(Operation::add).precedence;
+      parts.push_back(term(operand, continues_chain ? own - 1 : own));
+    }
+    if (facts.sign.empty()) return facts.name + '(' + join(parts, ", ") + ')';
+    const std::string text = facts.arity == 1   ? facts.sign + parts[0]
+                             : facts.arity == 2 ? join(parts, ' ' + facts.sign + ' ')
+                                                : parts[0] + " ? " + parts[1] + " : " + parts[2];
+    return own > outer ? text : '(' + text + ')';
+  }
+
+  const Formula& formula_;
+  std::map<int, std::string> temporaries_;
+  std::vector<std::string> statements_;
+};
+
+}  // namespace
+
+NamedFormula canonical(const NamedFormula& named) {
+  const Formula& old = named.formula;
+  const std::vector<Rank> ranks = ranks_of(old);
+  std::vector<std::pair<int, int>> written;  // Each array, with its result.
+  for (int array = 0; array < std::ssize(old.arrays); ++array) {
+    if (const auto result = old.arrays[array].result) written.emplace_back(array, *result);
+  }
+  const auto rank_of = [&](auto output) {
+    const auto turn = std::ranges::find(named.assigned, named.array_names[output.first]);
+    return std::tuple(ranks[output.second], old.arrays[output.first].read, turn);
+  };
+  std::sort(written.begin(), written.end(),
+            [&](auto a, auto b) { return rank_of(a) < rank_of(b); });
+
+  NamedFormula result;
+  std::vector<int> read_only;
+  std::vector<int> scalars;
+  std::map<int, int> copies;
+  const auto copy = [&](const auto& self, int index) -> int {
+    if (copies.contains(index)) return copies[index];
+    Node node = old.nodes[index];
+    if (facts_of(node.operation).commutes && ranks[node.operands[1]] < ranks[node.operands[0]])
+      std::swap(node.operands[0], node.operands[1]);
+    for (int& operand : node.operands) operand = self(self, operand);
+    if (node.operation == Operation::scalar) node.index = place_in(scalars, node.index);
+    if (node.operation == Operation::input) {
+      const auto place = std::ranges::find(written, node.index, &std::pair<int, int>::first);
+      node.index = place == written.end()
+                       ? place_in(read_only, node.index)
+                       : static_cast<int>(std::ssize(old.arrays) - (written.end() - place));
+    }
+    return copies[index] = result.formula.add(node);
+  };
+  for (auto& [array, node] : written) node = copy(copy, node);
+
+  for (const int array : read_only) {
+    result.formula.arrays.push_back({true, {}});
+    result.array_names.push_back(named.array_names[array]);
+  }
+  for (const auto& [array, node] : written) {
+    result.formula.arrays.push_back({old.arrays[array].read, node});
+    result.array_names.push_back(named.array_names[array]);
+  }
+  for (const int scalar : scalars) result.scalar_names.push_back(named.scalar_names[scalar]);
+  result.formula.scalars = old.scalars;
+  return result;
+}
+
+std::string canonical_text(const Formula& formula) { return Printer(formula).text(); }
+
+std::string canonical_scalar(int index) { return fmt::format("s{}", index + 1); }
+
+}  // namespace vectune
