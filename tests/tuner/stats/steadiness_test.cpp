@@ -1,0 +1,92 @@
+#include "tuner/stats/steadiness.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+#include <random>
+#include <vector>
+
+namespace vectune {
+namespace {
+
+constexpr int allocations = 6;
+
+struct Noise {
+  double time_us = 0;
+  double scatter = 0;
+  int count = 0;
+  double step_us = 0.032;
+};
+
+/// Skewed samples in timer steps, with outliers, on allocations that differ by up to 1%. `factor`
+/// is given the share of the race that has passed.
+Steadiness judge(std::mt19937_64& rng, const Noise& noise,
+                 const std::function<double(double)>& factor) {
+  std::normal_distribution<double> normal;
+  std::exponential_distribution<double> tail;
+  std::uniform_real_distribution<double> uniform;
+  std::vector<double> samples;
+  double bias = 0;
+  for (int i = 0; i < noise.count; ++i) {
+    if (i % (noise.count / allocations) == 0) bias = 0.01 * uniform(rng);
+    const double outlier = uniform(rng) < 0.02 ? uniform(rng) : 0;
+    const double time_us = noise.time_us * factor(1.0 * i / noise.count) *
+                           (1 + bias + outlier + noise.scatter * (normal(rng) / 2 + tail(rng)));
+    samples.push_back(std::round(time_us / noise.step_us) * noise.step_us);
+  }
+  return judge_steadiness(samples, allocations);
+}
+
+TEST(Steadiness, RarelyAlarmsOnOrdinaryNoise) {
+  std::mt19937_64 rng(1);
+  for (const Noise& noise :
+       {Noise{1, 0.005, 120}, Noise{4, 0.08, 30}, Noise{4, 0.08, 120}, Noise{39, 0.02, 48},
+        Noise{520, 0.0002, 60}, Noise{5.5, 0.03, 120, 1.024}}) {
+    int alarms = 0;
+    for (int repeat = 0; repeat < 400; ++repeat)
+      alarms += judge(rng, noise, [](double) { return 1; }).is_steady() ? 0 : 1;
+    EXPECT_LE(alarms, 4) << noise.time_us << " us, " << noise.count << " samples";
+  }
+}
+
+TEST(Steadiness, FindsTwoGroupsThatAlternate) {
+  std::mt19937_64 rng(1);
+  const Steadiness found =
+      judge(rng, {890, 0.002, 120}, [&](double) { return rng() % 3 == 0 ? 1.07 : 1; });
+  const TwoGroups groups = found.two_groups.value_or(TwoGroups());
+  EXPECT_NEAR(groups.fast_us, 895, 5);
+  EXPECT_NEAR(groups.slow_us, 958, 5);
+  EXPECT_NEAR(groups.slow_share, 0.33, 0.1);
+  EXPECT_FALSE(groups.by_allocation);
+  EXPECT_FALSE(found.drift);
+}
+
+TEST(Steadiness, TellsWhenGroupsFollowAllocations) {
+  std::mt19937_64 rng(1);
+  const Steadiness found = judge(rng, {890, 0.002, 96}, [](double passed) {
+    return passed >= 0.5 && passed < 0.83 ? 1.07 : 1;
+  });
+  EXPECT_TRUE(found.two_groups.value_or(TwoGroups()).by_allocation);
+  EXPECT_FALSE(found.drift);
+}
+
+TEST(Steadiness, FindsDriftInEitherDirection) {
+  std::mt19937_64 rng(1);
+  for (const double change : {0.06, -0.06}) {
+    const Steadiness found =
+        judge(rng, {500, 0.002, 60}, [&](double passed) { return 1 + change * passed; });
+    const Drift drift = found.drift.value_or(Drift());
+    EXPECT_NEAR(drift.end_us / drift.start_us, 1 + change * 5 / 6, 0.015);
+    EXPECT_FALSE(found.two_groups);
+  }
+}
+
+TEST(Steadiness, SaysNothingOfFewOrEqualSamples) {
+  EXPECT_TRUE(judge_steadiness({}, 1).is_steady());
+  EXPECT_TRUE(judge_steadiness(std::vector<double>{1, 1, 1, 9, 9, 9}, 1).is_steady());
+  EXPECT_TRUE(judge_steadiness(std::vector<double>(60, 4.1), allocations).is_steady());
+}
+
+}  // namespace
+}  // namespace vectune
