@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 #include "tuner/core/error.hpp"
 
@@ -27,6 +29,21 @@ std::vector<std::string> places_to_look(int newest_major) {
     }
   }
   return names;
+}
+
+/// The toolkit's headers, which must be of the same release as the NVRTC in `library_folder`.
+std::vector<std::string> include_options(const std::filesystem::path& library_folder) {
+  // A toolkit or a conda package, conda's links to one, and Debian's or pip's separate folders.
+  for (const char* place :
+       {"../include", "../targets/x86_64-linux/include", "../targets/sbsa-linux/include",
+        "../../include", "../../cuda_runtime/include"}) {
+    std::error_code error;
+    const std::filesystem::path folder = canonical(library_folder / place, error);
+    if (!error && exists(folder / "cuda_fp16.h", error)) {
+      return {"-I" + folder.string(), "-I" + (folder / "cccl").string()};
+    }
+  }
+  return {};
 }
 
 }  // namespace
@@ -54,17 +71,35 @@ std::vector<int> Nvrtc::architectures() const {
   return architectures;
 }
 
-Compilation Nvrtc::compile(const std::string& source, int arch) const {
+Compilation Nvrtc::compile(const std::string& source, int arch,
+                           const CompileSettings& settings) const {
   // A real architecture has the inline PTX checked now, and needs no compiler in the driver.
-  const std::string target = fmt::format("--gpu-architecture=sm_{}", arch);
-  std::vector<const char*> options = {target.c_str(), "--std=c++17", "-default-device"};
-  if (version_ >= 1204) options.push_back("--minimal");
-  if (version_ >= 1209) options.push_back("--no-cache");  // Its own cache would open the driver.
+  std::vector<std::string> words = {fmt::format("--gpu-architecture=sm_{}", arch), "--std=c++17",
+                                    "-default-device"};
+  if (std::any_of(settings.options.begin(), settings.options.end(),
+                  [](const std::string& option) { return option.starts_with("--std="); })) {
+    std::erase(words, "--std=c++17");
+  }
+  if (settings.with_toolkit_headers) {
+    const std::vector<std::string> folders = include_options(library_.folder_of("nvrtcVersion"));
+    words.insert(words.end(), folders.begin(), folders.end());
+    words.emplace_back("--device-int128");  // As under nvcc.
+  } else if (version_ >= 1204) {
+    words.emplace_back("--minimal");
+  }
+  if (version_ >= 1209) words.emplace_back("--no-cache");  // Its own cache would open the driver.
+  words.insert(words.end(), settings.options.begin(), settings.options.end());
+  std::vector<const char*> options;
+  options.reserve(words.size());
+  for (const std::string& word : words) options.push_back(word.c_str());
 
   nvrtcProgram program = nullptr;
   if (NVRTC_CALL(nvrtcCreateProgram, &program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) !=
       NVRTC_SUCCESS) {
     throw run_failed("NVRTC could not create a program: the host may be out of memory");
+  }
+  for (const std::string& kernel : settings.kernels) {
+    NVRTC_CALL(nvrtcAddNameExpression, program, kernel.c_str());
   }
   Compilation result;
   std::size_t size = 0;
@@ -73,6 +108,16 @@ Compilation Nvrtc::compile(const std::string& source, int arch) const {
     NVRTC_CALL(nvrtcGetCUBINSize, program, &size);
     result.cubin.resize(size);
     NVRTC_CALL(nvrtcGetCUBIN, program, result.cubin.data());
+    for (const std::string& kernel : settings.kernels) {
+      const char* entry = nullptr;
+      NVRTC_CALL(nvrtcGetLoweredName, program, kernel.c_str(), &entry);
+      result.entries.emplace_back(entry == nullptr ? "" : entry);
+    }
+    if (settings.wants_ptx && NVRTC_CALL(nvrtcGetPTXSize, program, &size) == NVRTC_SUCCESS) {
+      std::vector<char> ptx(size + 1);
+      NVRTC_CALL(nvrtcGetPTX, program, ptx.data());
+      result.ptx = ptx.data();
+    }
   }
   NVRTC_CALL(nvrtcGetProgramLogSize, program, &size);
   std::vector<char> log(size + 1);

@@ -10,6 +10,15 @@ namespace vectune {
 struct Compilation {
   std::string cubin;  ///< Empty if it failed.
   std::string log;
+  std::vector<std::string> entries;  ///< The lowered names of the kernels asked for.
+  std::string ptx;
+};
+
+struct CompileSettings {
+  std::vector<std::string> options;
+  std::vector<std::string> kernels;  ///< C++ names to instantiate.
+  bool with_toolkit_headers = false;
+  bool wants_ptx = false;
 };
 
 /// NVIDIA's run-time compiler. It needs no GPU.
@@ -23,7 +32,8 @@ class Nvrtc {
   int version() const { return version_; }
   std::vector<int> architectures() const;
 
-  Compilation compile(const std::string& source, int arch) const;
+  Compilation compile(const std::string& source, int arch,
+                      const CompileSettings& settings = {}) const;
 
  private:
   Library library_;

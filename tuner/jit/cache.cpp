@@ -9,7 +9,8 @@ namespace vectune {
 
 namespace fs = std::filesystem;
 
-// modules/ID holds a cubin, and kernels/KEY holds the ID of the module with that kernel in it.
+// modules/ID holds a cubin, and kernels/KEY holds the ID of the module with that kernel in it,
+// then a line for each entry.
 
 CubinCache::CubinCache(fs::path folder) : folder_(std::move(folder)) {
   std::error_code ignored;
@@ -24,32 +25,40 @@ CubinCache::CubinCache(fs::path folder) : folder_(std::move(folder)) {
   }
 }
 
-ModulePtr CubinCache::find(const std::string& key) {
+Cached CubinCache::find(const std::string& key) {
   if (const auto known = by_key_.find(key); known != by_key_.end()) return known->second;
   try {
-    const std::string id = read_file(folder_ / "kernels" / key, 64);
+    const std::vector<std::string> lines =
+        split(read_file(folder_ / "kernels" / key, 1 << 20), '\n');
+    const std::string& id = lines.front();
     if (!by_id_.contains(id)) {
       std::string cubin = read_file(folder_ / "modules" / id, max_bytes);
-      if (fingerprint(cubin) != id) return nullptr;
+      if (fingerprint(cubin) != id) return {};
       by_id_[id] = std::make_shared<Module>(Module{id, std::move(cubin)});
     }
-    return by_key_[key] = by_id_[id];
+    const Cached found = {by_id_[id], {lines.begin() + 1, lines.end()}};
+    for (const std::string& entry : found.entries) {
+      if (found.module->cubin.find(".text." + entry + '\0') == std::string::npos) return {};
+    }
+    return by_key_[key] = found;
   } catch (const Error&) {
-    return nullptr;
+    return {};
   }
 }
 
-ModulePtr CubinCache::add(const std::vector<std::string>& keys, std::string cubin) {
+void CubinCache::add(const std::vector<std::string>& keys, std::string cubin,
+                     const std::vector<std::string>& entries) {
   const std::string id = fingerprint(cubin);
-  ModulePtr module = by_id_[id] = std::make_shared<Module>(Module{id, std::move(cubin)});
-  for (const std::string& key : keys) by_key_[key] = module;
+  const ModulePtr module = by_id_[id] = std::make_shared<Module>(Module{id, std::move(cubin)});
+  for (const std::string& key : keys) by_key_[key] = {module, entries};
+  std::string lines = id;
+  for (const std::string& entry : entries) lines += '\n' + entry;
   try {
     write_file(folder_ / "modules" / id, module->cubin);
-    for (const std::string& key : keys) write_file(folder_ / "kernels" / key, id);
+    for (const std::string& key : keys) write_file(folder_ / "kernels" / key, lines);
   } catch (const Error&) {
     // This process still has the module, and the next one compiles it again.
   }
-  return module;
 }
 
 }  // namespace vectune

@@ -16,6 +16,11 @@ struct Module {
 
 using ModulePtr = std::shared_ptr<const Module>;
 
+struct Cached {
+  ModulePtr module;                  ///< Null if the key is unknown.
+  std::vector<std::string> entries;  ///< Names in it that were stored with the key.
+};
+
 /// Compiled kernels by key, in memory and in a folder that processes share. The folder only saves
 /// time: an entry that is missing, damaged or cannot be written costs a compile and nothing else.
 class CubinCache {
@@ -25,13 +30,13 @@ class CubinCache {
   /// Empties the folder if its modules have outgrown `max_bytes`.
   explicit CubinCache(std::filesystem::path folder);
 
-  /// Null if the key is unknown.
-  ModulePtr find(const std::string& key);
-  ModulePtr add(const std::vector<std::string>& keys, std::string cubin);
+  Cached find(const std::string& key);
+  void add(const std::vector<std::string>& keys, std::string cubin,
+           const std::vector<std::string>& entries);
 
  private:
   std::filesystem::path folder_;
-  std::map<std::string, ModulePtr> by_key_;
+  std::map<std::string, Cached> by_key_;
   std::map<std::string, ModulePtr> by_id_;
 };
 

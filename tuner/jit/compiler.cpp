@@ -4,12 +4,14 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
 
 #include "tuner/core/text.hpp"
 #include "tuner/cuda/nvrtc.hpp"
+#include "tuner/jit/log.hpp"
 
 namespace vectune {
 namespace {
@@ -17,7 +19,7 @@ namespace {
 // Each child holds about 70 MB.
 constexpr int most_workers = 16;
 // Larger batches spread a program's fixed cost better, but one bad kernel fails them whole.
-constexpr std::size_t largest_batch = 24;
+constexpr std::size_t definitions_per_batch = 24;
 constexpr auto patience = std::chrono::seconds(60);
 
 int usable_cores() {
@@ -27,12 +29,15 @@ int usable_cores() {
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 100, version % 100); }
 
-/// The first line of the log that names an error.
-std::string first_error(const std::string& log) {
-  for (const std::string& line : split(log, '\n')) {
-    if (line.find("error") != std::string::npos) return line;
-  }
-  return one_line(trim(log));
+/// What follows the source in a key: all else that decides the code.
+std::string settings_text(const CompileUnit& unit) {
+  if (unit.options.empty() && unit.kernels.empty() && !unit.is_users) return "";
+  return fmt::format("\n{}\n{}\n{}", fmt::join(unit.options, "\t"), fmt::join(unit.kernels, "\t"),
+                     unit.is_users);
+}
+
+std::string lost_child(bool has_died) {
+  return has_died ? "the compiler crashed" : "the compiler did not finish";
 }
 
 void require_fit(const Nvrtc& nvrtc, int arch, int cuda_version) {
@@ -68,14 +73,47 @@ Compiler::Compiler(int arch, int cuda_version, const std::filesystem::path& cach
 
 std::vector<Built> Compiler::build(const std::string& preamble,
                                    const std::vector<std::string>& definitions) {
+  std::vector<CompileUnit> units;
+  units.reserve(definitions.size());
+  for (const std::string& definition : definitions) units.push_back({definition});
+  return build(preamble, units, definitions_per_batch);
+}
+
+std::vector<Built> Compiler::build_each(const std::vector<CompileUnit>& units) {
+  return build("", units, 1);
+}
+
+Listing Compiler::listing(const CompileUnit& unit) {
+  CompileUnit verbose = unit;
+  verbose.options.emplace_back("--ptxas-options=-v");
+  Worker& worker = workers_.front();
+  send(worker, verbose, true);
+  const bool ready =
+      Channel::wait_for_any(std::array{&worker.child->channel()}, worker.deadline).has_value();
+  Message reply;
+  if (!ready || !worker.child->receive(reply)) {
+    worker.child.reset();
+    return {.error = lost_child(ready)};
+  }
+  Listing listing = {reply.at("cubin"), reply.at("ptx"), reply.at("entries"), reply.at("log")};
+  if (listing.cubin.empty()) listing.error = first_error(listing.log, unit);
+  return listing;
+}
+
+std::vector<Built> Compiler::build(const std::string& preamble,
+                                   const std::vector<CompileUnit>& units,
+                                   std::size_t largest_batch) {
   const std::string shared = fingerprint(fmt::format("{} sm_{}\n{}", name_, arch_, preamble));
   std::vector<std::string> keys;
   std::set<std::string> queued;
   Batch missing;
-  for (const std::string& definition : definitions) {
-    const std::string& key = keys.emplace_back(fingerprint(shared + definition));
-    if (!failures_.contains(key) && !cache_.find(key) && queued.insert(key).second) {
-      missing.push_back({key, &definition});
+  for (const CompileUnit& unit : units) {
+    const std::string& key =
+        keys.emplace_back(fingerprint(shared + unit.source + settings_text(unit)));
+    const Cached cached = cache_.find(key);
+    const bool is_built = cached.module && cached.entries.size() == unit.kernels.size();
+    if (!is_built && !failures_.contains(key) && queued.insert(key).second) {
+      missing.push_back({key, &unit});
     }
   }
 
@@ -89,7 +127,10 @@ std::vector<Built> Compiler::build(const std::string& preamble,
   std::vector<Built> built;
   built.reserve(keys.size());
   for (const std::string& key : keys) {
-    built.push_back(failures_.contains(key) ? failures_[key] : Built{cache_.find(key)});
+    const Cached cached = cache_.find(key);
+    built.push_back(failures_.contains(key)
+                        ? failures_[key]
+                        : Built{.module = cached.module, .entries = cached.entries});
   }
   return built;
 }
@@ -101,15 +142,25 @@ void Compiler::compile(const std::string& preamble, std::vector<Batch> queue) {
       if (is_busy(worker) || queue.empty()) continue;
       worker.batch = std::move(queue.back());
       queue.pop_back();
-      std::string source = preamble;
-      for (const Source& kernel : worker.batch) source += *kernel.definition;
-      if (!worker.child) worker.child = std::make_unique<Child>(compiler_role);
-      worker.child->channel().send(
-          {{"arch", arch_}, {"cuda_version", cuda_version_}, {"source", source}});
-      worker.deadline = Clock::now() + patience;
+      CompileUnit whole = *worker.batch.front().unit;
+      whole.source = preamble;
+      for (const Source& kernel : worker.batch) whole.source += kernel.unit->source;
+      send(worker, whole, false);
     }
     collect_one(queue);
   }
+}
+
+void Compiler::send(Worker& worker, const CompileUnit& unit, bool wants_ptx) const {
+  if (!worker.child) worker.child = std::make_unique<Child>(compiler_role);
+  worker.child->channel().send({{"arch", arch_},
+                                {"cuda_version", cuda_version_},
+                                {"source", unit.source},
+                                {"options", unit.options},
+                                {"kernels", unit.kernels},
+                                {"is_users", unit.is_users},
+                                {"wants_ptx", wants_ptx}});
+  worker.deadline = Clock::now() + patience;
 }
 
 /// Waits for one batch. A failed one is halved and queued again, until the culprit stands alone.
@@ -130,13 +181,13 @@ void Compiler::collect_one(std::vector<Batch>& queue) {
   Built failure;
   if (!ready || !worker.child->receive(reply)) {
     worker.child.reset();
-    failure = {nullptr, ready ? "the compiler crashed" : "the compiler did not finish", true};
+    failure = {nullptr, lost_child(ready.has_value()), true};
   } else if (std::string cubin = reply.at("cubin"); cubin.empty()) {
-    failure.error = first_error(reply.at("log"));
+    failure.error = first_error(reply.at("log"), *batch.front().unit);
   } else {
     std::vector<std::string> keys;
     for (const Source& kernel : batch) keys.push_back(kernel.key);
-    cache_.add(keys, std::move(cubin));
+    cache_.add(keys, std::move(cubin), reply.at("entries"));
     return;
   }
   if (batch.size() == 1) {
@@ -157,10 +208,16 @@ int serve_compiles() {
       require_fit(nvrtc.emplace(cuda_version / 100), arch, cuda_version);
     }
     Compilation result;
-    if (request.contains("source")) result = nvrtc->compile(request.at("source"), arch);
+    if (request.contains("source")) {
+      result = nvrtc->compile(request.at("source"), arch,
+                              {request.at("options"), request.at("kernels"), request.at("is_users"),
+                               request.at("wants_ptx")});
+    }
     parent.send({{"name", "NVRTC " + version_text(nvrtc->version())},
                  {"cubin", result.cubin},
-                 {"log", result.log}});
+                 {"log", result.log},
+                 {"entries", result.entries},
+                 {"ptx", result.ptx}});
   });
 }
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vectune {
+
+struct Macro {
+  std::string name;
+  std::string value;
+};
+
+/// What a user's nvcc or NVRTC flags mean for device code.
+struct CompilerFlags {
+  std::vector<std::string> options;  ///< In NVRTC's spelling, with no macro, folder or target.
+  std::vector<Macro> macros;
+  std::vector<std::filesystem::path> include_folders;
+  int arch = 0;                           ///< The newest target that they name, or 0.
+  std::vector<std::string> pre_includes;  ///< Headers to read before the source.
+  std::filesystem::path base;             ///< The folder that those are sought in first.
+};
+
+/// Reads flags as a shell would split them, perhaps a whole pasted nvcc command. Flags that do not
+/// affect device code are dropped, and relative folders start at `base`. Throws bad input for a
+/// flag that it does not know.
+CompilerFlags parse_flags(std::string_view text, const std::filesystem::path& base);
+
+}  // namespace vectune

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vectune {
+
+/// The words of the first command in `text`, as a shell splits them. Nothing is expanded or run:
+/// what would be, such as `$(FLAGS)`, is bad input.
+std::vector<std::string> shell_words(std::string_view text);
+
+}  // namespace vectune
