@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "src/cli/console.hpp"
 #include "src/cli/local_gpu.hpp"
 #include "src/cli/places.hpp"
 #include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
+#include "tuner/op/work.hpp"
 
 namespace vectune {
 
@@ -89,6 +92,11 @@ void warn_of_doubts(const Winner& winner, std::uint64_t n) {
     warn(fmt::format(
         "{} is the nearest result, more than a factor of two away. Tune with --sizes {}", subject,
         format_size(n)));
+  }
+  const Workload& workload = race.problem.workload;
+  if (has_ragged_rows({workload, n}) && !takes_any_alignment(op_of(workload), race.standings.front().config)) {
+    warn(fmt::format("rows of {0} are no multiple of 32 bytes long, which this config does not suit. "
+                     "An export takes an untuned path for them. Tune with --sizes {0}", n));
   }
   for (const std::string& warning : race.warnings)
     warn(fmt::format("when {} was measured, {}", subject, one_line(warning)));

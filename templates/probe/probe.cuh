@@ -35,7 +35,8 @@ __device__ inline Word poison_bits(Format format) {
 __device__ inline Word initial(const Probe& probe, int array, long long i) {
   if (i < 0 || i >= probe.arrays[array].elements) return guard_bits(probe.format);
   if (!probe.arrays[array].read) return poison_bits(probe.format);
-  return input_at(probe.format, probe.data, array, i);
+  const Word bits = input_at(probe.format, probe.data, array, i);
+  return bits == poison_bits(probe.format) ? bits ^ 1 : bits;  // An output may be a copy of it.
 }
 
 // `which` has a bit for each array.
@@ -75,8 +76,10 @@ extern "C" __global__ void digest_arrays(const Probe probe, Tally* tally) {
 
 extern "C" __global__ void verify_arrays(const Probe probe, Tally* tally) {
   const Format format = probe.format;
+  Word finding = 0;
   const auto report = [&](long long i, Fault fault) {
-    tally->finding = static_cast<Word>((i + guard_elements) * 4 + static_cast<long long>(fault));
+    const Word found = ~static_cast<Word>((i + guard_elements) * 4 + static_cast<long long>(fault));
+    if (found > finding) finding = found;
   };
   for (int array = 0; array < probe.count; ++array) {
     const ProbeArray own = probe.arrays[array];
@@ -107,7 +110,9 @@ extern "C" __global__ void verify_arrays(const Probe probe, Tally* tally) {
       const bool is_unwritten = !array.read && got != got && bits == poison_bits(format);
       const bool fits = range.is_unknown() ||
                         Range{rounded(format, range.low), rounded(format, range.high)}.holds(got);
-      if (is_unwritten || !fits) report(i, Fault::wrong_result);
+      const bool is_other_zero = program.exact_zeros && got == 0 && range.is_point() &&
+                                 (same_bits<Word>(got) ^ same_bits<Word>(range.low)) >> 63 != 0;
+      if (is_unwritten || is_other_zero || !fits) report(i, Fault::wrong_result);
       if (const double error = fabs(got - exact); error < infinite()) {
         squared_errors += error * error;
         squared_results += exact * exact;
@@ -117,5 +122,6 @@ extern "C" __global__ void verify_arrays(const Probe probe, Tally* tally) {
   });
   tally_up(&tally->squared_errors, squared_errors);
   tally_up(&tally->squared_results, squared_results);
+  if (finding != 0) atomicMax(&tally->finding, finding);
   atomicMax(&tally->worst_error, same_bits<Word>(worst));
 }

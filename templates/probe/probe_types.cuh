@@ -43,6 +43,7 @@ struct Program {
   Shape shape;
   Format working;  // What each operation rounds to.
   bool fast_math;
+  bool exact_zeros;  // The sign of a zero is known.
   bool any_order;  // The inputs are added, in an order that is not known.
 };
 
@@ -73,8 +74,7 @@ enum class Fault : long long { none, wrong_result, guard_overwritten, input_chan
 // What a check found. It starts as zeros.
 struct Tally {
   Word digest;  // Of all arrays and guards.
-  // `(index + guard_elements) * 4 + fault`: a single word, so that threads which report at once
-  // cannot mix their reports.
+  // The complement of `(index + guard_elements) * 4 + fault`, so that the greatest is the first.
   Word finding;
   double squared_errors;
   double squared_results;

@@ -59,7 +59,7 @@ def test_example_jobs_are_valid(box, path):
         ("tune --bugdet 1s", ["--bugdet"]),
         ("tune --dtype f17", ["f17", "f16"]),
         ("tune --dtype ''", ["--dtype", "empty"]),
-        ("tune --op mul", ["mul", "add"]),
+        ("tune --op sub", ["sub", "add"]),
         ("tune --cache hot", ["hot", "warm"]),
         ("tune --sizes 0", ["0", "nothing to time"]),
         ("tune --sizes=-5", ["-5"]),

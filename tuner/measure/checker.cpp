@@ -137,7 +137,7 @@ std::optional<std::string> Checker::first_fault(const std::vector<Case>& cases,
                                                 bool differed) const {
   for (std::size_t i = 0; i < cases.size(); ++i) {
     if (tallies[i].finding != 0)
-      return describe(tallies[i].finding, cases[i].operands.problem.n, cases[i].name);
+      return describe(~tallies[i].finding, cases[i].operands.problem.n, cases[i].name);
   }
   if (differed && std::ranges::equal(tallies, trusted_, {}, &Tally::digest, &Tally::digest))
     return "its output differed between two runs";

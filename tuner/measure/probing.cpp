@@ -26,6 +26,11 @@ Program::Shape shape_of(const Op& op) {
                                                      : Program::Shape::interleaved_rows;
 }
 
+bool is_exact(const Op& op) {
+  return op.kind != Op::Kind::sum && !op.row_sum.is_atomic() && !op.fast_math &&
+         !op.formula.has_approximations();
+}
+
 /// Magnitudes from 2^-7 to 2 with either sign and positive, from 1/2 to 2, from 1/2 to 1, and just
 /// above 1.
 std::array<Data, 5> ranges_of(Format format) {
@@ -81,10 +86,13 @@ Program program_of(const Workload& workload) {
                   .shape = shape_of(op),
                   .working = format_of(widens ? Dtype::f32 : workload.dtype),
                   .fast_math = op.fast_math,
+                  .exact_zeros = is_exact(op),
                   .any_order = op.row_sum.is_atomic()};
   const std::vector<int> slots = formula.value_slots();
   const auto byte = [](int value) { return static_cast<unsigned char>(value); };
   for (const Formula::Node& node : formula.nodes) {
+    if (node.operation == Operation::min || node.operation == Operation::max)
+      program.exact_zeros = false;
     Instruction& step = program.code[program.length];
     step = {node.operation, byte(slots[program.length++])};
     for (const int operand : node.operands) step.from[step.arity++] = byte(slots[operand]);
@@ -119,10 +127,8 @@ Data timing_data(const Problem& problem) {
 }
 
 Data hardest_data(const Workload& workload, Data usual) {
-  const Op& op = op_of(workload);
-  const bool is_exact = op.kind != Op::Kind::sum && !op.row_sum.is_atomic() && !op.fast_math &&
-                        !op.formula.has_approximations();
-  return is_exact ? Data{.keep = ~Word{0} >> (64 - 8 * element_bytes(workload.dtype))} : usual;
+  if (!is_exact(op_of(workload))) return usual;
+  return {.keep = ~Word{0} >> (64 - 8 * element_bytes(workload.dtype))};
 }
 
 }  // namespace vectune

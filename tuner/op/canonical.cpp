@@ -13,16 +13,17 @@ namespace {
 using Node = Formula::Node;
 
 /// Orders terms whatever their names: the deepest first, and among leaves constants, scalars,
-/// read-only arrays, then updated ones.
+/// read-only arrays, then updated ones. `uses` tells apart leaves of one kind. Keys depend on this
+/// order, and so on `fingerprint` and on the operations' names.
 using Rank = std::pair<int, std::string>;
 
-std::vector<Rank> ranks_of(const Formula& formula) {
+std::vector<Rank> ranks_of(const Formula& formula, const std::vector<std::string>& uses) {
   std::vector<Rank> ranks;
   for (const Node& node : formula.nodes) {
     Rank rank{0, fmt::format("0 {}", node.number)};
-    if (node.operation == Operation::scalar) rank.second = "1";
+    if (node.operation == Operation::scalar) rank.second = "1" + uses[ranks.size()];
     if (node.operation == Operation::input)
-      rank.second = formula.arrays[node.index].result ? "3" : "2";
+      rank.second = (formula.arrays[node.index].result ? "3" : "2") + uses[ranks.size()];
     if (!node.operands.empty()) {
       std::vector<std::string> parts;
       for (const int operand : node.operands) {
@@ -35,6 +36,24 @@ std::vector<Rank> ranks_of(const Formula& formula) {
     ranks.push_back(rank);
   }
   return ranks;
+}
+
+/// For each node, a digest of all the ways in which its value reaches an output.
+std::vector<std::string> uses_in(const Formula& formula, const std::vector<Rank>& ranks) {
+  std::vector<std::vector<std::string>> users(formula.nodes.size());
+  for (const int result : formula.results()) users[result].emplace_back("output");
+  std::vector<std::string> uses(formula.nodes.size());
+  for (std::size_t i = uses.size(); i-- > 0;) {
+    if (users[i].empty()) continue;
+    std::sort(users[i].begin(), users[i].end());
+    uses[i] = fingerprint(join(users[i], ","));
+    const Node& node = formula.nodes[i];
+    for (std::size_t side = 0; side < node.operands.size(); ++side) {
+      users[node.operands[side]].push_back(fmt::format(
+          "{} {} {}", uses[i], ranks[i].second, facts_of(node.operation).commutes ? 0 : side));
+    }
+  }
+  return uses;
 }
 
 int place_in(std::vector<int>& order, int item) {
@@ -117,7 +136,8 @@ class Printer {
 
 NamedFormula canonical(const NamedFormula& named) {
   const Formula& old = named.formula;
-  const std::vector<Rank> ranks = ranks_of(old);
+  const std::vector<Rank> ranks =
+ ranks_of(old, uses_in(old, ranks_of(old, std::vector<std::string>(old.nodes.size()))));
   std::vector<std::pair<int, int>> written;  // Each array, with its result.
   for (int array = 0; array < std::ssize(old.arrays); ++array) {
     if (const auto result = old.arrays[array].result) written.emplace_back(array, *result);

@@ -194,7 +194,7 @@ void require_dtype(const Op& op, Dtype dtype) {
     throw bad_input("--fast-math is for f16, bf16 and f32, not " + name_of(dtype));
   for (const Formula::Node& node : op.formula.nodes) {
     if (dtype == Dtype::i32) require_integer_node(node);
-    if (dtype != Dtype::f64 && std::isinf(static_cast<float>(node.number))) {
+    if (dtype != Dtype::f64 && std::isfinite(node.number) && std::isinf(static_cast<float>(node.number))) {
       throw bad_input(fmt::format("the number {} is past the range of f32, in which {} computes",
                                   node.number, name_of(dtype)));
     }

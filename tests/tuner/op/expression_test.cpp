@@ -52,6 +52,10 @@ TEST(Expression, SpellingDoesNotChangeTheKey) {
     EXPECT_EQ(parse(text, {"k"}).title, "axpy") << text;
   }
   EXPECT_EQ(parse("c = fmaxf(expf(a), 1.f)").key, parse("c = max(exp(a), 1)").key);
+  EXPECT_EQ(parse("y = a*w + b*(1-w)").key, parse("y = (1-w)*b + w*a").key);
+  EXPECT_EQ(parse("s = a+b; d = a-b").key, parse("d = a-b; s = b+a").key);
+  EXPECT_EQ(parse("y = a*x + x").key, parse("y = x*a + x").key);
+  EXPECT_EQ(parse("y = x > 0 ? x*pi : -inf").key, "b = 0 < a ? 3.141592653589793 * a : -inf");
   EXPECT_NE(parse("d = a + (b + c) * 2").key, parse("d = (a + b + c) * 2").key);
   EXPECT_NE(parse("c = a * 0").key, parse("c = a * -0").key);
   EXPECT_NE(parse("y = k * x", {"k"}).key, parse("y = k * x").key);
@@ -93,6 +97,7 @@ TEST(Expression, AFaultGetsACaretAndItsCause) {
       {"c = @sigmod(a)", "Did you mean 'sigmoid'"},
       {"c = @max(a)", "takes 2 arguments"},
       {"c = a < b @< d", "&&"},
+      {"c = a ? b : @NAN", "NaN"},
       {"c = a ? b@", "':'"},
       {"c = a[@i + 1]", "[i]"},
       {"c = a * @×b", "expected a name"},
