@@ -11,6 +11,17 @@ function(vectune_headers target header)
   target_include_directories(${target} SYSTEM INTERFACE ${${target}_DIR})
 endfunction()
 
+# Debian has no static fmt, and with headers alone every source file compiles all of it, which
+# doubles the build's time. What has to be compiled once differs between its major versions.
+if(fmt_VERSION_MAJOR EQUAL 9)
+  vectune_headers(fmt_headers fmt/format-inl.h)
+  add_library(formatting STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt.cpp)
+  target_link_libraries(formatting PUBLIC fmt_headers)
+else()
+  add_library(formatting INTERFACE)
+  target_link_libraries(formatting INTERFACE fmt::fmt-header-only)
+endif()
+
 # The CMake target of toml++ would force its shared library.
 vectune_headers(toml_headers toml++/toml.h)
 vectune_headers(xxhash_headers xxhash.h)

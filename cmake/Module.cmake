@@ -1,6 +1,6 @@
 add_library(vectune_options INTERFACE)
 target_include_directories(vectune_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_link_libraries(vectune_options INTERFACE fmt::fmt-header-only Threads::Threads)
+target_link_libraries(vectune_options INTERFACE formatting Threads::Threads)
 target_compile_options(vectune_options INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers
