@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Tunes the local GPU for db/shipped/, in about five minutes on an H100.
+# Tunes the local GPU for db/shipped/, in about seven minutes on an H100. The results that are
+# shipped now serve as hints, and their winners stay unless they are beaten.
 # Usage: scripts/record-shipped.sh DUMP [PROGRAM]. VECTUNE_DB, if set, keeps every sample.
 set -euo pipefail
 
@@ -8,7 +9,9 @@ dump=${1:?name the dump to write, such as db/shipped/h100.jsonl}
 vectune=${2:-$root/build/vectune}
 export VECTUNE_DB=${VECTUNE_DB:-$(mktemp -d)/results.db}
 
-"$vectune" tune "$root/configs/shipped.toml" --no-shipped
-# Cold results lie closest together, so the commonest types get a second and longer search.
-"$vectune" tune --dtype f16,bf16,f32 --no-shipped --force --seed 1 --budget 100s
+# shipped.toml covers the other jobs for add. gpumode_sum.toml follows sum.toml, so that its verdict
+# has the fastest config and also the fastest that the board allows.
+for job in shipped accumulate swiglu sum_rows atomics sum gpumode_sum; do
+  "$vectune" tune "$root/configs/$job.toml"
+done
 "$vectune" db dump --winners -o "$dump"
