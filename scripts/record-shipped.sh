@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tunes the local GPU for db/shipped/, in about seven minutes on an H100. The results that are
+# Tunes the local GPU for db/shipped/, in about five minutes on an H100. The results that are
 # shipped now serve as hints, and their winners stay unless they are beaten.
 # Usage: scripts/record-shipped.sh DUMP [PROGRAM]. VECTUNE_DB, if set, keeps every sample.
 set -euo pipefail
@@ -11,7 +11,7 @@ export VECTUNE_DB=${VECTUNE_DB:-$(mktemp -d)/results.db}
 
 # shipped.toml covers the other jobs for add. gpumode_sum.toml follows sum.toml, so that its verdict
 # has the fastest config and also the fastest that the board allows.
-for job in shipped accumulate swiglu sum_rows atomics sum gpumode_sum; do
+for job in accumulate swiglu sum_rows sum gpumode_sum atomics shipped; do
   "$vectune" tune "$root/configs/$job.toml"
 done
 "$vectune" db dump --winners -o "$dump"
