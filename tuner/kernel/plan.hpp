@@ -36,6 +36,9 @@ struct Plan {
   std::size_t main = 0;  ///< The launch whose residency is recorded.
 };
 
+/// A program of just this config's kernels, the main one first.
+CompileUnit standalone_unit(const Templates& templates, const Problem& problem, const Config& config);
+
 Plan make_plan(const Problem& problem, const Config& config);
 
 }  // namespace vectune

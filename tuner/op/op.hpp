@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tuner/core/problem.hpp"
 #include "tuner/op/formula.hpp"
+#include "tuner/op/own_kernel.hpp"
 #include "tuner/op/row_sum.hpp"
 
 namespace vectune {
@@ -21,7 +23,7 @@ struct Argument {
 
 /// What is computed.
 struct Op {
-  enum class Kind { expression, sum_rows, sum };
+  enum class Kind { expression, sum_rows, sum, own };
 
   Kind kind = Kind::expression;
   /// What results are stored under. Its spelling is part of the database's format.
@@ -35,6 +37,7 @@ struct Op {
   Formula formula;  ///< Of an expression, and of a sum of rows, which has an array for each.
   bool fast_math = false;
   RowSum row_sum;
+  std::shared_ptr<const OwnKernel> own;
 };
 
 /// "add", the other named expressions, "sum_rows" and "sum".

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace vectune {
+
+/// A private temporary folder, which goes with this object.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  std::string file(const char* name) const { return folder_ / name; }
+
+ private:
+  std::filesystem::path folder_;
+};
+
+struct ToolOutput {
+  bool succeeded = false;
+  std::string text;    ///< Standard output.
+  std::string errors;  ///< Standard error.
+};
+
+/// Runs one of the toolkit's programs, from PATH, CUDA_HOME or /usr/local/cuda. Nothing if it is in
+/// none of them.
+std::optional<ToolOutput> run_tool(const std::string& name, std::vector<std::string> arguments);
+
+}  // namespace vectune
