@@ -10,6 +10,22 @@ from sandbox import GPU, N
 FIXTURES = ROOT / "tests" / "db" / "fixtures"
 
 
+@pytest.fixture(scope="module")
+def every_op(module_box):
+    """A sandbox with an expression and both sums, and the flags that name each."""
+    queries = [
+        ["--expr", "y = k * tanh(x)", "--scalar", "k", "--fast-math"],
+        ["--op", "sum_rows", "--rows", 3, "--layout", "interleaved", "--accumulate", "pairwise"],
+        ["--op", "sum", "--dtype", "f32"],
+    ]
+    module_box.tune(*queries[0])
+    module_box.tune(*queries[1])
+    space = 'kernel = "single"\nvec_bytes = 16\nunroll = 1\nblock = 256\nload = "default"\n'
+    (module_box.folder / "sum.toml").write_text("[space]\n" + space)
+    module_box.run("tune", "sum.toml", "--sizes", N, *queries[2])
+    return module_box, queries
+
+
 def execute(path, script):
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as database:
@@ -116,6 +132,20 @@ def test_dump_of_winners_answers_and_exports_alike(box):
     box.run("db", "import", "-", "--db", "copy.db", stdin=winners)
     for command in (["query", N, "--top", 2], ["export", "--tolerance", "1%"]):
         assert box.run(*command, "--db", "copy.db") == box.run(*command)
+
+
+@pytest.mark.parametrize("part", [[], ["--winners"]])
+def test_dump_carries_every_kind_of_op_with_its_error(every_op, part):
+    box, queries = every_op
+    copy = ["--db", f"copy{len(part)}.db"]
+    box.run("db", "import", "-", *copy, stdin=box.run("db", "dump", *part))
+    answers = [box.query(N, *flags, *copy) for flags in queries]
+    assert answers == [box.query(N, *flags) for flags in queries]
+    fast, rows, _ = (answer["measured"] for answer in answers)
+    assert min(fast["error"]["rms"], fast["error_without_fast_math"]["worst"]) > 0
+    assert 0 < rows["error"]["rms"] < rows["error"]["worst"]
+    for flags in queries:
+        assert box.run("export", *flags, *copy) == box.run("export", *flags)
 
 
 def test_truncated_dump_adds_nothing(box):

@@ -27,6 +27,32 @@ int main() {
 }
 """
 
+OPS = {
+    "step": ["--expr", "m = beta*m + g; p -= lr*gelu(m)", "--scalar", "beta,lr", "--dtype", "bf16"],
+    "fast": ["--expr", "y = silu(x) / sqrt(x)", "--fast-math", "--dtype", "f32"],
+    "rows": ["--op", "sum_rows", "--rows", 5, "--producers", "store", "--layout", "interleaved"],
+    "total": ["--op", "sum", "--dtype", "f32,i32"],
+}
+
+# So do these.
+OPS_MAIN = """
+int main() {
+  static __nv_bfloat16 b[24];
+  alignas(32) static __half h[256];
+  alignas(8) static float f[16];
+  const cudaError_t refused = cudaErrorInvalidValue;
+  if (vectune::step(b, 0.9f, 0.1f, b + 8, b + 16, 0) != cudaSuccess) return 1;
+  if (vectune::step(b, 0.9f, 0.1f, b + 8, b + 8, 8) != refused) return 2;  // One output twice.
+  if (vectune::fast(f, f + 1, 8) != refused) return 3;
+  if (vectune::rows(h, 16, h + 128, 0, nullptr) != cudaSuccess) return 4;
+  if (vectune::rows(h, 17, h + 128, 0, nullptr) != refused) return 5;
+  if (vectune::rows(h, 2, h + 128, 16, nullptr) != refused) return 6;  // No workspace.
+  if (vectune::rows_workspace_bytes(5, 80) != 5 * 2 * 128) return 7;   // Two groups a row.
+  if (vectune::total(f, f + 8, 8, nullptr) != refused) return 8;
+  return vectune::total(nullptr, static_cast<int*>(nullptr), 0, nullptr);
+}
+"""
+
 
 def build(box, name, source, *flags):
     (box.folder / f"{name}.cu").write_text(source)
@@ -83,6 +109,15 @@ def test_exports_link_into_one_program_under_the_flags_of_load_inline(module_box
     assert not shared_symbols(box, main) & shared_symbols(box, other)
 
     run(box, NVCC, "-arch=sm_90", f"-L{LIBRARIES}", main, same, other, "-o", "program")
+    run(box, "./program")
+
+
+def test_expressions_and_sums_build_into_one_program_that_checks_its_arguments(box):
+    for name, flags in OPS.items():
+        box.run("export", *flags, "--config", "default", "--name", name, "-o", f"{name}.cuh")
+    source = "".join(f'#include "{name}.cuh"\n' for name in OPS) + OPS_MAIN
+    main = build(box, "ops", source, *LOAD_INLINE, "-arch=sm_90")
+    run(box, NVCC, "-arch=sm_90", f"-L{LIBRARIES}", main, "-o", "program")
     run(box, "./program")
 
 

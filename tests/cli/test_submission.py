@@ -7,11 +7,12 @@ import sys
 from unittest import mock
 
 import pytest
-from jobs import edited_templates
+from jobs import ROOT, edited_templates
 from sandbox import GPU
 from toolkit import LIBRARIES, LOAD_INLINE, NVCC, STRICT, run
 
 GPUMODE = ["export", "--format", "gpumode"]
+SUM = ["--op", "sum", "--dtype", "f32"]
 ARCHS = {"A100": 80, "L4": 89, "H100": 90, "B200": 100}
 
 # Prints the launch that a submission asks for, on a GPU of 10 SMs that hold 3 blocks each.
@@ -38,9 +39,17 @@ unsigned __wrap___cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared
   return 1;  // Skips the launch itself.
 }
 }
+"""
+ADD_MAIN = """
 int main(int, char** words) {
   const auto at = [](size_t gib) { return reinterpret_cast<char*>(gib << 30); };
   return vectune::add(at(1), at(2), at(3) + std::atoi(words[2]), std::atoi(words[1])) != nullptr;
+}
+"""
+SUM_MAIN = """
+int main(int, char** words) {
+  const auto at = [](size_t gib) { return reinterpret_cast<char*>(gib << 30); };
+  return vectune::sum(at(1), at(2), std::atoi(words[1]), at(3)) != nullptr;
 }
 """
 
@@ -59,16 +68,25 @@ def load(box, *flags):
     return names, extension.load_inline.call_args.kwargs
 
 
+def build(box, source, archs):
+    (box.folder / "main.cu").write_text(source)
+    known = run(box, NVCC, "--list-gpu-code").split()
+    flags = [f"-gencode=arch=compute_{a},code=sm_{a}" for a in archs if f"sm_{a}" in known]
+    flags += [f"-Xlinker=--wrap={name}" for name in re.findall(r"__wrap_(\w+)", RUNTIME)]
+    run(box, NVCC, *STRICT, *LOAD_INLINE, *flags, f"-L{LIBRARIES}", "main.cu", "-o", "main")
+
+
 def config_in(source):
-    return re.search(r"struct AddF16Config1 \{.*?\n\};", source, re.DOTALL).group()
+    return re.search(r"struct \w+Config1 \{.*?\n\};", source, re.DOTALL).group()
 
 
 def finalists(box):
     return [entry["config"] for entry in box.query("2^28", "--gpu", "h100", "--top", 99)["top"]]
 
 
-def given(box, config):
-    return config_in(box.run("export", "--config", ",".join(f"{k}={v}" for k, v in config.items())))
+def given(box, config, *flags):
+    text = ",".join(f"{name}={value}" for name, value in config.items())
+    return config_in(box.run("export", *flags, "--config", text))
 
 
 def rename_gpu(box, name):
@@ -103,11 +121,7 @@ def test_no_family_holds_the_forbidden_word(box, kernel):
 def test_it_builds_for_every_board_and_launches_as_the_config_says(box):
     config = "kernel=bulk,block=192,waves=2,resident=960,prefetch_kib=1024"
     source = load(box, "--target", "H100", "--config", config)[1]["cuda_sources"]
-    (box.folder / "main.cu").write_text(source + RUNTIME)
-    known = run(box, NVCC, "--list-gpu-code").split()
-    flags = [f"-gencode=arch=compute_{a},code=sm_{a}" for a in ARCHS.values() if f"sm_{a}" in known]
-    flags += [f"-Xlinker=--wrap={name}" for name in re.findall(r"__wrap_(\w+)", RUNTIME)]
-    run(box, NVCC, *STRICT, *LOAD_INLINE, *flags, f"-L{LIBRARIES}", "main.cu", "-o", "main")
+    build(box, source + RUNTIME + ADD_MAIN, ARCHS.values())
 
     def launch(n, offset_bytes=0):
         return [int(word) for word in run(box, "./main", str(n), str(offset_bytes)).split()]
@@ -132,6 +146,44 @@ def test_another_board_gets_the_best_finalist_that_it_can_run(box):
     )
     assert config_in(text) == given(box, configs[rank - 1])
     assert (f"finalist {rank}," in warning) == (rank > 1)
+
+
+@pytest.mark.parametrize("target", ["H100", "A100"])
+def test_the_sum_is_the_best_finalist_that_the_board_allows(box, target):
+    job = ROOT / "configs" / "gpumode_sum.toml"
+    text = box.run(*GPUMODE, job, "--gpu", "h100", "--target", target)
+    assert text.startswith(f"#!POPCORN leaderboard vectorsum_v2\n#!POPCORN gpu {target}\n")
+    assert ("UNMEASURED" in text) == (target != "H100") and "stream" not in text.lower()
+    top = box.query(52_428_800, *SUM, "--gpu", "h100", "--top", 99)["top"]
+    allowed = (
+        config
+        for config in (entry["config"] for entry in top)
+        if config["overlap"] == "off" and (target == "H100" or config["prefetch_kib"] == 0)
+    )
+    assert config_in(text) == given(box, next(allowed), *SUM)
+
+
+def test_the_sums_custom_kernel_returns_what_the_module_does(box):
+    names, arguments = load(box, *SUM, "--gpu", "h100")
+    assert set(arguments) == {"name", "cpp_sources", "cuda_sources", "functions"}
+    (function,) = (getattr(names["module"], name) for name in arguments["functions"])
+    assert names["custom_kernel"](("input", "output")) is function.return_value
+    function.assert_called_once_with("input", "output")
+
+
+def test_a_sum_that_would_overlap_its_launches_makes_plain_ones_and_says_so(box):
+    flags = [*SUM, "--target", "A100", "--config", "block=128,waves=2,overlap=on"]
+    source = load(box, *flags)[1]["cuda_sources"]
+    assert "no overlapping launches" in box.stderr
+    build(box, source + RUNTIME + SUM_MAIN, [ARCHS["A100"]])
+
+    def launches(n):
+        """The grid and the block of each."""
+        lines = run(box, "./main", str(n)).splitlines()
+        return [[int(word) for word in line.split()[:2]] for line in lines]
+
+    assert launches(1023) == [[2, 128], [1, 512]]
+    assert launches(52_428_800) == [[2 * 10 * 3, 128], [1, 512]]
 
 
 def test_a_config_that_falls_back_on_the_target_is_warned_of(box):
@@ -169,6 +221,8 @@ def test_rank_picks_a_runner_up(box, flags):
         ("--format gpumode --gpu h100 --target H200", "unknown target 'H200'"),
         ("--format gpumode --gpu h100 --dtype f16,f32", "--dtype f16"),
         ("--format gpumode --gpu h100 --cache warm", "--cache cold"),
+        ("--format gpumode --gpu h100 --op sum", "vectorsum_v2 is --op sum --dtype f32"),
+        ("--format gpumode --gpu h100 --op mul", "no board times mul"),
         ("--format gpumode --gpu h100 --name mine", "--name"),
         ("--format gpumode --gpu h100 --tolerance 1%", "--tolerance"),
         ("--format gpumode --gpu h100 -n 1024", "ranked size"),
