@@ -1,13 +1,19 @@
 """The results that come with the program."""
 
 import json
+from collections import namedtuple
 
 import pytest
-from jobs import DTYPES
+from jobs import DTYPES, ROOT
 
-MODELS = ["H100", "H200"]
-SIZES = [2**k for k in range(10, 29)]
-EVERYTHING = {(dtype, cache) for dtype in DTYPES for cache in ("cold", "warm")}
+Shipped = namedtuple("Shipped", "jobs stale")
+
+# The jobs in configs/ that each model covers, and whether the kernel source has changed since.
+# After scripts/record-shipped.sh, a model's line is Shipped("*.toml", stale=False).
+MODELS = {
+    "H100": Shipped("*.toml", stale=False),
+    "H200": Shipped("shipped.toml", stale=True),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -19,20 +25,45 @@ def shipped_for(box, model):
     return [entry for entry in box.json("db", "list")["workloads"] if model in entry["gpu"]]
 
 
+def workload(entry):
+    return entry["op"], entry["dtype"], entry["cache"]
+
+
+def problems_of(box, job):
+    return {(*workload(each), each["n"]) for each in box.json("tune", job, "--dry-run")["problems"]}
+
+
 @pytest.mark.parametrize("model", MODELS)
-def test_every_dtype_cache_state_and_size_is_there_and_none_is_stale(box, model):
-    entries = shipped_for(box, model)
-    assert {(entry["dtype"], entry["cache"]) for entry in entries} == EVERYTHING
-    for entry in entries:
-        assert (entry["sizes"], entry["shipped"], entry["stale"]) == (SIZES, len(SIZES), 0)
+def test_they_hold_the_problems_of_the_jobs_and_no_others(box, model):
+    jobs = sorted((ROOT / "configs").glob(MODELS[model].jobs))
+    wanted = {job.name: problems_of(box, job) for job in jobs}
+    held = {(*workload(entry), n) for entry in shipped_for(box, model) for n in entry["sizes"]}
+    assert held
+    assert {name: problems - held for name, problems in wanted.items() if problems - held} == {}
+    assert held.difference(*wanted.values()) == set()
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_all_are_current_or_all_are_stale(box, model):
+    for entry in shipped_for(box, model):
+        count = len(entry["sizes"])
+        stale = count if MODELS[model].stale else 0
+        assert (entry["local"], entry["shipped"], entry["stale"]) == (0, count, stale), entry
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_query_says_whether_an_answer_is_stale(box, model):
+    stale = MODELS[model].stale
+    assert box.query("1e7", "--gpu", model)["stale"] == stale
+    assert ("stale" in box.run("query", "1e7", "--gpu", model)) == stale
+    assert f"{model} is stale" in box.stderr if stale else box.stderr == ""
 
 
 def test_query_needs_no_driver(box):
     box.remove_driver()
     results = box.json("query", "1e7")["results"]
-    assert box.stderr == ""
     assert all(any(model in result["gpu"] for result in results) for model in MODELS)
-    assert {(result["source"], result["stale"]) for result in results} == {("shipped", False)}
+    assert {result["source"] for result in results} == {"shipped"}
     assert not box.db.exists()
     box.error("query", "1e7", "--no-shipped", status=3)
 
@@ -41,12 +72,14 @@ def test_query_needs_no_driver(box):
 @pytest.mark.parametrize("cache", ["cold", "warm"])
 def test_export_needs_no_driver_and_strict_refuses(box, model, cache):
     box.remove_driver()
+    stale = MODELS[model].stale
     command = ["export", "--gpu", model.lower(), "--dtype", ",".join(DTYPES), "--cache", cache]
     header = box.run(*command)
     assert model in header and "shipped" in header
     assert all(f"vectune::add_{dtype}(" in header for dtype in DTYPES)
-    assert len(box.run(*command, "--tolerance", "5%")) < len(header)
-    assert "shipped" in box.error(*command, "--strict", status=3)
+    # Stale times cannot vouch for a runner-up, so every winner stays.
+    assert (len(box.run(*command, "--tolerance", "5%")) < len(header)) != stale
+    assert ("stale" if stale else "shipped") in box.error(*command, "--strict", status=3)
 
 
 def test_another_gpu_is_not_answered_from_them(box):
