@@ -41,7 +41,7 @@ vectune_module(cli src/cli PUBLIC export PRIVATE CLI11::CLI11)
 add_executable(vectune src/main.cpp)
 target_link_libraries(vectune PRIVATE cli)
 set_source_files_properties(
-  src/job/tuning_run.cpp src/export/bare_kernel.cpp src/export/cuda_header.cpp
+  src/job/tuning_run.cpp src/export/bare_kernel.cpp src/export/cuda_header.cpp src/export/own_header.cpp
   src/export/submission.cpp src/export/torch_module.cpp src/cli/command_line.cpp
   PROPERTIES COMPILE_DEFINITIONS VECTUNE_VERSION="${PROJECT_VERSION}")
 

@@ -9,6 +9,8 @@ namespace {
 struct Flags {
   CommonFlags common;
   TuneFlags tune;
+  BenchFlags bench;
+  InspectFlags inspect;
   QueryFlags query;
   ExportFlags exported;
   ReplayFlags replay;
@@ -62,8 +64,27 @@ void add_op_flags(CLI::App& app, OpRequest& request) {
   add("pieces", "LIST", "With --producers: ordered (the default), scattered");
 }
 
-void add_job_flags(CLI::App& app, JobFlags& job) {
-  add_text(app, "job", job.file, "FILE", "A TOML job. Flags override it");
+/// Flags may be empty, and start with a dash.
+void add_compiler_flags(CLI::App& app, const std::string& name, std::optional<std::string>& target,
+                        const std::string& help) {
+  app.add_option_function<std::string>(
+         name, [&target](const std::string& text) { target = text; }, help)
+      ->type_name("FLAGS");
+}
+
+void add_device_flags(CLI::App& app, DeviceFlags& device) {
+  add_number(app, "--device", device.index, 0, "The GPU's index in `vectune devices` (default 0)");
+  add_number(app, "--seed", device.seed, 0,
+             "Seeds the search and the order of samples (default 0)");
+  app.add_option("--timeout", device.timeout, "How long a config may hang (default 5s)")
+      ->type_name("TIME");
+}
+
+void add_job_flags(CLI::App& app, JobFlags& job,
+                   const std::string& file_help = "A TOML job. Flags override it") {
+  add_text(app, "job", job.file, "FILE", file_help);
+  add_text(app, "--kernel", job.kernel, "NAME", "Your own kernel's name in its file");
+  add_compiler_flags(app, "--flags", job.compiler_flags, "Its compiler flags, as for nvcc");
   add_op_flags(app, job.op);
   add_text(app, "--dtype", job.dtype, "LIST", "f16 (the default), bf16, f32, f64, i32");
   add_text(app, "--cache", job.cache, "LIST", "cold (the default), warm");
@@ -103,10 +124,46 @@ void add_tune(CLI::App& root, Flags& flags) {
   app.add_flag("--exhaustive", tune.exhaustive, "Try every config of the space");
   app.add_flag("--force", tune.force, "Tune again what is already tuned");
   app.add_flag("--dry-run", tune.dry_run, "Check the job and list its problems. Needs no GPU");
-  add_number(app, "--device", tune.device, 0, "The GPU's index in `vectune devices` (default 0)");
-  add_number(app, "--seed", tune.seed, 0, "Seeds the search and the order of samples (default 0)");
-  app.add_option("--timeout", tune.timeout, "How long a config may hang (default 5s)")
-      ->type_name("TIME");
+  add_device_flags(app, tune.device);
+  add_result_flags(app, flags.common);
+}
+
+void add_bench(CLI::App& root, Flags& flags) {
+  BenchFlags& bench = flags.bench;
+  CLI::App& app = add_command(root, "bench", "Race kernels side by side, and say what limits them",
+                              flags, [&] { return run_bench(flags.common, bench); });
+  add_job_flags(app, bench.job, "A TOML job, or a .cu file with a kernel that computes --expr");
+  add_text(app, "-n,--sizes", bench.job.sizes, "LIST", "Else the job's sizes, or 2^26");
+  app.add_option("--config", bench.configs, "One more config to race. May be repeated")
+      ->type_name("K=V,...")
+      ->allow_extra_args(false);
+  add_number(app, "--block", bench.block, 1,
+             "Threads a block for a .cu file's kernel (default 256)");
+  add_text(app, "--grid", bench.grid, "EXPR",
+           "Its blocks, such as 'cdiv(n, block)'. Else found by trial");
+  add_text(app, "--budget", bench.job.budget, "TIME", "For tuning what has no winner yet");
+  add_device_flags(app, bench.device);
+  add_result_flags(app, flags.common);
+}
+
+void add_inspect(CLI::App& root, Flags& flags) {
+  InspectFlags& inspect = flags.inspect;
+  CLI::App& app = add_command(
+      root, "inspect", "Show what a kernel compiles to, and what in it costs speed. Needs no GPU",
+      flags, [&] { return run_inspect(flags.common, inspect); });
+  add_job_flags(app, inspect.job,
+                "A TOML job, a .cu, .ptx or .cubin file, or a built object, library or program");
+  add_text(app, "--gpu", inspect.gpu, "NAME", "Words of a GPU's name. Else the local GPU");
+  add_text(app, "-n", inspect.n, "N", "Only the winner for this size");
+  add_text(app, "--config", inspect.config, "K=V,...", "This config, not a tuned one");
+  add_text(app, "--arch", inspect.arch, "sm_XX",
+           "Else the winner's GPU, the flags' target, the local GPU or sm_90");
+  add_compiler_flags(app, "--against", inspect.against,
+                     "Say how the code differs under these compiler flags");
+  add_number(app, "--block", inspect.block, 1,
+             "Threads a block, for the occupancy of a file's kernels (default 256)");
+  app.add_flag("--ptx", inspect.ptx, "Print the PTX");
+  app.add_flag("--sass", inspect.sass, "Print the machine code. Needs nvdisasm");
   add_result_flags(app, flags.common);
 }
 
@@ -144,6 +201,11 @@ void add_export(CLI::App& root, Flags& flags) {
   add_text(app, "--target", exported.target, "GPU",
            "The leaderboard's GPU, if not the tuned one: A100, L4, H100 or B200");
   add_text(app, "--name", exported.name, "IDENT", "The function's name (default: such as add_f16)");
+  auto* self_test = app.add_flag("--self-test", exported.self_test,
+                                 "Add a main that checks and times the export");
+  add_text(app, "--sizes", exported.job.sizes, "LIST",
+           "The self-test's. Else the job's, -n, or 2^20")
+      ->needs(self_test);
   app.add_flag("--strict", exported.strict, "Refuse stale, shipped and since failed results");
   add_text(app, "-o,--output", exported.output, "FILE", "Write here, not to standard output");
   add_result_flags(app, flags.common);
@@ -209,6 +271,8 @@ int run_command_line(int argc, char** argv) {
   add_tune(app, flags);
   add_query(app, flags);
   add_export(app, flags);
+  add_bench(app, flags);
+  add_inspect(app, flags);
   add_command(app, "devices", "List the local GPUs", flags,
               [&] { return run_devices(flags.common); });
   add_replay(app, flags);

@@ -17,16 +17,42 @@ struct CommonFlags {
   bool json = false;
 };
 
-struct TuneFlags {
-  JobFlags job;
-  bool exhaustive = false;
-  bool force = false;
-  bool dry_run = false;
-  int device = 0;
+struct DeviceFlags {
+  int index = 0;
   std::uint64_t seed = 0;
   std::string timeout = "5s";
 };
+
+struct TuneFlags {
+  JobFlags job;
+  DeviceFlags device;
+  bool exhaustive = false;
+  bool force = false;
+  bool dry_run = false;
+};
 int run_tune(const CommonFlags& common, const TuneFlags& flags);
+
+struct BenchFlags {
+  JobFlags job;
+  DeviceFlags device;
+  std::vector<std::string> configs;
+  int block = 0;
+  std::optional<std::string> grid;
+};
+int run_bench(const CommonFlags& common, const BenchFlags& flags);
+
+struct InspectFlags {
+  JobFlags job;  ///< Its file may also be source, PTX or built code.
+  std::optional<std::string> gpu;
+  std::optional<std::string> n;
+  std::optional<std::string> config;
+  std::optional<std::string> arch;
+  std::optional<std::string> against;
+  int block = 0;
+  bool ptx = false;
+  bool sass = false;
+};
+int run_inspect(const CommonFlags& common, const InspectFlags& flags);
 
 struct QueryFlags {
   JobFlags job;
@@ -48,6 +74,7 @@ struct ExportFlags {
   std::string format = "cuda";
   std::size_t rank = 0;
   bool strict = false;
+  bool self_test = false;
 };
 int run_export(const CommonFlags& common, const ExportFlags& flags);
 

@@ -13,6 +13,7 @@
 #include "src/report/table.hpp"
 #include "tuner/core/file.hpp"
 #include "tuner/core/size.hpp"
+#include "tuner/op/own_op.hpp"
 
 namespace vectune {
 namespace {
@@ -31,15 +32,20 @@ void list_workload(const std::vector<Winner>& winners, Table& table, Json& list)
   }
   const auto& [run, race] = winners.front().verdict;
   const std::size_t shipped = sizes.size() - local;
+  const bool is_known = !is_own_op(race.problem.workload.op);
   table.add(
       {describe(run.device.model), describe(race.problem.workload),
        format_size(sizes.front()) + (sizes.size() > 1 ? ".." + format_size(sizes.back()) : ""),
-       std::to_string(local), std::to_string(shipped), std::to_string(stale), date.substr(0, 10)});
+       std::to_string(local), std::to_string(shipped), is_known ? std::to_string(stale) : "?",
+       date.substr(0, 10)});
   Json entry = to_json(run.device.model);
   entry.update(to_json(race.problem));
   entry.erase("n");
-  entry.update(
-      {{"sizes", sizes}, {"local", local}, {"shipped", shipped}, {"stale", stale}, {"date", date}});
+  entry.update({{"sizes", sizes},
+                {"local", local},
+                {"shipped", shipped},
+                {"stale", is_known ? Json(stale) : Json()},
+                {"date", date}});
   list.push_back(entry);
 }
 

@@ -7,6 +7,8 @@
 #include "src/cli/results.hpp"
 #include "src/export/bare_kernel.hpp"
 #include "src/export/cuda_header.hpp"
+#include "src/export/own_header.hpp"
+#include "src/export/self_test.hpp"
 #include "src/export/source_text.hpp"
 #include "src/export/submission.hpp"
 #include "src/export/torch_module.hpp"
@@ -43,6 +45,13 @@ Json launches_json(const Dispatch& dispatch, const std::string& name, const Stan
   return list;
 }
 
+JobFlags with_test_size(const ExportFlags& flags) {
+  JobFlags job = flags.job;
+  job.default_sizes = "2^20";
+  if (flags.self_test && !job.sizes) job.sizes = flags.n;
+  return job;
+}
+
 /// One function for each format. It returns the fields of the JSON document.
 class Exporter {
  public:
@@ -50,18 +59,27 @@ class Exporter {
       : common_(common),
         flags_(flags),
         kernels_(load_kernels(common)),
-        job_(make_job(flags.job, kernels_)) {
+        job_(make_job(with_test_size(flags), kernels_)) {
     if (job_.caches.size() > 1)
       throw bad_input("an export is for one cache state: give --cache cold or --cache warm");
     require_one_way(job_);
     if (flags.name) require_function_name(*flags.name);
     if (flags.target && flags.format != "gpumode")
       throw bad_input("--target names a leaderboard's GPU, and needs --format gpumode");
+    if (flags.format != "cuda" && (flags.self_test || job_.ops.front().own)) {
+      throw bad_input(fmt::format("{} is exported as --format cuda only",
+                                  flags.self_test ? "a self-test" : "your own kernel"));
+    }
     if (flags.config && (flags.gpu || flags.n))
       warn("--config is exported as it is, for every GPU and size: --gpu and -n have no effect");
   }
 
-  Json cuda() const { return {{"source", cuda_header(kernels_.templates, functions())}}; }
+  Json cuda() const {
+    const std::vector<Function> all = functions();
+    std::string source = (job_.ops.front().own ? own_header : cuda_header)(kernels_.templates, all);
+    if (flags_.self_test) source += self_test(kernels_.templates, all, job_.sizes);
+    return {{"source", source}};
+  }
 
   Json torch() const {
     const std::string name = flags_.name.value_or(job_.ops.front().name);

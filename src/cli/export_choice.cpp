@@ -85,11 +85,10 @@ std::vector<Choice> choose(const Kernels& kernels, const std::vector<Winner>& wi
 
 // A header falls back on GPUs that lack a feature, so any config of the newest may be exported.
 Export from_config(const Kernels& kernels, const Job& job, const std::string& text) {
-  const Config partial = text == "default" ? Config() : parse_config(text);
   Export result;
   for (const Workload& workload : job.workloads()) {
     const SpaceRules& rules = kernels.rules(workload);
-    const Config config = rules.complete(partial);
+    const Config config = rules.parse(text);
     const auto objection = rules.objection(config, {{workload, max_size}, newest_arch});
     // Unless K was named, a config is for each K that it suits.
     if (objection && job.any_rows && job.op(workload).row_sum.rows > 1) continue;
@@ -110,7 +109,7 @@ Export from_results(const CommonFlags& common, const ExportFlags& flags, const K
   Export result{.tuned_on = gpu};
   for (const Workload& workload : results.workloads(job, {gpu})) {
     std::vector<Winner> winners = kernels.winners(results.catalog(), gpu, workload);
-    if (winners.empty()) throw results.missing({gpu}, workload);
+    if (winners.empty()) throw results.missing({gpu}, job.op(workload), workload);
     if (n) winners = {winners[nearest_winner(winners, *n)]};
     for (const Winner& winner : winners) {
       if (flags.strict) require_own_and_fresh(winner);

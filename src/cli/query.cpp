@@ -32,7 +32,7 @@ int run_query(const CommonFlags& common, const QueryFlags& flags) {
       answers.push_back(answer_json(winner, n));
       if (flags.top > 0) answers.back()["top"] = finalists_json(winner.verdict.race, flags.top);
     }
-    if (texts.size() == before) gaps.push_back(results.missing(gpus, workload));
+    if (texts.size() == before) gaps.push_back(results.missing(gpus, job.op(workload), workload));
   }
   for (const std::string& table : ways_tables(serving)) texts.push_back(table);
   if (!texts.empty())

@@ -59,11 +59,12 @@ std::vector<Workload> Results::workloads(const Job& job, const std::vector<GpuMo
   return chosen;
 }
 
-Error Results::missing(const std::vector<GpuModel>& gpus, const Workload& workload) const {
+Error Results::missing(const std::vector<GpuModel>& gpus, const Op& op,
+                       const Workload& workload) const {
   std::string text =
       fmt::format("no result for {} on:{}\nRun `vectune tune{} --dtype {} --cache {}` on that GPU",
-                  describe(workload), list_gpus(gpus), flags_of(op_of(workload)),
-                  name_of(workload.dtype), name_of(workload.cache));
+                  describe(workload), list_gpus(gpus), flags_of(op), name_of(workload.dtype),
+                  name_of(workload.cache));
   std::vector<GpuModel> others = catalog_.gpus();
   std::erase_if(others, [&](const GpuModel& gpu) {
     const std::vector<Workload> tuned = catalog_.workloads(gpu);
@@ -94,9 +95,12 @@ void warn_of_doubts(const Winner& winner, std::uint64_t n) {
         format_size(n)));
   }
   const Workload& workload = race.problem.workload;
-  if (has_ragged_rows({workload, n}) && !takes_any_alignment(op_of(workload), race.standings.front().config)) {
-    warn(fmt::format("rows of {0} are no multiple of 32 bytes long, which this config does not suit. "
-                     "An export takes an untuned path for them. Tune with --sizes {0}", n));
+  if (has_ragged_rows({workload, n}) &&
+      !takes_any_alignment(op_of(workload), race.standings.front().config)) {
+    warn(fmt::format(
+        "rows of {0} are no multiple of 32 bytes long, which this config does not suit. "
+        "An export takes an untuned path for them. Tune with --sizes {0}",
+        n));
   }
   for (const std::string& warning : race.warnings)
     warn(fmt::format("when {} was measured, {}", subject, one_line(warning)));

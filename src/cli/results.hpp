@@ -26,7 +26,7 @@ class Results {
   std::vector<Workload> workloads(const Job& job, const std::vector<GpuModel>& gpus) const;
 
   /// The error for a workload that none of `gpus` has. It says what they do have.
-  Error missing(const std::vector<GpuModel>& gpus, const Workload& workload) const;
+  Error missing(const std::vector<GpuModel>& gpus, const Op& op, const Workload& workload) const;
 
  private:
   std::optional<Store> own_;

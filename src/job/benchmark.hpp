@@ -37,6 +37,7 @@ struct Benchmark {
   std::vector<double> write_pass_us;
 
   std::vector<Health> health;  ///< Before the race, and after each part of it.
+  std::string op_flags;        ///< That ask for the op as the user spelt it.
 };
 
 /// The problem must have a stored winner. Nothing is stored. Throws `NoRoom` if it does not fit.

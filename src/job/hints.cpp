@@ -26,7 +26,7 @@ bool is_alike(const Workload& stored, const Workload& wanted) {
   const Op& op = op_of(wanted);
   if (other == nullptr || stored.dtype != wanted.dtype || stored.cache != wanted.cache)
     return false;
-  if (other->key == "add") return op.kind != Op::Kind::sum;
+  if (other->key == "add") return op.kind != Op::Kind::sum && !op.own;
   return op.kind == Op::Kind::sum_rows && other->row_sum.rows == op.row_sum.rows &&
          other->row_sum.producers == op.row_sum.producers;
 }

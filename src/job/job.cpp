@@ -8,6 +8,7 @@
 
 #include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
+#include "tuner/op/work.hpp"
 
 namespace vectune {
 namespace {
@@ -53,7 +54,9 @@ std::vector<Workload> Job::workloads() const {
 std::vector<Problem> Job::problems() const {
   std::vector<Problem> all;
   for (const Workload& workload : workloads()) {
-    for (const std::uint64_t n : sizes) all.push_back({workload, n});
+    for (const std::uint64_t n : sizes) {
+      if (std::ranges::count(skipped, Problem{workload, n}) == 0) all.push_back({workload, n});
+    }
   }
   return all;
 }
@@ -91,19 +94,30 @@ void set_ops(Job& job, const OpRequest& request) {
   job.any_rows = job.ops.front().kind == Op::Kind::sum_rows && !request.contains("rows");
 }
 
+bool is_cuda_source(std::string_view path) {
+  return path.ends_with(".cu") || path.ends_with(".cuh");
+}
+
 Job make_job(const JobFlags& flags, const Kernels& kernels) {
   Job job;
-  set_job_key(job, "sizes", "2^10..2^28");
+  set_job_key(job, "sizes", flags.default_sizes);
+  if (flags.file && is_cuda_source(*flags.file) && std::filesystem::exists(*flags.file)) {
+    throw bad_input(quote(*flags.file) +
+                    " is source, which only bench and inspect take. To tune it, name it in a job "
+                    "file: see docs/own-kernels.md. An output file takes -o");
+  }
   if (flags.file && !flags.file->ends_with(".toml") && !std::filesystem::exists(*flags.file)) {
     throw bad_input(quote(*flags.file) +
                     " was taken for a job file, and there is none. A list takes commas "
                     "(--sizes 1e6,1e7), an op takes --op, and an output file takes -o");
   }
   if (flags.file) {
-    read_job_file(*flags.file, kernels, flags.op, job);
+    read_job_file(*flags.file, kernels, flags, job);
   } else {
     set_ops(job, flags.op);
   }
+  if (!job.ops.front().own && (flags.kernel || flags.compiler_flags))
+    throw bad_input("--kernel and --flags are for your own kernel: name its job or its .cu file");
   if (flags.dtype) set_job_key(job, "dtype", *flags.dtype);
   if (flags.cache) set_job_key(job, "cache", *flags.cache);
   if (flags.sizes) set_job_key(job, "sizes", *flags.sizes);
@@ -119,6 +133,7 @@ void require_configs(const Job& job, const Kernels& kernels, int arch) {
     if (job.op(problem.workload).row_sum.producers != RowSum::Producers::none &&
         problem.n % 16 != 0)
       throw bad_input(fmt::format("--producers needs N to be a multiple of 16, not {}", problem.n));
+    arrays_of(problem);  // Throws for a length that a job gets wrong at this size.
     if (has_a_point(rules.space({problem, arch}, job.edits))) continue;
     Config first;
     for (const Parameter& edit : job.edits.values)

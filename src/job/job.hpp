@@ -23,6 +23,7 @@ struct Job {
   std::vector<std::uint64_t> sizes;
   std::optional<Seconds> budget;
   SpaceEdits edits;
+  std::vector<Problem> skipped;  ///< Left out of `problems`.
 
   /// No K was given, so `ops` has every K, to be left out where it has no results.
   bool any_rows = false;
@@ -38,11 +39,18 @@ struct Job {
 struct JobFlags {
   std::optional<std::string> file;
   OpRequest op;
+  std::optional<std::string> kernel;
+  std::optional<std::string> compiler_flags;
   std::optional<std::string> dtype;
   std::optional<std::string> cache;
   std::optional<std::string> sizes;
   std::optional<std::string> budget;
+  std::string default_sizes = "2^10..2^28";
 };
+
+bool is_cuda_source(std::string_view path);
+/// Whether the job file is for a user's own kernel.
+bool names_a_source(const std::string& path);
 
 /// The defaults, overridden by the job file, overridden by the flags.
 Job make_job(const JobFlags& flags, const Kernels& kernels);
@@ -54,8 +62,8 @@ void set_job_key(Job& job, std::string_view key, std::string_view text);
 
 /// Overrides `job` with a TOML file's keys, and sets its ops from those and `flags`. An error names
 /// the file and the line.
-void read_job_file(const std::filesystem::path& path, const Kernels& kernels,
-                   const OpRequest& flags, Job& job);
+void read_job_file(const std::string& path, const Kernels& kernels, const JobFlags& flags,
+                   Job& job);
 
 /// "60s", "500ms", "2m", "1.5h", or a bare number of seconds.
 Seconds parse_duration(std::string_view text);

@@ -4,8 +4,11 @@
 #include <algorithm>
 
 #include "src/job/job.hpp"
+#include "src/job/own_job.hpp"
+#include "src/job/toml_values.hpp"
 #include "tuner/core/file.hpp"
 #include "tuner/core/text.hpp"
+#include "tuner/op/own_op.hpp"
 
 namespace vectune {
 namespace {
@@ -25,22 +28,7 @@ bool is_job_key(std::string_view key) {
   return std::count(job_keys().begin(), job_keys().end(), key) != 0;
 }
 
-std::string text_of(std::string_view key, const toml::node& node) {
-  if (const auto* text = node.as_string()) return text->get();
-  if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
-  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
-  if (key == "fast_math" && node.is_boolean()) return node.value_or(false) ? "true" : "false";
-  throw bad_input(fmt::format("{} takes a string, a number, or a list of them", key));
-}
-
-/// One value or a list, each as text.
-std::vector<std::string> texts_of(std::string_view key, const toml::node& node) {
-  const toml::array* list = node.as_array();
-  if (list == nullptr) return {text_of(key, node)};
-  std::vector<std::string> texts;
-  for (const toml::node& item : *list) texts.push_back(text_of(key, item));
-  return texts;
-}
+bool is_own_key(std::string_view key) { return std::ranges::count(own_keys(), key) != 0; }
 
 void read_parameter(std::string_view name, const toml::node& node, Job& job) {
   if (is_job_key(name)) throw bad_input(fmt::format("{} belongs above the [space] line", name));
@@ -50,7 +38,15 @@ void read_parameter(std::string_view name, const toml::node& node, Job& job) {
 }
 
 void read_key(std::string_view key, const toml::node& node, Job& job, OpRequest& request) {
-  if (!is_job_key(key)) throw unknown_word("key", key, job_keys());
+  if (is_own_key(key)) {
+    throw bad_input(fmt::format(
+        "{} belongs below a [space] line, or in a job that names your kernel's source", key));
+  }
+  if (!is_job_key(key)) {
+    std::vector<std::string> keys = job_keys();
+    keys.insert(keys.end(), own_keys().begin(), own_keys().end());
+    throw unknown_word("key", key, keys);
+  }
   if (key == "space") throw bad_input("space is a table: write [space] on a line of its own");
   const std::vector<std::string> texts = texts_of(key, node);
   if (key == "constraints") {
@@ -73,36 +69,40 @@ toml::table parse_file(const std::filesystem::path& path) {
   }
 }
 
+void set_own_op(const std::string& path, const toml::table& file, const JobFlags& flags, Job& job) {
+  job.ops = {own_op(read_own_kernel(path, file, flags))};
+  const std::optional<Dtype> declared = declared_dtype(*job.ops.front().own);
+  if (declared && !file.contains("dtype")) job.dtypes = {*declared};
+}
+
 }  // namespace
 
-void read_job_file(const std::filesystem::path& path, const Kernels& kernels,
-                   const OpRequest& flags, Job& job) {
-  const auto blaming = [&](const std::string& place, auto action) {
-    try {
-      action();
-    } catch (const Error& error) {
-      throw bad_input(place + ": " + error.what());
-    }
-  };
-  const auto line_of = [&](const toml::key& key) {
-    return fmt::format("{}:{}", path.string(), key.source().begin.line);
-  };
+bool names_a_source(const std::string& path) { return parse_file(path).contains("source"); }
+
+void read_job_file(const std::string& path, const Kernels& kernels, const JobFlags& flags,
+                   Job& job) {
+  const auto line_of = [&](const toml::key& key) { return place_of(path, key.source()); };
   const toml::table file = parse_file(path);
-  const auto is_edit = [](const toml::key& key, const toml::node& node) {
-    return key == "constraints" || (key == "space" && node.is_table());
-  };
+  const bool is_own = file.contains("source");
   OpRequest request;
   for (const auto& [key, node] : file) {
-    if (is_edit(key, node)) continue;
+    const bool is_edit = key == "constraints" || (key == "space" && node.is_table());
+    if (is_edit || (is_own && is_own_key(key))) continue;
     blaming(line_of(key),
             [&, &key = key, &node = node] { read_key(key.str(), node, job, request); });
   }
-  if (flags.empty()) {
+  if (is_own) {
+    if (const OpRequest both = overridden(request, flags.op); !both.empty()) {
+      throw bad_input(
+          fmt::format("{}: a job with a source takes no {}. Its check says what is right", path,
+                      both.begin()->first));
+    }
+    set_own_op(path, file, flags, job);
+  } else if (flags.op.empty()) {
     const auto expr = file.find("expr");
-    blaming(expr != file.end() ? line_of(expr->first) : path.string(),
-            [&] { set_ops(job, request); });
+    blaming(expr != file.end() ? line_of(expr->first) : path, [&] { set_ops(job, request); });
   } else {
-    set_ops(job, overridden(request, flags));
+    set_ops(job, overridden(request, flags.op));
   }
 
   // Which edits are right depends on the op. Each is checked while its line is known.
@@ -114,7 +114,7 @@ void read_job_file(const std::filesystem::path& path, const Kernels& kernels,
   };
   for (const auto& [key, node] : file) {
     if (key == "constraints") edit(key, node, false);
-    if (key != "space") continue;
+    if (key != "space" || is_own) continue;
     for (const auto& [name, values] : *node.as_table()) edit(name, values, true);
   }
 }

@@ -32,8 +32,9 @@ Course TuningRun::open(const Problem& problem, std::optional<Clock::time_point> 
   const std::optional<Accuracy> precise = accuracy_without_fast_math(problem);
   track_.set_problem(problem);
   // A sum is checked on data that has no rounding errors.
+  const Op& op = op_of(problem.workload);
   const bool has_accuracy =
-      op_of(problem.workload).kind != Op::Kind::sum && problem.workload.dtype != Dtype::i32;
+      op.kind != Op::Kind::sum && !op.own && problem.workload.dtype != Dtype::i32;
   const auto record = [=, this](Race race) {
     if (race.kind == RaceKind::verdict && has_accuracy) {
       race.accuracy = track_.accuracy(race.standings.front().config);

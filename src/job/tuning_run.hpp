@@ -20,6 +20,7 @@ class TuningRun {
             Observer observer);
 
   const Kernels& kernels() const { return kernels_; }
+  Track& track() { return track_; }
   const Catalog& catalog() const { return catalog_; }
   const Observer& observer() const { return observer_; }
   const Device& device() const { return run_.device; }

@@ -98,13 +98,14 @@ std::string findings_lines(std::vector<Finding> findings) {
   return text;
 }
 
-std::string export_command(const Workload& workload, const Runner& runner) {
-  return fmt::format("vectune export{} --dtype {} --cache {}{}", flags_of(op_of(workload)),
+std::string export_command(const Benchmark& benchmark, const Runner& runner) {
+  const Workload& workload = benchmark.problem.workload;
+  return fmt::format("vectune export{} --dtype {} --cache {}{}", benchmark.op_flags,
                      name_of(workload.dtype), name_of(workload.cache),
                      has_role(runner, Role::winner) ? "" : " --config " + to_string(runner.config));
 }
 
-std::string slower_text(const Workload& workload, const Scores& scores, const Score& user) {
+std::string slower_text(const Benchmark& benchmark, const Scores& scores, const Score& user) {
   const Score* winner = scores.of(Role::winner);
   const bool winner_will_do = winner != nullptr && winner->outcome != Outcome::slower;
   const std::vector<Finding>& findings = user.runner->findings;
@@ -116,7 +117,7 @@ std::string slower_text(const Workload& workload, const Scores& scores, const Sc
               ? line("cause", "none shows in its code; it may be the launch shape or cache hints")
               : findings_lines(findings)) +
          line("instead",
-              export_command(workload, *(winner_will_do ? winner : scores.best())->runner));
+              export_command(benchmark, *(winner_will_do ? winner : scores.best())->runner));
 }
 
 std::string conditions_sentence(const Conditions& seen, const Device& device) {
@@ -162,7 +163,7 @@ std::string causes_text(const Benchmark& benchmark, const Scores& scores,
                         const Diagnosis& diagnosis) {
   const Score* user = scores.of(Role::user);
   if (user != nullptr && user->outcome == Outcome::slower)
-    return slower_text(benchmark.problem.workload, scores, *user);
+    return slower_text(benchmark, scores, *user);
   // The best has findings where it is the user's kernel, or a config of it.
   return (user != nullptr ? line("yours", "no other kernel here is measurably faster") : "") +
          (diagnosis.nothing_left ? "" : findings_lines(scores.best()->runner->findings));

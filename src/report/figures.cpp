@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tuner/kernel/steps.hpp"
+#include "tuner/kernel/plan.hpp"
 #include "tuner/op/work.hpp"
 
 namespace vectune {
@@ -19,6 +19,11 @@ double gflops(const Problem& problem, double time_us) {
 
 unsigned grid_for(const Standing& standing, const GpuModel& gpu, const Problem& problem) {
   const Op& op = op_of(problem.workload);
+  if (op.own) {
+    const Plan plan = make_plan(problem, standing.config);
+    return plan.objection.empty() ? plan.fixed.grid[0] * plan.fixed.grid[1] * plan.fixed.grid[2]
+                                  : 0;
+  }
   const Step step = steps_of(op, standing.config)[main_step(op, standing.config)];
   return grid_blocks(step.shape, problem.n * element_bytes(problem.workload.dtype),
                      standing.blocks_per_sm * gpu.sm_count);

@@ -80,6 +80,17 @@ std::string opcode_changes(const Census& before, const Census& after) {
   return join(pieces, ", ");
 }
 
+void add_warnings_only_of(const KernelCode& one, const KernelCode& other, const std::string& label,
+                          std::vector<std::string>& lines) {
+  const std::vector<Finding> others = findings_of(other);
+  // A debug build hides the other warnings, which says nothing of their causes.
+  if (!other.debug_flag.empty()) return;
+  for (const Finding& each : findings_of(one)) {
+    if (std::ranges::count(others, each.kind, &Finding::kind) == 0)
+      lines.push_back(label + each.what);
+  }
+}
+
 }  // namespace
 
 std::string inspection_text(const Inspection& kernel) {
@@ -156,6 +167,8 @@ std::vector<std::string> differences(const Inspection& before, const Inspection&
   }
   if (a.resources && b.resources && a.resources->machine_code == b.resources->machine_code)
     return lines;
+  add_warnings_only_of(b, a, "new warning: ", lines);
+  add_warnings_only_of(a, b, "warning gone: ", lines);
   const std::string changes = a.census && b.census ? opcode_changes(*a.census, *b.census) : "";
   lines.push_back(
       changes.empty()

@@ -50,7 +50,8 @@ std::string tuning_text(const TuningRun& tuning, const Job& job,
     const std::vector<Winner> winners = winners_of(tuning, workload, attempts);
     const Config& usual = tuning.kernels().rules(workload).default_config();
     if (!winners.empty())
-      sections.push_back(winners_table(winners, usual) + single_config_advice(winners, usual));
+      sections.push_back(winners_table(winners, usual) +
+                         single_config_advice(job.op(workload), winners, usual));
     all.insert(all.end(), winners.begin(), winners.end());
   }
   for (const std::string& table : ways_tables(all)) sections.push_back(table);

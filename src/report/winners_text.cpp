@@ -79,7 +79,8 @@ std::string winners_table(std::span<const Winner> winners, const Config& default
       error_line(winners.back().verdict.race, "Error against f64: "));
 }
 
-std::string single_config_advice(std::span<const Winner> winners, const Config& default_config) {
+std::string single_config_advice(const Op& op, std::span<const Winner> winners,
+                                 const Config& default_config) {
   if (winners.size() < 2) return {};
   const std::vector<Choice> single = choose_single(winners);
   if (single.empty()) return {};
@@ -91,7 +92,7 @@ std::string single_config_advice(std::span<const Winner> winners, const Config& 
       "--tolerance 1%\n",
       format_ratio(worst.standing->ratio), format_size(worst.winner->verdict.race.problem.n),
       brief(worst.standing->config, default_config), distinct_configs(choose_fewest(winners, 0.01)),
-      flags_of(op_of(workload)), name_of(workload.dtype), name_of(workload.cache));
+      flags_of(op), name_of(workload.dtype), name_of(workload.cache));
 }
 
 std::string answer_text(const Winner& winner, std::uint64_t n, std::size_t top,

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "db/lookup.hpp"
+#include "tuner/op/op.hpp"
 
 namespace vectune {
 
@@ -10,7 +11,8 @@ namespace vectune {
 std::string winners_table(std::span<const Winner> winners, const Config& default_config);
 
 /// What one config for all of these sizes would cost. Empty if that is not known.
-std::string single_config_advice(std::span<const Winner> winners, const Config& default_config);
+std::string single_config_advice(const Op& op, std::span<const Winner> winners,
+                                 const Config& default_config);
 
 /// The answer for `n` that `query` prints, with the first `top` finalists if that is not 0.
 std::string answer_text(const Winner& winner, std::uint64_t n, std::size_t top,

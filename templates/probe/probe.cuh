@@ -33,20 +33,28 @@ __device__ inline Word poison_bits(Format format) {
 
 // What element `i` of an array holds before a launch.
 __device__ inline Word initial(const Probe& probe, int array, long long i) {
-  if (i < 0 || i >= probe.arrays[array].elements) return guard_bits(probe.format);
-  if (!probe.arrays[array].read) return poison_bits(probe.format);
-  const Word bits = input_at(probe.format, probe.data, array, i);
-  return bits == poison_bits(probe.format) ? bits ^ 1 : bits;  // An output may be a copy of it.
+  const ProbeArray& own = probe.arrays[array];
+  if (i < 0 || i >= own.elements) return guard_bits(own.format);
+  if (!own.read) return poison_bits(own.format);
+  const Word bits = input_at(own.format, own.data, array, i);
+  return bits == poison_bits(own.format) ? bits ^ 1 : bits;  // An output may be a copy of it.
+}
+
+// Of the program's input `k`.
+__device__ inline double input_value(const Probe& probe, int k, long long i) {
+  const Place place = place_of(probe, k, i);
+  const int array = probe.in[place.pointer];
+  return value_of(probe.arrays[array].format, initial(probe, array, place.index));
 }
 
 // `which` has a bit for each array.
 extern "C" __global__ void fill_arrays(const Probe probe, unsigned which) {
   for (int array = 0; array < probe.count; ++array) {
     if ((which >> array & 1) == 0) continue;
-    for_each_index(
-        -guard_elements, probe.arrays[array].elements + guard_elements, [&](long long i) {
-          write_element(probe.arrays[array].start, probe.format, i, initial(probe, array, i));
-        });
+    const ProbeArray own = probe.arrays[array];
+    for_each_index(-guard_elements, own.elements + guard_elements, [&](long long i) {
+      write_element(own.start, own.format, i, initial(probe, array, i));
+    });
   }
 }
 
@@ -58,8 +66,8 @@ extern "C" __global__ void digest_arrays(const Probe probe, Tally* tally) {
   Word digest = 0;
   for (int array = 0; array < probe.count; ++array) {
     const ProbeArray own = probe.arrays[array];
-    const long long guard = guard_elements * probe.format.bytes / 16;
-    const long long inside = own.elements * probe.format.bytes / 16;
+    const long long guard = guard_elements * own.format.bytes / 16;
+    const long long inside = own.elements * own.format.bytes / 16;
     for_each_index(-guard, inside + guard, [&](long long i) {
       if (!own.read && !own.written && 0 <= i && i < inside) return;
       const Pair pair = static_cast<const Pair*>(own.start)[i];
@@ -74,32 +82,44 @@ extern "C" __global__ void digest_arrays(const Probe probe, Tally* tally) {
   tally_up(&tally->digest, digest);
 }
 
-extern "C" __global__ void verify_arrays(const Probe probe, Tally* tally) {
-  const Format format = probe.format;
-  Word finding = 0;
-  const auto report = [&](long long i, Fault fault) {
+// The first fault that one thread has seen.
+struct Findings {
+  Word first = 0;
+
+  __device__ void add(long long i, Fault fault) {
     const Word found = ~static_cast<Word>((i + guard_elements) * 4 + static_cast<long long>(fault));
-    if (found > finding) finding = found;
-  };
+    if (found > first) first = found;
+  }
+  __device__ void report(Tally* tally) const {
+    if (first != 0) atomicMax(&tally->finding, first);
+  }
+};
+
+// The guards, and the arrays that are only read.
+__device__ inline void verify_untouched(const Probe& probe, Findings& findings) {
   for (int array = 0; array < probe.count; ++array) {
     const ProbeArray own = probe.arrays[array];
     for_each_index(-guard_elements, own.elements + guard_elements, [&](long long i) {
       const bool inside = 0 <= i && i < own.elements;
       if (inside && (own.written || !own.read)) return;
-      if (read_element(own.start, format, i) == initial(probe, array, i)) return;
-      report(i, inside ? Fault::input_changed : Fault::guard_overwritten);
+      if (read_element(own.start, own.format, i) == initial(probe, array, i)) return;
+      findings.add(i, inside ? Fault::input_changed : Fault::guard_overwritten);
     });
   }
+}
 
+extern "C" __global__ void verify_arrays(const Probe probe, Tally* tally) {
+  Findings findings;
+  verify_untouched(probe, findings);
+
+  const Format format = probe.arrays[0].format;
   const Program& program = probe.program;
   const bool is_total = program.shape == Program::Shape::total;
   double squared_errors = 0, squared_results = 0, worst = 0;
   for_each_index(0, is_total ? 1 : probe.n, [&](long long i) {
     Traced slots[most_slots];
     const auto input = [&](int k) -> double {
-      if (is_total) return telescoped(probe.n);
-      const Place place = place_of(probe, k, i);
-      return value_of(format, initial(probe, probe.in[place.pointer], place.index));
+      return is_total ? telescoped(probe.n) : input_value(probe, k, i);
     };
     run_program(program, input, slots);
     for (int k = 0; k < program.outputs; ++k) {
@@ -112,7 +132,7 @@ extern "C" __global__ void verify_arrays(const Probe probe, Tally* tally) {
                         Range{rounded(format, range.low), rounded(format, range.high)}.holds(got);
       const bool is_other_zero = program.exact_zeros && got == 0 && range.is_point() &&
                                  (same_bits<Word>(got) ^ same_bits<Word>(range.low)) >> 63 != 0;
-      if (is_unwritten || is_other_zero || !fits) report(i, Fault::wrong_result);
+      if (is_unwritten || is_other_zero || !fits) findings.add(i, Fault::wrong_result);
       if (const double error = fabs(got - exact); error < infinite()) {
         squared_errors += error * error;
         squared_results += exact * exact;
@@ -122,6 +142,6 @@ extern "C" __global__ void verify_arrays(const Probe probe, Tally* tally) {
   });
   tally_up(&tally->squared_errors, squared_errors);
   tally_up(&tally->squared_results, squared_results);
-  if (finding != 0) atomicMax(&tally->finding, finding);
+  findings.report(tally);
   atomicMax(&tally->worst_error, same_bits<Word>(worst));
 }

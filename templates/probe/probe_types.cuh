@@ -44,7 +44,7 @@ struct Program {
   Format working;  // What each operation rounds to.
   bool fast_math;
   bool exact_zeros;  // The sign of a zero is known.
-  bool any_order;  // The inputs are added, in an order that is not known.
+  bool any_order;    // The inputs are added, in an order that is not known.
 };
 
 // Elements before and after each array that no kernel may touch.
@@ -55,6 +55,11 @@ struct ProbeArray {
   long long elements;
   bool read;  // With neither, it is a workspace.
   bool written;
+  Format format;
+  Data data;
+  // For a user's kernel: how far off a result may be, and a reference's results if it has one.
+  double tolerance;
+  const void* expected;
 };
 
 // One check.
@@ -64,12 +69,10 @@ struct Probe {
   unsigned char in[most_arrays];  // The array behind each of the kernel's pointers.
   unsigned char out[most_arrays];
   long long n;
-  Format format;
-  Data data;
   Program program;
 };
 
-enum class Fault : long long { none, wrong_result, guard_overwritten, input_changed };
+enum class Fault : long long { wrong_result, unwritten, guard_overwritten, input_changed };
 
 // What a check found. It starts as zeros.
 struct Tally {

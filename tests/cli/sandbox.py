@@ -13,6 +13,7 @@ from jobs import job_text, parse_config
 GPU = "Acme Z1"
 N = 4096
 PATIENCE_S = 120
+READERS = {"tune", "query", "export", "bench", "inspect"}
 
 Launch = namedtuple("Launch", "kind entry block n address")
 Trial = namedtuple("Trial", "config status detail samples_us")
@@ -76,7 +77,7 @@ class Sandbox:
 
     def start(self, *arguments, **streams):
         words = [str(argument) for argument in arguments]
-        reads_results = words[:1] in (["tune"], ["query"], ["export"]) or words[1:2] == ["list"]
+        reads_results = bool(READERS.intersection(words[:1])) or words[1:2] == ["list"]
         if reads_results and not self.shipped:
             words.append("--no-shipped")
         process = subprocess.Popen(

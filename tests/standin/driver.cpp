@@ -18,6 +18,7 @@ struct CUmod_st {
 };
 struct CUfunc_st {
   std::string name;
+  int allowed_shared_bytes = 48 << 10;
 };
 struct CUevent_st : standin::Event {};
 struct CUgraph_st : standin::Graph {};
@@ -44,6 +45,16 @@ CUresult destroy(T* object) {
 template <class T>
 T argument(void** arguments, int index) {
   return *static_cast<T*>(arguments[index]);
+}
+
+standin::Call call_of(const CUlaunchConfig& config, const std::string& name, void** arguments) {
+  const bool is_built_in = name.find("_ld") != std::string::npos;
+  if (is_built_in) return standin::read_call(name, config.blockDimX, arguments[0]);
+  standin::log_call("shape " + std::to_string(config.gridDimX) + ' ' +
+                    std::to_string(config.gridDimY) + ' ' + std::to_string(config.blockDimX) + ' ' +
+                    std::to_string(config.blockDimY) + ' ' + std::to_string(config.sharedMemBytes));
+  return standin::own_call(name, config.blockDimX,
+                           std::uint64_t{config.gridDimX} * config.blockDimX);
 }
 
 }  // namespace
@@ -74,7 +85,8 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, in
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments,
                           void**) {
-  if (config->gridDimX == 0 || config->blockDimX > 1024 || config->sharedMemBytes > 48 << 10) {
+  if (config->gridDimX == 0 || config->blockDimX > 1024 ||
+      static_cast<int>(config->sharedMemBytes) > function->allowed_shared_bytes) {
     return CUDA_ERROR_INVALID_VALUE;
   }
   if (function->name == "gate") {
@@ -82,9 +94,22 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
   } else if (function->name == "overwrite_l2") {
     stream.flush();
   } else if (!standin::run_probe(function->name, arguments)) {
-    return stream.launch(standin::read_call(function->name, config->blockDimX, arguments[0]));
+    return stream.launch(call_of(*config, function->name, arguments));
   }
   return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute, CUfunction function) {
+  return answer(value, function->allowed_shared_bytes);
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute, int value) {
+  if (value > 227 << 10) return CUDA_ERROR_INVALID_VALUE;
+  return answer(&function->allowed_shared_bytes, value);
+}
+
+CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr, CUdeviceptr, size_t bytes, CUstream) {
+  return stream.launch({.entry = "copy", .out = {nullptr}, .bytes_moved = 2 * bytes});
 }
 
 CUresult cuStreamCreate(CUstream* created, unsigned) { return answer(created, CUstream()); }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "tests/standin/script.hpp"
+
 // With these the checking kernels are plain C++, and one thread walks whole arrays.
 #define __device__
 #define __global__
@@ -12,7 +14,7 @@ static void atomicMax(unsigned long long* most, unsigned long long own) {
   *most = std::max(*most, own);
 }
 
-#include "templates/probe/probe.cuh"
+#include "templates/probe/probe_own.cuh"
 
 namespace standin {
 namespace {
@@ -27,8 +29,8 @@ void compute(const Call& call, const Probe& probe, long long i) {
     double value = step->number;
     if (step->operation == Operation::input) {
       const Place place = place_of(probe, step->from[0], i);
-      value =
-          value_of(probe.format, read_element(call.in[place.pointer], probe.format, place.index));
+      const Format format = probe.arrays[probe.in[place.pointer]].format;
+      value = value_of(format, read_element(call.in[place.pointer], format, place.index));
     } else if (step->arity > 0) {
       value = apply(step->operation, slots[step->from[0]], slots[step->from[1]],
                     slots[step->from[2]], program.working);
@@ -36,8 +38,13 @@ void compute(const Call& call, const Probe& probe, long long i) {
     slots[step->to] = step->operation == Operation::input ? value : rounded(program.working, value);
   }
   for (int k = 0; k < program.outputs; ++k) {
-    const double result = rounded(probe.format, slots[program.result[k]]);
-    write_element(call.out[k], probe.format, i, bits_of(probe.format, result));
+    const ProbeArray& array = probe.arrays[probe.out[k]];
+    // With no program, as for a job with a reference, any results will do that all kernels share.
+    const double result =
+        program.length > 0 ? slots[program.result[k]] : static_cast<double>(i % 7);
+    if (i < array.elements)
+      write_element(call.out[k], array.format, i,
+                    bits_of(array.format, rounded(array.format, result)));
   }
 }
 
@@ -45,12 +52,15 @@ void compute(const Call& call, const Probe& probe, long long i) {
 
 bool run_probe(const std::string& name, void** arguments) {
   if (!name.ends_with("_arrays")) return false;
-  last_probe = *static_cast<Probe*>(arguments[0]);
+  const Probe& probe = *static_cast<Probe*>(arguments[0]);
+  if (probe.program.outputs > 0) last_probe = probe;
   if (name == "fill_arrays") {
-    fill_arrays(last_probe, *static_cast<unsigned*>(arguments[1]));
+    fill_arrays(probe, *static_cast<unsigned*>(arguments[1]));
   } else {
-    (name == "digest_arrays" ? digest_arrays : verify_arrays)(last_probe,
-                                                              *static_cast<Tally**>(arguments[1]));
+    const auto kernel = name == "digest_arrays"   ? digest_arrays
+                        : name == "verify_arrays" ? verify_arrays
+                                                  : compare_arrays;
+    kernel(probe, *static_cast<Tally**>(arguments[1]));
   }
   return true;
 }
@@ -64,11 +74,31 @@ Call read_call(const std::string& entry, unsigned block, const void* arrays) {
   const int moved = program.shape == Program::Shape::total ? 1 : program.inputs + program.outputs;
   return {entry,     block,
           {in, out}, {out, out + program.outputs},
-          n,         n * moved * last_probe.format.bytes};
+          n,         n * moved * last_probe.arrays[0].format.bytes};
+}
+
+Call own_call(const std::string& entry, unsigned block, std::uint64_t threads) {
+  const Probe& probe = last_probe;
+  const auto n = static_cast<std::uint64_t>(probe.n);
+  const std::uint64_t reach = script().own_per_thread * threads;
+  Call call{.entry = entry, .block = block, .n = reach == 0 ? n : std::min(n, reach)};
+  for (int k = 0; k < std::max(probe.program.inputs, 1); ++k)
+    call.in.push_back(probe.arrays[probe.in[k]].start);
+  for (int k = 0; k < probe.program.outputs; ++k)
+    call.out.push_back(probe.arrays[probe.out[k]].start);
+  const bool reads = entry.find("write_pass") == std::string::npos;
+  const bool writes = entry.find("read_pass") == std::string::npos;
+  for (const ProbeArray* array = probe.arrays; array != probe.arrays + probe.count; ++array) {
+    const int times = (reads && array->read ? 1 : 0) + (writes && array->written ? 1 : 0);
+    if (entry.find("empty_pass") == std::string::npos)
+      call.bytes_moved += times * array->elements * array->format.bytes;
+  }
+  return call;
 }
 
 void run_call(const Call& call, const std::string& fault) {
-  const Format format = last_probe.format;
+  if (call.entry == "copy" || call.entry.find("_pass") != std::string::npos) return;
+  const Format format = last_probe.arrays[last_probe.out[0]].format;
   const auto n = static_cast<long long>(call.n);
   const long long end = fault == "skip_tail" ? n / 8 * 8 : n;
   if (last_probe.program.shape == Program::Shape::total) {

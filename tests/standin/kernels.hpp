@@ -24,6 +24,9 @@ bool run_probe(const std::string& name, void** arguments);
 /// `arrays` is the kernel's argument.
 Call read_call(const std::string& entry, unsigned block, const void* arrays);
 
+/// The same for a user's kernel or a baseline, whose arrays are those of the last checking kernel.
+Call own_call(const std::string& entry, unsigned block, std::uint64_t threads);
+
 /// Computes the outputs, wrongly if `fault` is one that shows in memory.
 void run_call(const Call& call, const std::string& fault);
 

@@ -10,7 +10,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Card, name, arch, sm_count, bus_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Rule, block, n, factor, fault)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Script, gpus, rules, cuda_version, taken_bytes,
                                                 noise, seed, slow_start_us, clock_share,
-                                                other_processes, log)
+                                                other_processes, own_per_thread, log)
 
 const Script& script() {
   static const char* const text = std::getenv("STANDIN_SCRIPT");

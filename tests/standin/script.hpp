@@ -39,7 +39,8 @@ struct Script {
   double slow_start_us = 0;  ///< So much simulated time of the first samples is 30% slow.
   double clock_share = 1;
   unsigned other_processes = 0;
-  std::string log;  ///< A file that gets a line for each call that matters to timing.
+  unsigned own_per_thread = 0;  ///< The elements that a thread of a user's kernel takes. 0 for any.
+  std::string log;              ///< A file that gets a line for each call that matters to timing.
 };
 
 const Script& script();

@@ -66,6 +66,11 @@ void Gpu::zero(void* memory, std::size_t bytes) const {
             static_cast<CUstream>(stream_));
 }
 
+void Gpu::copy(void* to, const void* from, std::size_t bytes) const {
+  CUDA_CALL(cuMemcpyDtoDAsync_v2, reinterpret_cast<CUdeviceptr>(to),
+            reinterpret_cast<CUdeviceptr>(from), bytes, static_cast<CUstream>(stream_));
+}
+
 void Gpu::read(void* to, const void* memory, std::size_t bytes) const {
   synchronize();
   CUDA_CALL(cuMemcpyDtoH_v2, to, reinterpret_cast<CUdeviceptr>(memory), bytes);
@@ -83,6 +88,15 @@ Kernel Gpu::find_kernel(void* module, const std::string& name) const {
   return {function};
 }
 
+void Gpu::allow_shared(Kernel kernel, unsigned dynamic_bytes) const {
+  constexpr auto attribute = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+  auto* function = static_cast<CUfunction>(kernel.function);
+  const auto wanted = static_cast<int>(dynamic_bytes);
+  int allowed = 0;
+  CUDA_CALL(cuFuncGetAttribute, &allowed, attribute, function);
+  if (wanted > allowed) CUDA_CALL(cuFuncSetAttribute, function, attribute, wanted);
+}
+
 int Gpu::blocks_per_sm(Kernel kernel, unsigned block, unsigned shared_bytes) const {
   int blocks = 0;
   CUDA_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks,
@@ -94,16 +108,11 @@ void Gpu::launch_with(const Launch& how, void** arguments) const {
   CUlaunchAttribute overlap{};
   overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
   overlap.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig config{how.grid,
-                              1,
-                              1,
-                              how.block,
-                              1,
-                              1,
-                              how.shared_bytes,
-                              static_cast<CUstream>(stream_),
-                              &overlap,
-                              how.dependent ? 1U : 0U};
+  const CUlaunchConfig config{how.grid.x,       how.grid.y,
+                              how.grid.z,       how.block.x,
+                              how.block.y,      how.block.z,
+                              how.shared_bytes, static_cast<CUstream>(stream_),
+                              &overlap,         how.dependent ? 1U : 0U};
   CUDA_CALL(cuLaunchKernelEx, &config, static_cast<CUfunction>(how.kernel.function), arguments,
             nullptr);
 }

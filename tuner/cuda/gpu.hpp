@@ -30,10 +30,16 @@ struct Kernel {
   void* function = nullptr;
 };
 
+struct Extent {
+  unsigned x = 1;
+  unsigned y = 1;
+  unsigned z = 1;
+};
+
 struct Launch {
   Kernel kernel;
-  unsigned grid = 1;
-  unsigned block = 1;
+  Extent grid;
+  Extent block;
   unsigned shared_bytes = 0;
   bool dependent = false;
 };
@@ -61,14 +67,17 @@ class Gpu {
   /// Host memory that kernels can reach at the same address.
   Handle allocate_mapped(std::size_t bytes) const;
 
-  /// These two are in order with the launches. `read` waits for them.
+  /// These are in order with the launches. `read` waits for them.
   void zero(void* memory, std::size_t bytes) const;
+  void copy(void* to, const void* from, std::size_t bytes) const;
   void read(void* to, const void* memory, std::size_t bytes) const;
 
   /// The module stays loaded until the process ends.
   void* load_module(const std::string& cubin) const;
   /// Also loads the kernel's code, which the driver would otherwise leave to its first launch.
   Kernel find_kernel(void* module, const std::string& name) const;
+  /// Past 48 KiB of shared memory, a kernel has to ask.
+  void allow_shared(Kernel kernel, unsigned dynamic_bytes) const;
   int blocks_per_sm(Kernel kernel, unsigned block, unsigned shared_bytes) const;
 
   template <class... Arguments>

@@ -59,7 +59,8 @@ bool is_approximated(const Op& op, const Node& node) {
 
 std::string literal(double number, Dtype dtype) {
   if (dtype == Dtype::i32) return fmt::format("{}", static_cast<int>(number));
-  if (std::isinf(number)) return fmt::format("{}__uint_as_float(0x7f800000)", number < 0 ? "-" : "");
+  if (std::isinf(number))
+    return fmt::format("{}__uint_as_float(0x7f800000)", number < 0 ? "-" : "");
   std::string text = dtype == Dtype::f64 ? fmt::format("{}", number)
                                          : fmt::format("{}", static_cast<float>(number));
   if (text.find_first_of(".e") == std::string::npos) text += ".0";

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tuner/kernel/code.hpp"
+#include "tuner/kernel/own_plan.hpp"
 #include "tuner/op/work.hpp"
 
 namespace vectune {
@@ -38,13 +39,16 @@ std::string device_source(const Templates& templates, const Workload& workload) 
 }
 
 std::string source_fingerprint(const Templates& templates, const Workload& workload) {
-  if (find_op(workload.op) == nullptr) return "";
+  const Op* op = find_op(workload.op);
+  if (op == nullptr) return "";
+  if (op->own) return own_fingerprint(*op->own);
   return code_fingerprint(device_source(templates, workload) + templates.text("shape.cuh") +
                           step_struct({}, "") + entry_point("", "", ""));
 }
 
 Plan make_plan(const Problem& problem, const Config& config) {
   const Op& op = op_of(problem.workload);
+  if (op.own) return own_plan(op, op.own->launch, config, problem);
   const std::vector<Step> steps = steps_of(op, config);
   // Only the default config is raced on rows that it does not suit, as the baseline.
   const bool falls_back = has_ragged_rows(problem) && !takes_any_alignment(op, config);
@@ -61,6 +65,16 @@ Plan make_plan(const Problem& problem, const Config& config) {
     plan.launches.push_back({entry, step.shape, step.is_dependent()});
   }
   return plan;
+}
+
+CompileUnit standalone_unit(const Templates& templates, const Problem& problem,
+                            const Config& config) {
+  const Plan plan = make_plan(problem, config);
+  if (plan.kind != Plan::Kind::built_in) return plan.unit;
+  CompileUnit unit{.source = device_source(templates, problem.workload) + plan.definition};
+  for (const PlannedLaunch& launch : plan.launches) unit.kernels.push_back(launch.entry);
+  std::swap(unit.kernels.front(), unit.kernels[plan.main]);
+  return unit;
 }
 
 }  // namespace vectune

@@ -55,6 +55,7 @@ std::vector<SpaceDefinition::Fact> facts_about(const Op& op) {
 }  // namespace
 
 SpaceDefinition Templates::space_definition(const Op& op) const {
+  if (op.own) return op.own->space;
   const std::string name = op.kind == Op::Kind::sum ? "sum_space.toml" : "space.toml";
   SpaceDefinition definition;
   try {

@@ -49,7 +49,9 @@ Templates::Templates(const std::filesystem::path& folder) : Templates() {
     found = true;
   }
   if (!found) {
-    throw bad_input(folder.string() + " holds no template: copy files from the folders of templates/ straight into it");
+    throw bad_input(
+        folder.string() +
+        " holds no template: copy files from the folders of templates/ straight into it");
   }
 }
 

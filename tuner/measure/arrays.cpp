@@ -6,7 +6,6 @@
 #include <numeric>
 #include <thread>
 
-#include "tuner/measure/method.hpp"
 #include "tuner/measure/probing.hpp"
 #include "tuner/op/work.hpp"
 
@@ -33,8 +32,7 @@ void append_scalars(std::vector<std::uint64_t>& words, const Workload& workload)
 
 std::vector<std::uint64_t> allocation_bytes(const Problem& problem) {
   std::vector<std::uint64_t> bytes;
-  for (const ArrayUse& use : arrays_of(problem))
-    bytes.push_back(use.elements * element_bytes(problem.workload.dtype));
+  for (const ArrayUse& use : arrays_of(problem)) bytes.push_back(use.bytes());
   if (workspace_bytes(problem) > 0) bytes.push_back(workspace_bytes(problem));
   return bytes;
 }
@@ -70,18 +68,19 @@ bool Arrays::holds(const std::vector<std::uint64_t>& bytes) const {
          std::equal(bytes.begin(), bytes.end(), bytes_.begin(), std::less_equal<>());
 }
 
+void* Arrays::start(std::size_t array) const {
+  return static_cast<char*>(memory_[array].get()) + guard_bytes;
+}
+
 Operands Arrays::operands(const Problem& problem) const {
   std::vector<void*> starts(allocation_bytes(problem).size());
-  for (std::size_t i = 0; i < starts.size(); ++i)
-    starts[i] = static_cast<char*>(memory_[i].get()) + guard_bytes;
+  for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = start(i);
   return make_operands(problem, starts);
 }
 
-void ArrayPool::reserve(const Problem& problem) {
-  const std::vector<std::uint64_t> needed = allocation_bytes(problem);
+void ArrayPool::reserve(const std::vector<std::uint64_t>& needed) {
   // After a size of which few sets fit, a smaller one gets its full number again.
-  if (sets_.size() == allocations_per_heat ? sets_.front().holds(needed)
-                                           : !sets_.empty() && needed == bytes_)
+  if (sets_.size() == most_sets_ ? sets_.front().holds(needed) : !sets_.empty() && needed == bytes_)
     return;
   const std::uint64_t freed = total(bytes_) * sets_.size();
   const auto wiped =
@@ -91,9 +90,8 @@ void ArrayPool::reserve(const Problem& problem) {
   const std::uint64_t room = gpu_.free_bytes() / 10 * 9;
   bytes_ = needed;
   for (std::uint64_t& size : bytes_) size = std::max(size, smallest_pooled_bytes);
-  if (total(bytes_) * allocations_per_heat > room) bytes_ = needed;
-  const std::uint64_t count =
-      std::clamp<std::uint64_t>(room / total(bytes_), 1, allocations_per_heat);
+  if (total(bytes_) * most_sets_ > room) bytes_ = needed;
+  const std::uint64_t count = std::clamp<std::uint64_t>(room / total(bytes_), 1, most_sets_);
   try {
     while (sets_.size() < count) sets_.emplace_back(gpu_, bytes_);
   } catch (const CudaError& error) {

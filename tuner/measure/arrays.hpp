@@ -27,6 +27,7 @@ class Arrays {
   Arrays(const Gpu& gpu, const std::vector<std::uint64_t>& bytes);
 
   bool holds(const std::vector<std::uint64_t>& bytes) const;
+  void* start(std::size_t array) const;
   /// The start of as many as the problem needs.
   Operands operands(const Problem& problem) const;
 
@@ -39,15 +40,16 @@ class Arrays {
 /// freed memory in the background, which slows whatever is timed meanwhile.
 class ArrayPool {
  public:
-  explicit ArrayPool(const Gpu& gpu) : gpu_(gpu) {}
+  ArrayPool(const Gpu& gpu, std::size_t most_sets) : gpu_(gpu), most_sets_(most_sets) {}
 
-  /// Makes room for the problem. Throws an `out_of_memory` CudaError if no set fits.
-  void reserve(const Problem& problem);
+  /// Makes room for arrays of these bytes. Throws an `out_of_memory` CudaError if no set fits.
+  void reserve(const std::vector<std::uint64_t>& needed);
   std::size_t size() const { return sets_.size(); }
   const Arrays& next() { return sets_[turn_++ % sets_.size()]; }
 
  private:
   const Gpu& gpu_;
+  std::size_t most_sets_;
   std::vector<Arrays> sets_;
   std::vector<std::uint64_t> bytes_;
   std::size_t turn_ = 0;

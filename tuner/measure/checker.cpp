@@ -25,8 +25,8 @@ Problem resized(const Problem& problem, std::uint64_t n) {
 }
 
 std::string describe(Word finding, std::uint64_t n, const char* where) {
-  constexpr std::array<const char*, 4> faults = {"", "wrong result", "guard overwritten",
-                                                 "input changed"};
+  constexpr std::array<const char*, 4> faults = {"wrong result", "nothing written",
+                                                 "guard overwritten", "input changed"};
   return fmt::format("{} at element {} of {} ({})", faults[finding % 4],
                      static_cast<long long>(finding / 4) - guard_elements, n, where);
 }
@@ -36,6 +36,11 @@ Accuracy accuracy_of(const Tally& tally, std::uint64_t results) {
   const double worst = std::bit_cast<double>(tally.worst_error) /
                        std::sqrt(tally.squared_results / static_cast<double>(results));
   return std::isfinite(rms + worst) ? Accuracy{rms, worst} : Accuracy{};
+}
+
+Probe placed(Probe probe, const Operands& operands) {
+  for (int i = 0; i < probe.count; ++i) probe.arrays[i].start = operands.arrays[i];
+  return probe;
 }
 
 bool any_array(const ProbeArray&) { return true; }
@@ -51,43 +56,25 @@ Checker::Checker(const Gpu& gpu, void* probes, const Problem& problem, Bench& be
       fill_(gpu.find_kernel(probes, "fill_arrays")),
       digest_(gpu.find_kernel(probes, "digest_arrays")),
       verify_(gpu.find_kernel(probes, "verify_arrays")),
-      program_(program_of(problem.workload)),
-      data_(timing_data(problem)),
+      probes_(probes),
+      timed_(probe_of(problem, timing_data(problem))),
       tallies_(static_cast<Tally*>(bench.tallies.get())) {
+  if (op_of(problem.workload).own) return;
   const std::vector<std::uint64_t> bytes = allocation_bytes(resized(problem, ragged_n));
   if (!bench.arrays || !bench.arrays->holds(bytes)) bench.arrays.emplace(gpu, bytes);
   const Operands ragged = bench.arrays->operands(resized(problem, ragged_n));
   const Operands brief = bench.arrays->operands(resized(problem, short_n));
-  small_cases_ = {{"a ragged tail", ragged, probe_of(ragged, data_)},
-                  {"less than a tile", brief, probe_of(brief, data_)}};
-  if (program_.shape != Program::Shape::total) small_cases_.push_back(hardest_case(ragged));
-}
-
-Probe Checker::probe_of(const Operands& operands, Data data) const {
-  const Problem& problem = operands.problem;
-  Probe probe{.n = static_cast<long long>(problem.n),
-              .format = format_of(problem.workload.dtype),
-              .data = data,
-              .program = program_};
-  std::vector<ArrayUse> uses = arrays_of(problem);
-  if (const std::uint64_t bytes = workspace_bytes(problem))
-    uses.push_back({bytes / probe.format.bytes});
-  unsigned char* in = probe.in;
-  unsigned char* out = probe.out;
-  for (const auto& [elements, read, written] : uses) {
-    if (read) *in++ = static_cast<unsigned char>(probe.count);
-    if (written) *out++ = static_cast<unsigned char>(probe.count);
-    probe.arrays[probe.count] = {operands.arrays[probe.count], static_cast<long long>(elements),
-                                 read, written};
-    ++probe.count;
-  }
-  return probe;
+  const Data data = timed_.arrays[0].data;
+  small_cases_ = {{"a ragged tail", ragged, placed(probe_of(ragged.problem, data), ragged)},
+                  {"less than a tile", brief, placed(probe_of(brief.problem, data), brief)}};
+  if (timed_.program.shape != Program::Shape::total) small_cases_.push_back(hardest_case(ragged));
 }
 
 /// Where the op allows it, the first input is also its first output.
 Checker::Case Checker::hardest_case(const Operands& operands) const {
-  Probe probe = probe_of(operands, hardest_data(operands.problem.workload, data_));
-  if (program_.shape != Program::Shape::elementwise || probe.arrays[0].written ||
+  const Data data = hardest_data(operands.problem.workload, timed_.arrays[0].data);
+  Probe probe = placed(probe_of(operands.problem, data), operands);
+  if (probe.program.shape != Program::Shape::elementwise || probe.arrays[0].written ||
       probe.arrays[probe.out[0]].read) {
     return {"special values", operands, probe};
   }
@@ -100,9 +87,10 @@ Checker::Case Checker::hardest_case(const Operands& operands) const {
 
 Launch Checker::over(Kernel kernel, const Probe& probe) const {
   constexpr unsigned block = 256;
-  const std::uint64_t needed = (probe.n + 2 * guard_elements + block - 1) / block;
+  const long long longest = std::ranges::max(probe.arrays, {}, &ProbeArray::elements).elements;
+  const std::uint64_t needed = (longest + 2 * guard_elements + block - 1) / block;
   const std::uint64_t enough = std::uint64_t{32} * gpu_.details().device.model.sm_count;
-  return {kernel, static_cast<unsigned>(std::min(needed, enough)), block};
+  return {kernel, {static_cast<unsigned>(std::min(needed, enough))}, {block}};
 }
 
 void Checker::fill(const Probe& probe, bool (*which)(const ProbeArray&)) const {
@@ -111,10 +99,19 @@ void Checker::fill(const Probe& probe, bool (*which)(const ProbeArray&)) const {
   if (mask != 0) gpu_.launch(over(fill_, probe), probe, mask);
 }
 
-void Checker::fill(const Operands& operands) const { fill(probe_of(operands, data_), any_array); }
+void Checker::fill(const Operands& operands) const { fill(placed(timed_, operands), any_array); }
+
+void Checker::fill_with_noise(void* start, std::uint64_t bytes) const {
+  const ProbeArray words{.start = start,
+                         .elements = static_cast<long long>(bytes / sizeof(Word)),
+                         .read = true,
+                         .format = format_of(Dtype::f64),
+                         .data = {.keep = ~Word{0}}};
+  fill({.arrays = {words}, .count = 1}, any_array);
+}
 
 void Checker::restore(const Operands& operands) const {
-  fill(probe_of(operands, data_), is_updated);
+  fill(placed(timed_, operands), is_updated);
 }
 
 std::vector<Tally> Checker::run(const Contender& contender, const std::vector<Case>& cases,
@@ -124,7 +121,7 @@ std::vector<Tally> Checker::run(const Contender& contender, const std::vector<Ca
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const Probe& probe = cases[i].probe;
     fill(probe, i == 0 ? is_changed : any_array);
-    contender.enqueue(gpu_, cases[i].operands);
+    contender.enqueue(cases[i].operands);
     gpu_.launch(over(digest_, probe), probe, tallies_ + i);
     if (verify) gpu_.launch(over(verify_, probe), probe, tallies_ + i);
   }
@@ -145,9 +142,9 @@ std::optional<std::string> Checker::first_fault(const std::vector<Case>& cases,
 }
 
 Verification Checker::check(const Contender& contender, const Operands& filled) {
-  std::vector<Case> cases = {{"the timed size", filled, probe_of(filled, data_)}};
+  std::vector<Case> cases = {{"the timed size", filled, placed(timed_, filled)}};
   cases.insert(cases.end(), small_cases_.begin(), small_cases_.end());
-  const bool has_twin = !trusted_.empty() && !program_.any_order;
+  const bool has_twin = !trusted_.empty() && !timed_.program.any_order;
   if (!has_twin || !std::ranges::equal(run(contender, cases, false), trusted_, {}, &Tally::digest,
                                        &Tally::digest)) {
     if (has_twin) fill(filled);  // The config may have changed an input.
@@ -158,7 +155,26 @@ Verification Checker::check(const Contender& contender, const Operands& filled) 
     }
     trusted_ = tallies;
   }
-  return {.accuracy = accuracy_of(trusted_.front(), filled.problem.n * program_.outputs)};
+  return {.accuracy = accuracy_of(trusted_.front(), filled.problem.n * timed_.program.outputs)};
+}
+
+Verification Checker::check_own(const Contender& contender, const Operands& filled) const {
+  const Probe probe = placed(timed_, filled);
+  gpu_.zero(tallies_, sizeof(Tally));
+  fill(probe, is_changed);
+  contender.enqueue(filled);
+  gpu_.launch(over(gpu_.find_kernel(probes_, "compare_arrays"), probe), probe, tallies_);
+  Tally tally{};
+  gpu_.read(&tally, tallies_, sizeof tally);
+  if (tally.finding == 0) return {};
+  fill(filled);
+  return {TrialStatus::wrong_output, describe(~tally.finding, filled.problem.n, "the timed size")};
+}
+
+Verification Checker::learn_from(const Contender& reference, const Operands& spare) {
+  for (int i = 0; i < timed_.count; ++i) timed_.arrays[i].expected = spare.arrays[i];
+  fill(spare);
+  return check_own(reference, spare);
 }
 
 }  // namespace vectune

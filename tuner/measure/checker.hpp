@@ -22,17 +22,25 @@ class Checker {
     std::optional<Arrays> arrays;
   };
 
-  /// `probes` is the loaded module of templates/probe/probe.cuh.
+  /// `probes` is the loaded module of templates/probe/probe.cuh, or for users' kernels, of
+  /// probe_own.cuh.
   Checker(const Gpu& gpu, void* probes, const Problem& problem, Bench& bench);
 
   /// Gives the inputs random values.
   void fill(const Operands& operands) const;
+  /// The same for memory that is no operand, and has room for guards.
+  void fill_with_noise(void* start, std::uint64_t bytes) const;
   /// Fills again the inputs that a launch overwrites, if there are any.
   void restore(const Operands& operands) const;
 
   /// Runs the config on `filled` and on small awkward cases: ragged, short and in place.
   /// Describes the first fault, if there is one. The read-only inputs are then as they were.
   Verification check(const Contender& contender, const Operands& filled);
+
+  /// Runs a user's kernel on `filled` alone, and holds it to a tolerance.
+  Verification check_own(const Contender& contender, const Operands& filled) const;
+  /// Runs it on `spare`, whose outputs later kernels must match.
+  Verification learn_from(const Contender& reference, const Operands& spare);
 
  private:
   struct Case {
@@ -41,7 +49,6 @@ class Checker {
     Probe probe;
   };
 
-  Probe probe_of(const Operands& operands, Data data) const;
   Case hardest_case(const Operands& operands) const;
   Launch over(Kernel kernel, const Probe& probe) const;
   void fill(const Probe& probe, bool (*which)(const ProbeArray&)) const;
@@ -55,8 +62,8 @@ class Checker {
   Kernel fill_;
   Kernel digest_;
   Kernel verify_;
-  Program program_;
-  Data data_;
+  void* probes_;
+  Probe timed_;  // Less the addresses.
   Tally* tallies_;
   std::vector<Case> small_cases_;
   std::vector<Tally> trusted_;  // Of the last config that the reference passed.

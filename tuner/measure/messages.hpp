@@ -9,8 +9,12 @@ namespace vectune {
 struct Enrolment {
   std::size_t id = 0;
   std::string module;
+  // The rest is from its `Plan`.
+  Plan::Kind kind = Plan::Kind::built_in;
   std::vector<PlannedLaunch> launches;
   std::size_t main = 0;
+  std::string entry;
+  FixedLaunch fixed;
 };
 
 struct Verification {

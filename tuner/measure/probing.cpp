@@ -1,10 +1,13 @@
 #include "tuner/measure/probing.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
 
 #include "tuner/measure/method.hpp"
+#include "tuner/op/own_op.hpp"
+#include "tuner/op/work.hpp"
 
 namespace vectune {
 namespace {
@@ -66,6 +69,28 @@ bool stays_finite(const Formula& formula, const Program& program, Format format,
   return true;
 }
 
+/// Gives the probe of a user's kernel the program of its check, and that program's arrays.
+void set_check(Probe& probe, const OwnKernel& own, const Problem& problem) {
+  const Op check = check_op(own);
+  probe.program = program_of({check.key, check_dtype(own, problem.workload.dtype)});
+  const Formula& formula = op_of({check.key}).formula;
+  unsigned char array = 0;
+  for (const OwnArgument& each : own.arguments) {
+    const auto named = std::ranges::find(check.arguments, each.name, &Argument::name);
+    const Argument use = named != check.arguments.end() ? *named : Argument();
+    if (use.input) probe.in[*use.input] = array;
+    if (use.output) probe.out[*use.output] = array;
+    if (each.is_array()) ++array;
+    for (std::size_t i = 0; i < formula.nodes.size(); ++i) {
+      const Formula::Node& node = formula.nodes[i];
+      if (node.operation != Operation::scalar || use.scalar != node.index) continue;
+      probe.program.code[i].number =
+          each.amount.empty() ? each.timed_value
+                              : static_cast<double>(evaluate(own, each.amount, {}, problem));
+    }
+  }
+}
+
 }  // namespace
 
 Format format_of(Dtype dtype) {
@@ -108,6 +133,7 @@ Program program_of(const Workload& workload) {
 Data timing_data(const Problem& problem) {
   const Op& op = op_of(problem.workload);
   const Format format = format_of(problem.workload.dtype);
+  if (op.own) return own_data(problem.workload.dtype);
   if (op.kind == Op::Kind::sum) return {.telescoping = true};
   if (problem.workload.dtype == Dtype::i32) return {.keep = 0xffffffff};
 
@@ -126,9 +152,36 @@ Data timing_data(const Problem& problem) {
   return best;
 }
 
+Data own_data(Dtype dtype) {
+  return dtype == Dtype::i32 ? Data{.keep = 255} : ranges_of(format_of(dtype)).front();
+}
+
 Data hardest_data(const Workload& workload, Data usual) {
   if (!is_exact(op_of(workload))) return usual;
   return {.keep = ~Word{0} >> (64 - 8 * element_bytes(workload.dtype))};
+}
+
+Probe probe_of(const Problem& problem, Data data) {
+  const Dtype dtype = problem.workload.dtype;
+  const auto& own = op_of(problem.workload).own;
+  std::vector<ArrayUse> uses = arrays_of(problem);
+  if (const std::uint64_t bytes = workspace_bytes(problem))
+    uses.push_back({.elements = bytes / element_bytes(dtype), .dtype = dtype});
+  Probe probe{.n = static_cast<long long>(problem.n)};
+  int inputs = 0;
+  for (const ArrayUse& use : uses) {
+    if (use.read) probe.in[inputs++] = static_cast<unsigned char>(probe.count);
+    if (use.written) probe.out[probe.program.outputs++] = static_cast<unsigned char>(probe.count);
+    probe.arrays[probe.count++] = {.elements = static_cast<long long>(use.elements),
+                                   .read = use.read,
+                                   .written = use.written,
+                                   .format = format_of(use.dtype),
+                                   .data = own ? own_data(use.dtype) : data,
+                                   .tolerance = tolerance_of(own ? *own : OwnKernel(), use.dtype)};
+  }
+  if (!own) probe.program = program_of(problem.workload);
+  if (own && !own->check.empty()) set_check(probe, *own, problem);
+  return probe;
 }
 
 }  // namespace vectune

@@ -9,6 +9,7 @@ namespace vectune {
 #include "templates/probe/probe_types.cuh"
 
 Format format_of(Dtype dtype);
+/// Of a built-in op.
 Program program_of(const Workload& workload);
 
 /// The value that a scalar has while configs are checked and timed.
@@ -18,7 +19,14 @@ double timed_scalar(int index, Dtype dtype);
 /// failing that, most often do. Infinities and NaN take other paths through some functions.
 Data timing_data(const Problem& problem);
 
+/// What a user's kernel is given in an array of this dtype. Integers are small enough to index
+/// with.
+Data own_data(Dtype dtype);
+
 /// Subnormals, infinities and NaN too, if the op's results are exact for them. Else `usual`.
 Data hardest_data(const Workload& workload, Data usual);
+
+/// The check of a problem, less the arrays' addresses. A built-in op's inputs hold `data`.
+Probe probe_of(const Problem& problem, Data data);
 
 }  // namespace vectune

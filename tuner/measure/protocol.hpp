@@ -5,6 +5,7 @@
 //   devices                      -> {devices}
 //   open {index}                 -> {details}
 //   timers {cubin}               -> nothing
+//   own {file, kernel, arguments, check, tolerance} -> nothing. It makes a user's op known.
 //   problem {problem, probes}    -> {allocations} or {no_room}. `probes` names a loaded module.
 //   move                         -> {}, once the problem is on its next allocation
 //   load {modules}               -> {}
@@ -34,7 +35,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, block, tile_bytes, staging_bytes, wave
                                    most_blocks, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedLaunch, entry, shape, dependent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accuracy, rms, worst)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enrolment, id, module, launches, main)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OwnArgument, name, read, written, type, amount, timed_value)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FixedLaunch, grid, block, shared_bytes, words, arrays)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enrolment, id, module, kind, launches, main, entry, fixed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verification, status, detail, blocks_per_sm, accuracy)
 
 }  // namespace vectune

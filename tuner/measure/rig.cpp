@@ -1,8 +1,10 @@
 #include "tuner/measure/rig.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <utility>
+
+#include "tuner/measure/method.hpp"
+#include "tuner/op/work.hpp"
 
 namespace vectune {
 namespace {
@@ -13,7 +15,12 @@ constexpr auto report_period = std::chrono::milliseconds(10);
 }  // namespace
 
 Rig::Rig(const Gpu& gpu, const std::string& timing_cubin)
-    : gpu_(gpu), stopwatch_(gpu, gpu.load_module(timing_cubin)), pool_(gpu), small_(gpu) {
+    : gpu_(gpu),
+      stopwatch_(gpu, gpu.load_module(timing_cubin)),
+      pool_(gpu, allocations_per_heat),
+      reference_pool_(gpu, 1),
+      copy_pool_(gpu, 1),
+      small_(gpu) {
   stopwatch_.warm_up();
 }
 
@@ -22,7 +29,8 @@ void Rig::set_problem(const Problem& problem, const std::string& probes) {
   contenders_.clear();
   problem_ = problem;
   checker_.emplace(gpu_, modules_.at(probes), problem, small_);
-  pool_.reserve(problem);
+  if (needs_reference(op_of(problem.workload))) reference_pool_.reserve(allocation_bytes(problem));
+  pool_.reserve(allocation_bytes(problem));
   next_allocation();
 }
 
@@ -36,27 +44,39 @@ void Rig::load(const std::string& id, const std::string& cubin) {
   modules_[id] = gpu_.load_module(cubin);
 }
 
-Contender Rig::prepare(const Enrolment& enrolment) const {
-  const DeviceDetails& details = gpu_.details();
-  Contender contender;
-  for (const PlannedLaunch& planned : enrolment.launches) {
-    const Kernel kernel = gpu_.find_kernel(modules_.at(enrolment.module), planned.entry);
-    const unsigned shared =
-        shared_bytes(planned.shape, details.shared_per_sm, details.shared_reserved_per_block);
-    contender.kernels.push_back(
-        {kernel, planned, shared, gpu_.blocks_per_sm(kernel, planned.shape.block, shared)});
+Contender Rig::prepare(const Enrolment& enrolment) {
+  if (enrolment.kind == Plan::Kind::copy) {
+    const std::uint64_t bytes = bytes_moved(problem_) / 2;
+    copy_pool_.reserve({bytes, bytes});
+    const Arrays& spare = copy_pool_.next();
+    checker_->fill_with_noise(spare.start(0), bytes);
+    return {[this, &spare, bytes](const Operands&) {
+              gpu_.copy(spare.start(1), spare.start(0), bytes);
+            },
+            1};
   }
-  return contender;
+  return (enrolment.kind == Plan::Kind::built_in ? built_in_contender : fixed_contender)(
+      gpu_, modules_.at(enrolment.module), enrolment);
+}
+
+Verification Rig::verify(Plan::Kind kind, const Contender& contender) {
+  if (kind == Plan::Kind::built_in) return checker_->check(contender, operands_);
+  if (kind == Plan::Kind::own) return checker_->check_own(contender, operands_);
+  if (kind == Plan::Kind::reference)
+    return checker_->learn_from(contender, reference_pool_.next().operands(problem_));
+  contender.enqueue(operands_);  // A first launch is slow.
+  gpu_.synchronize();
+  return {};
 }
 
 Verification Rig::check(const Enrolment& enrolment) {
   try {
     const Contender contender = prepare(enrolment);
-    if (std::ranges::count(contender.kernels, 0, &LoadedKernel::blocks_per_sm) > 0)
+    if (contender.blocks_per_sm == 0)
       return {TrialStatus::over_limit, "an SM cannot hold one block"};
-    Verification verification = checker_->check(contender, operands_);
+    Verification verification = verify(enrolment.kind, contender);
     if (verification.status != TrialStatus::ok) return verification;
-    verification.blocks_per_sm = contender.kernels[enrolment.main].blocks_per_sm;
+    verification.blocks_per_sm = contender.blocks_per_sm;
     contenders_[enrolment.id] = contender;
     return verification;
   } catch (const CudaError& error) {

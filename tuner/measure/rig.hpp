@@ -29,7 +29,8 @@ class Rig {
             const std::function<void(const std::vector<double>&)>& report);
 
  private:
-  Contender prepare(const Enrolment& enrolment) const;
+  Contender prepare(const Enrolment& enrolment);
+  Verification verify(Plan::Kind kind, const Contender& contender);
 
   const Gpu& gpu_;
   Stopwatch stopwatch_;
@@ -37,6 +38,8 @@ class Rig {
   Problem problem_;
   std::optional<Checker> checker_;
   ArrayPool pool_;
+  ArrayPool reference_pool_;
+  ArrayPool copy_pool_;
   Checker::Bench small_;
   Operands operands_;
   std::map<std::size_t, Contender> contenders_;

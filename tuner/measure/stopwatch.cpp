@@ -30,7 +30,7 @@ Stopwatch::Stopwatch(const Gpu& gpu, void* timers)
 void Stopwatch::flush() const {
   constexpr unsigned block = 256;
   const auto vectors = static_cast<unsigned>(flush_bytes(gpu_.details().device) / 16);
-  gpu_.launch({flush_, vectors / (4 * block) + 1, block}, scratch_.get(), vectors);
+  gpu_.launch({flush_, {vectors / (4 * block) + 1}, {block}}, scratch_.get(), vectors);
 }
 
 void Stopwatch::warm_up() const {
@@ -46,7 +46,7 @@ const Handle& Stopwatch::graph_of(const Contender& contender, const Operands& op
   Handle& graph = graphs_[{&contender, operands.arrays.back()}];
   if (!graph) {
     graph = gpu_.capture([&] {
-      for (int i = 0; i < launches; ++i) contender.enqueue(gpu_, operands);
+      for (int i = 0; i < launches; ++i) contender.enqueue(operands);
     });
   }
   return graph;
@@ -75,7 +75,7 @@ double Stopwatch::span_us(const std::function<void()>& before,
 
 double Stopwatch::time(const Contender& contender, const Problem& problem,
                        const Operands& operands) {
-  const auto launch = [&] { contender.enqueue(gpu_, operands); };
+  const auto launch = [&] { contender.enqueue(operands); };
   if (problem.workload.cache == Cache::cold) return span_us([&] { flush(); }, launch);
 
   // A warm sample starts from the cache that this config leaves, not the one before it.

@@ -1,8 +1,11 @@
 #include "tuner/measure/track.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "tuner/kernel/own_plan.hpp"
 #include "tuner/measure/method.hpp"
 
 namespace vectune {
@@ -50,9 +53,27 @@ Worker& Track::worker() {
   if (!worker_) {
     worker_ = std::make_unique<Worker>(options_.device_index);
     worker_->install_timers(*timers_);
-    worker_->set_problem(problem_, probes_);
+    install_problem();
   }
   return *worker_;
+}
+
+void Track::install_problem() {
+  worker_->set_problem(problem_, probes_);
+  if (!reference_) return;
+  try {
+    if (!reference_->failed()) {
+      worker_->load({reference_->module});
+      worker_->check({reference_->enrolment()}, patience(),
+                     [&](const Verification& verification) { reference_->state = verification; });
+    }
+  } catch (const WorkerLost& lost) {
+    reference_->state = {lost.status(), lost.what()};
+  }
+  if (reference_->failed()) {
+    throw bad_input(fmt::format("the reference of {} cannot be used: {}: {}", describe(problem_),
+                                name_of(reference_->state.status), reference_->state.detail));
+  }
 }
 
 void Track::discard_worker() {
@@ -71,14 +92,20 @@ Clock::duration Track::patience() const {
   return options_.timeout + std::chrono::duration_cast<Clock::duration>(explained);
 }
 
-void Track::set_problem(const Problem& problem) {
+void Track::set_problem(const Problem& problem, bool has_guests) {
+  const Op& op = op_of(problem.workload);
   problem_ = problem;
-  preamble_ = device_source(templates_, problem.workload);
+  preamble_ = op.own ? "" : device_source(templates_, problem.workload);
   candidates_.clear();
-  const bool is_exact = !op_of(problem.workload).formula.has_approximations();
-  probes_ = build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
-                        templates_.amalgamate({"probe.cuh"}));
-  worker().set_problem(problem, probes_);
+  const bool is_exact = !op.formula.has_approximations();
+  probes_ =
+      build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
+                  templates_.amalgamate({op.own || has_guests ? "probe_own.cuh" : "probe.cuh"}));
+  reference_.reset();
+  if (const std::optional<Plan> plan = reference_plan(problem))
+    compile({&reference_.emplace(Candidate{.plan = *plan})});
+  if (worker_) install_problem();
+  worker();
 }
 
 int Track::blocks_per_sm(const Config& config) const {
@@ -89,26 +116,53 @@ Accuracy Track::accuracy(const Config& config) const {
   return candidates_.at(to_string(config)).state.accuracy;
 }
 
+Enrolment Track::Candidate::enrolment() const {
+  return {id, module ? module->id : "", plan.kind, plan.launches, plan.main, entry, plan.fixed};
+}
+
+void Track::compile(const std::vector<Candidate*>& fresh) {
+  std::vector<Candidate*> batched;
+  std::vector<std::string> definitions;
+  std::vector<Candidate*> alone;
+  std::vector<CompileUnit> units;
+  for (Candidate* candidate : fresh) {
+    const Plan& plan = candidate->plan;
+    if (!plan.objection.empty()) {
+      candidate->state = {TrialStatus::over_limit, plan.objection};
+    } else if (plan.kind == Plan::Kind::built_in) {
+      batched.push_back(candidate);
+      definitions.push_back(plan.definition);
+    } else if (plan.kind != Plan::Kind::copy) {
+      alone.push_back(candidate);
+      units.push_back(plan.unit);
+    }
+  }
+  const auto take = [](const std::vector<Candidate*>& candidates, const std::vector<Built>& all) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const auto& [module, error, timed_out, entries] = all[i];
+      candidates[i]->module = module;
+      if (!entries.empty()) candidates[i]->entry = entries.front();
+      if (module) continue;
+      candidates[i]->state = {timed_out ? TrialStatus::timed_out : TrialStatus::compile_error,
+                              error};
+    }
+  };
+  take(batched, compiler_.build(preamble_, definitions));
+  take(alone, compiler_.build_each(units));
+}
+
 std::vector<Track::Candidate*> Track::build(const std::vector<Entrant>& entrants) {
   std::vector<Candidate*> field;
   std::vector<Candidate*> fresh;
-  std::vector<std::string> definitions;
-  for (const Entrant& entrant : entrants) {
-    const auto [place, is_new] = candidates_.try_emplace(to_string(entrant.config));
+  for (const auto& [config, samples, plan] : entrants) {
+    const auto [place, is_new] = candidates_.try_emplace((plan ? "*" : "") + to_string(config));
     Candidate& candidate = *field.emplace_back(&place->second);
     if (!is_new) continue;
     candidate.id = candidates_.size();
-    candidate.plan = make_plan(problem_, entrant.config);
+    candidate.plan = plan ? *plan : make_plan(problem_, config);
     fresh.push_back(&candidate);
-    definitions.push_back(candidate.plan.definition);
   }
-  const std::vector<Built> built = compiler_.build(preamble_, definitions);
-  for (std::size_t i = 0; i < fresh.size(); ++i) {
-    fresh[i]->module = built[i].module;
-    if (built[i].module) continue;
-    fresh[i]->state = {built[i].timed_out ? TrialStatus::timed_out : TrialStatus::compile_error,
-                       built[i].error};
-  }
+  compile(fresh);
   return field;
 }
 
@@ -121,10 +175,9 @@ void Track::enrol(const std::vector<Candidate*>& field) {
     for (Candidate* candidate : field) {
       const bool has_passed = candidate->state.blocks_per_sm > 0;
       if (candidate->failed() || candidate->enrolled || (late && !has_passed)) continue;
-      const Plan& plan = candidate->plan;
       waiting.push_back(candidate);
-      enrolments.push_back({candidate->id, candidate->module->id, plan.launches, plan.main});
-      modules.push_back(candidate->module);
+      enrolments.push_back(candidate->enrolment());
+      if (candidate->module) modules.push_back(candidate->module);
     }
     if (waiting.empty()) return;
 

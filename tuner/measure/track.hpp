@@ -21,6 +21,8 @@ struct TrackOptions {
 struct Entrant {
   Config config;
   int samples = 0;  ///< On each allocation.
+  /// For one that is no config of the problem's op. `config` then only has to name it.
+  std::optional<Plan> plan;
 };
 
 /// Where configs race. It compiles and checks each, times them interleaved, and turns whatever goes
@@ -32,8 +34,9 @@ class Track {
   const Device& device() const { return device_; }
   const std::string& compiler_name() const { return compiler_.name(); }
 
-  /// Throws `NoRoom` if it does not fit.
-  void set_problem(const Problem& problem);
+  /// Throws `NoRoom` if it does not fit, and bad input if its reference fails. With `has_guests`,
+  /// users' kernels may race on a built-in op's problem.
+  void set_problem(const Problem& problem, bool has_guests = false);
 
   /// After this moment a lost worker ends the admission of configs, so that hangs cannot run a
   /// race far past its budget. Configs left out get no trial.
@@ -48,6 +51,7 @@ class Track {
   Accuracy accuracy(const Config& config) const;
 
   int allocations() { return worker().allocations(); }
+  void next_allocation() { worker().next_allocation(); }
   Health health() { return worker().health(); }
 
  private:
@@ -55,18 +59,22 @@ class Track {
     std::size_t id = 0;
     Plan plan;
     ModulePtr module;
+    std::string entry;  ///< Of its plan's unit.
     Verification state;
     bool enrolled = false;  ///< The running worker has checked it.
 
     bool failed() const { return state.status != TrialStatus::ok; }
+    Enrolment enrolment() const;
   };
   using Samples = std::vector<std::vector<double>>;
 
   ModulePtr build_whole(const std::string& source);
   Worker& worker();
+  void install_problem();
   void discard_worker();
   Clock::duration patience() const;
 
+  void compile(const std::vector<Candidate*>& fresh);
   std::vector<Candidate*> build(const std::vector<Entrant>& entrants);
   void enrol(const std::vector<Candidate*>& field);
   Samples sample(const std::vector<Candidate*>& field, const std::vector<Entrant>& entrants,
@@ -85,6 +93,7 @@ class Track {
   Problem problem_;
   std::string preamble_;
   std::optional<Clock::time_point> deadline_;
+  std::optional<Candidate> reference_;
   std::map<std::string, Candidate> candidates_;
 };
 

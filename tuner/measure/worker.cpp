@@ -46,6 +46,14 @@ void Worker::install_timers(const Module& timers) {
 
 void Worker::set_problem(const Problem& problem, const ModulePtr& probes) {
   load({probes});
+  if (const auto& own = op_of(problem.workload).own) {
+    child_.channel().send({{"do", "own"},
+                           {"file", own->file},
+                           {"kernel", own->launch.kernel},
+                           {"arguments", own->arguments},
+                           {"check", own->check},
+                           {"tolerance", own->tolerance ? Message(*own->tolerance) : Message()}});
+  }
   const Message reply =
       ask(child_, {{"do", "problem"}, {"problem", problem}, {"probes", probes->id}});
   if (reply.contains("no_room")) throw NoRoom(reply.at("no_room"));

@@ -4,6 +4,7 @@
 #include "tuner/measure/protocol.hpp"
 #include "tuner/measure/rig.hpp"
 #include "tuner/measure/worker.hpp"
+#include "tuner/op/own_op.hpp"
 
 namespace vectune {
 namespace {
@@ -16,6 +17,15 @@ Device with_driver_version(const DeviceDetails& details, const Nvml& nvml) {
   return device;
 }
 
+void learn_own_op(const Message& request) {
+  OwnKernel own{.file = request.at("file"),
+                .launch = {request.at("kernel")},
+                .arguments = request.at("arguments"),
+                .check = request.at("check")};
+  if (!request.at("tolerance").is_null()) own.tolerance = request.at("tolerance").get<double>();
+  own_op(own);
+}
+
 class Server {
  public:
   void handle(const Message& request, const Channel& parent) {
@@ -26,6 +36,8 @@ class Server {
       parent.send({{"details", open(request.at("index"))}});
     } else if (verb == "timers") {
       install_timers(request.at("cubin"));
+    } else if (verb == "own") {
+      learn_own_op(request);
     } else if (verb == "problem") {
       parent.send(set_problem(request.at("problem"), request.at("probes")));
     } else if (verb == "move") {

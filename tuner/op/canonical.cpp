@@ -137,7 +137,7 @@ class Printer {
 NamedFormula canonical(const NamedFormula& named) {
   const Formula& old = named.formula;
   const std::vector<Rank> ranks =
- ranks_of(old, uses_in(old, ranks_of(old, std::vector<std::string>(old.nodes.size()))));
+      ranks_of(old, uses_in(old, ranks_of(old, std::vector<std::string>(old.nodes.size()))));
   std::vector<std::pair<int, int>> written;  // Each array, with its result.
   for (int array = 0; array < std::ssize(old.arrays); ++array) {
     if (const auto result = old.arrays[array].result) written.emplace_back(array, *result);

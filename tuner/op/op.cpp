@@ -10,7 +10,9 @@
 #include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
 #include "tuner/op/canonical.hpp"
+#include "tuner/op/own_op.hpp"
 #include "tuner/op/parser.hpp"
+#include "tuner/source/shell_words.hpp"
 
 namespace vectune {
 namespace {
@@ -124,6 +126,11 @@ void require_integer_node(const Formula::Node& node) {
     throw bad_input(fmt::format("the number {} is no i32", node.number));
 }
 
+std::map<std::string, Op>& known_ops() {
+  static std::map<std::string, Op> known;
+  return known;
+}
+
 }  // namespace
 
 std::vector<std::string> op_names() {
@@ -167,8 +174,10 @@ Op sum_op() {
           .formula = formula_of({.rows = 1})};
 }
 
+void register_op(const Op& op) { known_ops()[op.key] = op; }
+
 const Op* find_op(const std::string& key) {
-  static std::map<std::string, Op> known;
+  std::map<std::string, Op>& known = known_ops();
   if (const auto found = known.find(key); found != known.end()) return &found->second;
   try {
     Op op = parse_key(key);
@@ -188,13 +197,15 @@ std::string key_without_fast_math(const Op& op) {
 }
 
 void require_dtype(const Op& op, Dtype dtype) {
+  if (op.own) return require_own_dtype(*op.own, dtype);
   if (op.row_sum.producers != RowSum::Producers::none && dtype != Dtype::f16)
     throw bad_input("--producers is for f16, not " + name_of(dtype));
   if (op.fast_math && (dtype == Dtype::f64 || dtype == Dtype::i32))
     throw bad_input("--fast-math is for f16, bf16 and f32, not " + name_of(dtype));
   for (const Formula::Node& node : op.formula.nodes) {
     if (dtype == Dtype::i32) require_integer_node(node);
-    if (dtype != Dtype::f64 && std::isfinite(node.number) && std::isinf(static_cast<float>(node.number))) {
+    if (dtype != Dtype::f64 && std::isfinite(node.number) &&
+        std::isinf(static_cast<float>(node.number))) {
       throw bad_input(fmt::format("the number {} is past the range of f32, in which {} computes",
                                   node.number, name_of(dtype)));
     }
@@ -202,11 +213,18 @@ void require_dtype(const Op& op, Dtype dtype) {
 }
 
 std::string flags_of(const Op& op) {
+  if (op.own) return ' ' + shell_word(op.own->job);
   std::string flags;
-  if (op.name == "expr") {
-    flags = " --expr '" + canonical_text(op.formula) + "'";
-    for (int i = 0; i < op.formula.scalars; ++i)
-      flags += (i == 0 ? " --scalar " : ",") + canonical_scalar(i);
+  // Another spelling of the same expression may order the export's parameters otherwise.
+  const bool is_named =
+      std::ranges::count(named_expressions(), op.text, &NamedExpression::text) > 0;
+  if (op.kind == Op::Kind::expression && !is_named) {
+    flags = " --expr " + shell_word(op.text);
+    std::vector<std::string> scalars;
+    for (const Argument& each : op.arguments) {
+      if (each.scalar) scalars.push_back(each.name);
+    }
+    if (!scalars.empty()) flags += " --scalar " + join(scalars, ",");
   } else if (op.name != "add") {
     flags = " --op " + op.name;
   }

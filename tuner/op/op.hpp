@@ -49,7 +49,10 @@ Op named_expression_op(std::string_view name, bool fast_math);
 Op sum_rows_op(const RowSum& how);
 Op sum_op();
 
-/// Null for a key that this version does not know, as from a newer one's dump.
+/// Makes known an op that its key does not spell out.
+void register_op(const Op& op);
+/// Null for a key that is not known: from a newer version's dump, or a user's kernel without its
+/// job.
 const Op* find_op(const std::string& key);
 /// The workload's op, with canonical names. Throws bad input if it is unknown.
 const Op& op_of(const Workload& workload);

@@ -77,8 +77,10 @@ class StatementParser {
   }
 
   int read(const std::string& text, std::size_t at) {
-    const bool is_new = std::ranges::count(names_, text, &Name::text) + std::ranges::count(scalars_, text) == 0;
-    if (is_new && (text == "pi" || text == "M_PI")) return formula_.add({.number = std::numbers::pi});
+    const bool is_new =
+        std::ranges::count(names_, text, &Name::text) + std::ranges::count(scalars_, text) == 0;
+    if (is_new && (text == "pi" || text == "M_PI"))
+      return formula_.add({.number = std::numbers::pi});
     if (is_new && (text == "inf" || text == "INFINITY")) return formula_.add({.number = HUGE_VAL});
     if (is_new && lowercase(text) == "nan")
       throw scanner_.fault(at, "there is no number NaN: pass it as a scalar");

@@ -13,11 +13,17 @@ struct ArrayUse {
   std::uint64_t elements = 0;
   bool read = false;
   bool written = false;
+  Dtype dtype = Dtype::f16;
+
+  std::uint64_t bytes() const { return elements * element_bytes(dtype); }
 };
 
 /// The arrays that a launch is given. Those read are in the order of `Arrays::in`, and those
 /// written in the order of `Arrays::out`.
 std::vector<ArrayUse> arrays_of(const Problem& problem);
+
+/// Whether another kernel's results say what is right.
+bool needs_reference(const Op& op);
 
 bool needs_workspace(const Op& op);
 std::uint64_t workspace_bytes(const Problem& problem);

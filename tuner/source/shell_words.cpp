@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+
 #include <cctype>
 
 #include "tuner/core/text.hpp"
@@ -49,6 +52,16 @@ std::vector<std::string> shell_words(std::string_view text) {
   if (open_quote != 0)
     throw bad_input(fmt::format("a {} in the flags is never closed", open_quote));
   return words;
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.' || c == '/';
+  };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
+  return quoted + '\'';
 }
 
 }  // namespace vectune

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,6 +46,10 @@ class Constraint {
     multiply = '*',
     divide = '/',
     remainder = '%',
+    divide_up = '^',
+    least = 'm',
+    most = 'M',
+    root = 'r',  ///< Its two operands are the same.
   };
 
   /// A number, a variable's index, or an operator over two earlier nodes.
@@ -54,11 +59,15 @@ class Constraint {
     std::int64_t right = 0;
   };
 
- private:
-  std::int64_t evaluate(std::int64_t node, std::span<const std::int64_t> values, bool& valid) const;
+  const std::vector<Node>& nodes() const { return nodes_; }
 
+ private:
   std::vector<Node> nodes_;  // The last is the root.
   std::vector<std::size_t> uses_;
 };
+
+/// The value of the last node, or nothing if a step has none.
+std::optional<std::int64_t> value_of(std::span<const Constraint::Node> nodes,
+                                     std::span<const std::int64_t> values);
 
 }  // namespace vectune

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <optional>
 
@@ -26,19 +27,25 @@ bool is_word_letter(char c) { return std::isalnum(static_cast<unsigned char>(c))
 
 class Parser {
  public:
-  Parser(std::string_view text, const std::vector<Variable>& variables)
-      : text_(text), variables_(variables) {}
+  Parser(std::string_view text, const std::vector<Variable>& variables, Type wanted)
+      : text_(text), variables_(variables), wanted_(wanted) {}
 
   std::vector<Constraint::Node> parse() {
+    if (text_.size() > Constraint::max_length) {
+      throw bad_input(fmt::format("the {} {} is over the limit of {} characters", noun(),
+                                  quote(text_), Constraint::max_length));
+    }
     const Term whole = disjunction();
     if (position() < text_.size()) {
       throw fault(at_, text_[at_] == '=' ? "compare with '=='" : "expected an operator");
     }
-    truth(whole);
+    wanted_ == Type::truth ? truth(whole) : number(whole);
     return std::move(nodes_);
   }
 
  private:
+  const char* noun() const { return wanted_ == Type::truth ? "constraint" : "quantity"; }
+
   Term disjunction() {
     Term left = conjunction();
     while (take("||") || take("or")) left = logical(Op::either, left, conjunction());
@@ -126,12 +133,8 @@ class Parser {
   Term atom() {
     const std::size_t start = position();
     if (take("(")) {
-      if (++depth_ > Constraint::max_depth) {
-        throw fault(start, fmt::format("brackets nest more than {} deep", Constraint::max_depth));
-      }
-      const Term inner = disjunction();
+      const Term inner = nested(start);
       expect(")");
-      --depth_;
       return inner;
     }
     if (take("'") || take("\"")) {
@@ -146,7 +149,28 @@ class Parser {
     if (const auto value = parse_integer(word))
       return {Type::number, add(Op::number, *value), start};
     if (!is_identifier(word)) throw fault(start, "expected a parameter or a whole number");
-    return variable(word, start);
+    return take("(") ? call(word, start) : variable(word, start);
+  }
+
+  Term nested(std::size_t start) {
+    if (++depth_ > Constraint::max_depth)
+      throw fault(start, fmt::format("brackets nest more than {} deep", Constraint::max_depth));
+    const Term inner = disjunction();
+    --depth_;
+    return inner;
+  }
+
+  Term call(std::string_view name, std::size_t start) {
+    const std::vector<std::string> names = {"cdiv", "min", "max", "isqrt"};
+    constexpr std::array ops = {Op::divide_up, Op::least, Op::most, Op::root};
+    const auto found = std::find(names.begin(), names.end(), name);
+    if (found == names.end()) throw fault(start, unknown_word("function", name, names).what());
+    const Op op = ops[found - names.begin()];
+    const std::int64_t first = number(nested(start));
+    if (op != Op::root) expect(",");
+    const std::int64_t second = op == Op::root ? first : number(nested(start));
+    expect(")");
+    return {Type::number, add(op, first, second), start};
   }
 
   Term variable(std::string_view name, std::size_t start) {
@@ -217,11 +241,12 @@ class Parser {
 
   Error fault(std::size_t at, std::string_view why) const {
     return bad_input(
-        fmt::format("bad constraint: {}\n  {}\n  {:>{}}", why, one_line(text_), "^", at + 1));
+        fmt::format("bad {}: {}\n  {}\n  {:>{}}", noun(), why, one_line(text_), "^", at + 1));
   }
 
   std::string_view text_;
   const std::vector<Variable>& variables_;
+  Type wanted_;
   std::vector<Constraint::Node> nodes_;
   std::size_t at_ = 0;
   int depth_ = 0;
@@ -231,11 +256,12 @@ class Parser {
 
 std::vector<Constraint::Node> parse_constraint(std::string_view text,
                                                const std::vector<Variable>& variables) {
-  if (text.size() > Constraint::max_length) {
-    throw bad_input(fmt::format("the constraint {} is over the limit of {} characters", quote(text),
-                                Constraint::max_length));
-  }
-  return Parser(text, variables).parse();
+  return Parser(text, variables, Type::truth).parse();
+}
+
+std::vector<Constraint::Node> parse_quantity(std::string_view text,
+                                             const std::vector<Variable>& variables) {
+  return Parser(text, variables, Type::number).parse();
 }
 
 }  // namespace vectune

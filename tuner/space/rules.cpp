@@ -110,6 +110,10 @@ Config SpaceRules::complete(const Config& partial) const {
   return config;
 }
 
+Config SpaceRules::parse(std::string_view text) const {
+  return complete(text == "default" ? Config() : parse_config(text));
+}
+
 std::optional<std::string> SpaceRules::objection(const Config& config, const Target& target) const {
   const std::vector<std::int64_t> values = encode(config, target);
   for (std::size_t r = 0; r < rules_.size(); ++r) {

@@ -55,6 +55,9 @@ class SpaceRules {
   /// parameter or a value that no target allows.
   Config complete(const Config& partial) const;
 
+  /// The complete config for "block=512,unroll=2", or for "default".
+  Config parse(std::string_view text) const;
+
   /// Why a complete config cannot run on the target, or nothing if it can.
   std::optional<std::string> objection(const Config& config, const Target& target) const;
 

@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "src/cli/results.hpp"
+#include "src/cli/workshop.hpp"
+#include "src/job/benchmark.hpp"
+#include "src/job/guest.hpp"
+#include "src/report/bench_report.hpp"
+#include "tuner/op/own_op.hpp"
+
+namespace vectune {
+namespace {
+
+std::optional<GuestRequest> guest_request(const BenchFlags& flags) {
+  const JobFlags& job = flags.job;
+  if (!job.file || !is_cuda_source(*job.file)) {
+    if (flags.block == 0 && !flags.grid) return std::nullopt;
+    throw bad_input("--block and --grid are for a kernel in a .cu file. Else use --config");
+  }
+  if (!job.op.contains("expr") && !job.op.contains("op"))
+    throw bad_input("say what the kernel computes, such as --expr 'c = a + b'");
+  GuestRequest request{*job.file, job.kernel, job.compiler_flags.value_or("")};
+  if (flags.block != 0) request.block = flags.block;
+  request.grid = flags.grid;
+  return request;
+}
+
+std::optional<Dtype> declared_dtype(const GuestRequest& guest, const Job& job) {
+  return declared_dtype(*guest_op(guest, job.ops.front(), job.dtypes.front()).own);
+}
+
+Job job_of(JobFlags flags, const Kernels& kernels, const std::optional<GuestRequest>& guest) {
+  flags.default_sizes = "2^26";
+  if (!guest) return make_job(flags, kernels);
+  for (auto* ours : {&flags.file, &flags.kernel, &flags.compiler_flags}) ours->reset();
+  Job job = make_job(flags, kernels);
+  const std::optional<Dtype> declared = declared_dtype(*guest, job);
+  if (!declared || std::ranges::count(job.dtypes, *declared) > 0) return job;
+  if (flags.dtype) {
+    throw bad_input(fmt::format("the kernel's arrays are {0}: add {0} to --dtype, or leave it out",
+                                name_of(*declared)));
+  }
+  flags.dtype = name_of(*declared);
+  return make_job(flags, kernels);
+}
+
+Guests guests_of(const BenchFlags& flags, const std::optional<GuestRequest>& guest, const Job& job,
+                 const SpaceRules& rules, const Target& target) {
+  const Workload& workload = target.problem.workload;
+  Guests guests;
+  for (const std::string& text : flags.configs) {
+    const Config& config = guests.configs.emplace_back(rules.parse(text));
+    if (const auto objection = rules.objection(config, target)) {
+      throw bad_input(
+          fmt::format("--config {} cannot run {}: {}", text, describe(target.problem), *objection));
+    }
+  }
+  if (guest && declared_dtype(*guest, job).value_or(workload.dtype) == workload.dtype)
+    guests.kernel = guest_op(*guest, job.op(workload), workload.dtype);
+  return guests;
+}
+
+bool has_winner(const TuningRun& tuning, const Problem& problem) {
+  return std::ranges::any_of(tuning.winners(problem.workload), [&](const Winner& winner) {
+    return winner.verdict.race.problem == problem && !winner.stale && !winner.failed;
+  });
+}
+
+/// Returns the exit status.
+int tune_what_is_missing(Workshop& workshop, Job job, std::uint64_t seed) {
+  for (const Problem& problem : job.problems()) {
+    if (has_winner(workshop.tuning(), problem)) job.skipped.push_back(problem);
+  }
+  if (job.problems().empty()) return 0;
+  const TuningOptions options{.seed = seed, .start = Clock::now()};
+  const std::vector<Attempt> attempts = tune_job(workshop.tuning(), job, options);
+  workshop.progress().clear();
+  return report_trouble(attempts, options);
+}
+
+}  // namespace
+
+int run_bench(const CommonFlags& common, const BenchFlags& flags) {
+  const Kernels kernels = load_kernels(common);
+  const std::optional<GuestRequest> guest = guest_request(flags);
+  const Job job = job_of(flags.job, kernels, guest);
+  require_configs(job, kernels, newest_arch);
+  const auto guests = [&](const Problem& problem, int arch) {
+    return guests_of(flags, guest, job, kernels.rules(problem.workload), {problem, arch});
+  };
+  for (const Problem& problem : job.problems()) guests(problem, newest_arch);
+
+  Workshop workshop(common, kernels, job, flags.device);
+  int status = tune_what_is_missing(workshop, job, flags.device.seed);
+  std::vector<Benchmark> benchmarks;
+  const std::vector<Problem> problems = job.problems();
+  for (const Problem& problem : problems) {
+    workshop.progress().show(
+        "racing " + describe(problem),
+        static_cast<double>(benchmarks.size()) / static_cast<double>(problems.size()));
+    if (!has_winner(workshop.tuning(), problem)) {
+      status = status != 0 ? status : static_cast<int>(ErrorKind::no_result);
+      continue;
+    }
+    try {
+      benchmarks.push_back(run_benchmark(workshop.tuning(), problem,
+                                         guests(problem, workshop.tuning().device().model.arch)));
+      benchmarks.back().op_flags = flags_of(job.op(problem.workload));
+    } catch (const NoRoom& error) {
+      workshop.progress().clear();
+      print_error(describe(problem) + ": " + error.what());
+      status = static_cast<int>(ErrorKind::bad_input);
+    }
+  }
+  workshop.progress().clear();
+  if (!benchmarks.empty())
+    print(common.json ? bench_json(benchmarks) : bench_text(kernels, benchmarks));
+  return status;
+}
+
+}  // namespace vectune

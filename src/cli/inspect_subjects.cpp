@@ -1,0 +1,197 @@
+#include "src/cli/inspect_subjects.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "src/cli/console.hpp"
+#include "src/cli/export_choice.hpp"
+#include "src/cli/local_gpu.hpp"
+#include "src/cli/results.hpp"
+#include "src/export/bare_kernel.hpp"
+#include "src/job/own_rules.hpp"
+#include "tuner/core/size.hpp"
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+namespace {
+
+constexpr int usual_arch = 90;
+constexpr int usual_block = 256;
+
+/// 0 if none is asked for.
+int asked_arch(const InspectFlags& flags) {
+  if (!flags.arch) return 0;
+  std::string digits = lowercase(*flags.arch);
+  if (digits.starts_with("sm")) digits.erase(0, 2);
+  std::erase_if(digits, [](char c) { return c == '_' || c == '.'; });
+  const std::int64_t arch = parse_integer(digits).value_or(0);
+  if (arch < 10 || arch > 999)
+    throw bad_input("--arch takes such as sm_80, not " + quote(*flags.arch));
+  return static_cast<int>(arch);
+}
+
+int local_arch() { return local_gpu().value_or(GpuModel()).arch; }
+
+/// The first of these that is known.
+int choose_arch(const InspectFlags& flags, int tuned_on, int of_compiler_flags) {
+  for (const int arch : {asked_arch(flags), tuned_on, of_compiler_flags}) {
+    if (arch != 0) return arch;
+  }
+  const int local = local_arch();
+  return local != 0 ? local : usual_arch;
+}
+
+std::vector<Inspection> of_a_file(const std::vector<KernelCode>& kernels,
+                                  const InspectFlags& flags) {
+  std::vector<Inspection> all;
+  for (const KernelCode& code : kernels) {
+    const int bound = code.resources ? code.resources->max_block : 0;
+    const int known = flags.block != 0 ? flags.block : bound;
+    all.push_back(
+        {.code = code, .block = known != 0 ? known : usual_block, .block_is_assumed = known == 0});
+  }
+  return all;
+}
+
+std::vector<std::string> kernels_to_compile(const UserSource& source, const InspectFlags& flags) {
+  const std::string wanted = flags.job.kernel.value_or("");
+  const std::size_t bracket = std::min(wanted.find('<'), wanted.size());
+  std::vector<std::string> names;
+  std::vector<std::string> templates;
+  for (const KernelDeclaration& each : source.kernels) {
+    if (!wanted.empty() && !is_called(each.name, trim(wanted.substr(0, bracket)))) continue;
+    if (each.template_parameters.empty() || bracket < wanted.size()) {
+      names.push_back(each.name + wanted.substr(bracket));
+    } else {
+      templates.push_back(
+          fmt::format("--kernel '{}<{}>'", each.name, join(each.template_parameters, ", ")));
+    }
+  }
+  const std::string advice =
+      "a template is compiled only with its arguments filled in: " + join(templates, ", ");
+  if (names.empty() && !templates.empty()) throw bad_input(advice);
+  if (!templates.empty()) warn(advice);
+  if (names.empty() && wanted.empty())
+    throw bad_input(*flags.job.file + " has no __global__ function");
+  if (names.empty()) names.push_back(wanted);
+  for (const std::string& name : names) require_kernel(source, name);
+  return names;
+}
+
+std::vector<Inspection> of_source(const std::string& path, const InspectFlags& flags) {
+  const CompilerFlags compiler = parse_flags(flags.job.compiler_flags.value_or(""), ".");
+  const UserSource source = load_source(path, compiler);
+  const CompileUnit unit = compile_unit(source, compiler, {}, kernels_to_compile(source, flags));
+  return of_a_file(code_of(unit, choose_arch(flags, 0, compiler.arch)), flags);
+}
+
+std::vector<Inspection> of_built(const std::string& path, const InspectFlags& flags) {
+  if (flags.job.compiler_flags || flags.against)
+    throw bad_input(quote(path) + " is compiled already. --flags and --against are for source");
+  return of_a_file(code_in(path, {flags.job.kernel, asked_arch(flags), local_arch()}), flags);
+}
+
+class JobInspector {
+ public:
+  JobInspector(const CommonFlags& common, const InspectFlags& flags)
+      : common_(common), flags_(flags), kernels_(load_kernels(common)) {
+    JobFlags job = flags.job;
+    const bool is_own = job.file && names_a_source(*job.file);
+    if (!is_own) compiler_ = parse_flags(std::exchange(job.compiler_flags, {}).value_or(""), ".");
+    job.default_sizes = "2^26";
+    job_ = make_job(job, kernels_);
+    if (is_own) compiler_.arch = job_.ops.front().own->flags.arch;
+    if (flags.n) n_ = parse_size(*flags.n);
+  }
+
+  std::vector<Inspection> inspect() const {
+    const Export chosen = configs();
+    const int arch = choose_arch(flags_, chosen.tuned_on.value_or(GpuModel()).arch, compiler_.arch);
+    std::vector<Inspection> all;
+    for (const Dispatch& dispatch : chosen.dispatches) {
+      std::uint64_t first_n = 0;
+      for (const auto& [config, last_n] : dispatch.ranges) {
+        const Problem problem{dispatch.workload,
+                              n_.value_or(std::clamp(job_.sizes.back(), first_n, last_n))};
+        for (Inspection& each : of_config(problem, config, arch)) {
+          label(each, problem.workload, config, chosen.tuned_on,
+                dispatch.ranges.size() > 1 ? std::optional(first_n) : std::nullopt);
+          all.push_back(std::move(each));
+        }
+        first_n = last_n + 1;
+      }
+    }
+    return all;
+  }
+
+ private:
+  Export configs() const {
+    if (flags_.config) return from_config(kernels_, job_, *flags_.config);
+    try {
+      return from_results(common_, {.gpu = flags_.gpu}, kernels_, job_, n_, {});
+    } catch (const Error& error) {
+      if (!job_.ops.front().own || flags_.gpu) throw;
+      warn("no one GPU has a winner for the job, so this is its default config. See --gpu");
+      return from_config(kernels_, job_, "default");
+    }
+  }
+
+  std::vector<Inspection> of_config(const Problem& problem, const Config& config, int arch) const {
+    if (const auto objection = kernels_.rules(problem.workload).objection(config, {problem, arch}))
+      throw bad_input(
+          fmt::format("{} cannot run on sm_{}: {}", to_string(config), arch, *objection));
+    Plan plan = make_plan(problem, config);
+    if (!plan.objection.empty())
+      throw bad_input(to_string(config) + " cannot be launched: " + plan.objection);
+    CompileUnit unit = standalone_unit(kernels_.templates, problem, config);
+    unit.options.insert(unit.options.end(), compiler_.options.begin(), compiler_.options.end());
+    std::vector<Inspection> all;
+    for (const KernelCode& code : code_of(unit, arch)) {
+      const auto launch = std::ranges::find(plan.launches, code.symbol, &PlannedLaunch::entry);
+      const bool is_fixed = launch == plan.launches.end();
+      all.push_back(
+          {.code = code,
+           .block = static_cast<int>(is_fixed ? plan.fixed.threads() : launch->shape.block),
+           .dynamic_shared_bytes = static_cast<int>(
+               is_fixed ? plan.fixed.shared_bytes : shared_bytes_on(launch->shape, arch))});
+    }
+    return all;
+  }
+
+  static void label(Inspection& kernel, const Workload& workload, const Config& config,
+                    const std::optional<GpuModel>& gpu, std::optional<std::uint64_t> first_n) {
+    kernel.subject =
+        fmt::format("{}{}{}: {}", describe(workload), gpu ? " on " + one_line(gpu->name) : "",
+                    first_n ? fmt::format(", from N = {}", *first_n) : "", to_string(config));
+    kernel.subject_json = to_json(Problem{workload});
+    kernel.subject_json.erase("n");
+    kernel.subject_json.update({{"config", to_json(config)},
+                                {"gpu", gpu ? Json(gpu->name) : Json()},
+                                {"first_n", first_n ? Json(*first_n) : Json()}});
+  }
+
+  const CommonFlags& common_;
+  const InspectFlags& flags_;
+  Kernels kernels_;
+  CompilerFlags compiler_;  // For a built-in op. A job's own kernel has them in its units.
+  Job job_;
+  std::optional<std::uint64_t> n_;
+};
+
+}  // namespace
+
+std::vector<Inspection> inspect_subjects(const CommonFlags& common, const InspectFlags& flags) {
+  const std::optional<std::string>& file = flags.job.file;
+  if (!file || file->ends_with(".toml")) {
+    if (flags.block != 0) throw bad_input("--block is for a file's kernels. A config has its own");
+    return JobInspector(common, flags).inspect();
+  }
+  if (flags.config || flags.gpu || flags.n || flags.job.dtype || !flags.job.op.empty())
+    throw bad_input("--config, --gpu, -n, --dtype and the op's flags are for a job, not for " +
+                    quote(*file));
+  return is_cuda_source(*file) ? of_source(*file, flags) : of_built(*file, flags);
+}
+
+}  // namespace vectune

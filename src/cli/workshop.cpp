@@ -1,0 +1,84 @@
+#include "src/cli/workshop.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "src/cli/places.hpp"
+#include "tuner/core/text.hpp"
+#include "tuner/process/interrupt.hpp"
+
+namespace vectune {
+namespace {
+
+/// From here on, Ctrl-C ends the command between races.
+TrackOptions track_options(const DeviceFlags& device) {
+  const auto timeout = std::chrono::duration_cast<Clock::duration>(parse_duration(device.timeout));
+  catch_interrupts();
+  return {device.index, cache_folder(), timeout, device.seed};
+}
+
+std::string failures_text(const Attempt& attempt) {
+  std::vector<std::string> counts;
+  for (const auto& [status, count] : attempt.failures)
+    counts.push_back(fmt::format("{} {}", count, name_of(status)));
+  return counts.empty() ? "the finalists failed when timed again"
+                        : fmt::format("{} (such as: {})", join(counts, ", "), attempt.detail);
+}
+
+}  // namespace
+
+Workshop::Workshop(const CommonFlags& common, const Kernels& kernels, const Job& job,
+                   const DeviceFlags& device)
+    : progress_(job.budget), track_(kernels.templates, track_options(device)) {
+  require_configs(job, kernels, track_.device().model.arch);
+  own_ = Store::open_for_writing(database_path(common));
+  if (!common.no_shipped) shipped_ = Store::shipped();
+  catalog_.emplace(&*own_, shipped_ ? &*shipped_ : nullptr);
+  tuning_.emplace(kernels, track_, *own_, *catalog_,
+                  Observer{[this](const std::string& activity, double share) {
+                             progress_.show(activity, share);
+                           },
+                           [this](const std::string& text) { progress_.warn_once(text); }});
+}
+
+int report_trouble(const std::vector<Attempt>& attempts, const TuningOptions& options) {
+  using End = Attempt::End;
+  const std::string go_on =
+      options.force ? "Run again without --force to go on" : "Run again to go on";
+  for (const Attempt& attempt : attempts) {
+    const std::string subject = describe(attempt.problem);
+    if (attempt.end == End::no_room) print_error(subject + ": " + attempt.detail);
+    if (attempt.end == End::all_failed)
+      print_error(subject + ": every config failed: " + failures_text(attempt));
+    if (attempt.end != End::tuned) continue;
+    if (!attempt.failures.empty())
+      warn(subject + ": some configs failed: " + failures_text(attempt));
+    if (options.exhaustive && !attempt.covered)
+      warn(fmt::format("{}: the budget ended before the space was covered. {}", subject, go_on));
+  }
+  const auto count = [&](End end) {
+    return std::count_if(attempts.begin(), attempts.end(),
+                         [&](const Attempt& attempt) { return attempt.end == end; });
+  };
+  if (const auto kept = count(End::already_tuned)) {
+    warn(fmt::format("{} of {} problems were already tuned. --force tunes them again", kept,
+                     attempts.size()));
+  }
+  if (const auto cut = std::ranges::count_if(attempts, &Attempt::cut_short);
+      cut > 0 && !options.exhaustive) {
+    warn(fmt::format("the budget cut {} of {} searches short. {}, or raise --budget", cut,
+                     attempts.size(), go_on));
+  }
+  const auto unreached = count(End::out_of_time);
+  if (unreached > 0) {
+    warn(
+        fmt::format("the budget ended before {} of {} problems were reached. {}, or raise --budget",
+                    unreached, attempts.size(), go_on));
+  }
+  if (count(End::all_failed) > 0 || unreached == std::ssize(attempts))
+    return static_cast<int>(ErrorKind::failed);
+  return count(End::no_room) > 0 ? static_cast<int>(ErrorKind::bad_input) : 0;
+}
+
+}  // namespace vectune

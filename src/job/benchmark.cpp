@@ -1,0 +1,160 @@
+#include "src/job/benchmark.hpp"
+
+#include <algorithm>
+
+#include "src/job/guest.hpp"
+#include "src/job/hints.hpp"
+#include "tuner/kernel/baselines.hpp"
+#include "tuner/kernel/own_plan.hpp"
+#include "tuner/measure/method.hpp"
+#include "tuner/stats/estimate.hpp"
+
+namespace vectune {
+namespace {
+
+using Role = Runner::Role;
+
+constexpr double race_us = 1e6;
+constexpr int fewest_samples = 30;
+constexpr int most_samples = 300;
+constexpr int samples_to_choose = 7;
+
+bool is_ok(const Trial& trial) { return trial.status == TrialStatus::ok; }
+
+Entrant baseline(const std::string& name, const Plan& plan) {
+  return {{{{"baseline", name}}}, samples_to_choose, plan};
+}
+
+/// From a race of their own, so that the samples that count did not choose. The first if all fail.
+Entrant fastest(Track& track, const std::vector<Entrant>& entrants) {
+  const std::vector<Trial> trials = track.race(entrants);
+  const auto time = [](const Trial& trial) {
+    return is_ok(trial) ? middle_mean(trial.samples_us) : std::numeric_limits<double>::infinity();
+  };
+  return entrants[std::ranges::min_element(trials, {}, time) - trials.begin()];
+}
+
+/// Its fastest launch that is correct, or if there is none, its plainest.
+Entrant guest_entrant(Track& track, const Op& guest, const Problem& problem) {
+  Entrant plainest;
+  for (const std::vector<Config>& group : guest_launches(guest)) {
+    std::vector<Entrant> correct;
+    for (const Config& config : group) {
+      plainest = {config, samples_to_choose, own_plan(guest, guest.own->launch, config, problem)};
+      const Trial trial = track.race({plainest}).front();
+      if (trial.status == TrialStatus::compile_error) throw bad_input(trial.detail);
+      if (is_ok(trial)) correct.push_back(plainest);
+      if (!is_ok(trial) && !correct.empty()) break;
+    }
+    if (!correct.empty()) return fastest(track, correct);
+  }
+  return plainest;
+}
+
+Config stored_winner(const TuningRun& tuning, const Problem& problem) {
+  for (const Winner& winner : tuning.winners(problem.workload)) {
+    const Race& verdict = winner.verdict.race;
+    if (verdict.problem != problem) continue;
+    if (auto config =
+            revived(tuning.kernels(), verdict.standings.front().config, tuning.target(problem)))
+      return *config;
+  }
+  throw Error(ErrorKind::no_result, "there is no winner for " + describe(problem));
+}
+
+/// Who races, and where each one's samples go.
+class Field {
+ public:
+  Field(Track& track, Benchmark& benchmark) : track_(track), benchmark_(benchmark) {}
+
+  /// The runners come before the baselines.
+  void add_runner(Role role, const Entrant& entrant) {
+    std::vector<Runner>& runners = benchmark_.runners;
+    const auto same = std::ranges::find(runners, entrant.config, &Runner::config);
+    if (same != runners.end()) {
+      if (same->roles.back() != role) same->roles.push_back(role);
+      return;
+    }
+    runners.push_back({{role}, role == Role::copy ? Config() : entrant.config});
+    entrants_.push_back(entrant);
+  }
+
+  void add_baseline(const std::string& name, const std::vector<Plan>& shapes,
+                    std::vector<double>& samples_us) {
+    if (shapes.empty()) return;
+    std::vector<Entrant> entrants;
+    for (const Plan& plan : shapes)
+      entrants.push_back(baseline(name + std::to_string(entrants.size()), plan));
+    entrants_.push_back(fastest(track_, entrants));
+    baselines_.push_back(&samples_us);
+  }
+
+  void race() {
+    const int parts = benchmark_.allocations = track_.allocations();
+    const double round_us = static_cast<double>(entrants_.size()) *
+                            expected_sample_us(benchmark_.problem, benchmark_.device);
+    const int samples =
+        std::clamp(static_cast<int>(race_us / round_us), fewest_samples, most_samples);
+    for (Entrant& entrant : entrants_) entrant.samples = (samples - 1) / parts + 1;
+    benchmark_.health = {track_.health()};
+    for (int part = 0; part < parts; ++part) {
+      track_.next_allocation();
+      record(track_.race(entrants_));
+      benchmark_.health.push_back(track_.health());
+    }
+  }
+
+ private:
+  void record(std::vector<Trial> trials) {
+    const std::size_t runners = benchmark_.runners.size();
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      std::vector<double>& earlier =
+          i < runners ? benchmark_.runners[i].trial.samples_us : *baselines_[i - runners];
+      std::vector<double>& samples = trials[i].samples_us;
+      if (is_ok(trials[i])) samples.insert(samples.begin(), earlier.begin(), earlier.end());
+      earlier = samples;
+      if (i < runners) benchmark_.runners[i].trial = trials[i];
+    }
+  }
+
+  Track& track_;
+  Benchmark& benchmark_;
+  std::vector<Entrant> entrants_;
+  std::vector<std::vector<double>*> baselines_;
+};
+
+void add_findings(Benchmark& benchmark, const Guests& guests) {
+  const Workload& workload = benchmark.problem.workload;
+  for (Runner& runner : benchmark.runners) {
+    const Role role = runner.roles.front();
+    const auto& own = role == Role::user ? guests.kernel->own : op_of(workload).own;
+    if (!own || role == Role::copy || !is_ok(runner.trial)) continue;
+    runner.findings = findings_in(own_unit(*own, own->launch, runner.config, workload.dtype),
+                                  benchmark.device.model.arch);
+  }
+}
+
+}  // namespace
+
+Benchmark run_benchmark(TuningRun& tuning, const Problem& problem, const Guests& guests) {
+  Track& track = tuning.track();
+  track.set_deadline(std::nullopt);
+  track.set_problem(problem, guests.kernel.has_value());
+  Benchmark benchmark{problem, tuning.device()};
+  Field field(track, benchmark);
+  field.add_runner(Role::winner, {stored_winner(tuning, problem)});
+  field.add_runner(Role::default_config, {tuning.rules(problem).default_config()});
+  for (const Config& config : guests.configs) field.add_runner(Role::given, {config});
+  if (guests.kernel) field.add_runner(Role::user, guest_entrant(track, *guests.kernel, problem));
+  field.add_runner(Role::copy, baseline("copy", {.kind = Plan::Kind::copy}));
+
+  const Templates& templates = tuning.kernels().templates;
+  field.add_baseline("empty", {empty_plan(templates)}, benchmark.empty_us);
+  field.add_baseline("read", pass_plans(templates, problem, false), benchmark.read_pass_us);
+  field.add_baseline("write", pass_plans(templates, problem, true), benchmark.write_pass_us);
+  field.race();
+  add_findings(benchmark, guests);
+  return benchmark;
+}
+
+}  // namespace vectune

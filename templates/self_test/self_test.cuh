@@ -1,0 +1,89 @@
+#pragma once
+
+#include "test_check.cuh"
+#include "test_time.cuh"
+
+// "1000000", "1e6" or "2^20". Anything else gives 0.
+inline long long parse_size(const char* text) {
+  char* end = nullptr;
+  double size = std::strtod(text, &end);
+  if (*end == '^' && end[1] != '\0') size = std::pow(size, std::strtod(end + 1, &end));
+  const bool is_size = *end == '\0' && size >= 1 && size <= 0x1p48 && size == std::floor(size);
+  return is_size ? static_cast<long long>(size) : 0;
+}
+
+// Says what the GPU is, and whether the build suits it.
+inline bool find_gpu(cudaDeviceProp& device) {
+  if (const cudaError_t error = cudaGetDeviceProperties(&device, 0)) {
+    std::fprintf(stderr, "error: the self-test found no usable GPU: %s\n",
+                 cudaGetErrorString(error));
+    return false;
+  }
+  const int arch = 10 * device.major + device.minor;
+  cudaFuncAttributes built{};
+  if (const cudaError_t error = cudaFuncGetAttributes(&built, fill_array)) {
+    std::fprintf(stderr, "error: this build cannot run on the %s (%s): build with -arch=sm_%d\n",
+                 device.name, cudaGetErrorString(error), arch);
+    return false;
+  }
+  if (built.ptxVersion != arch) {
+    std::fprintf(stderr, "warning: built for sm_%d, which can cost speed: build with -arch=sm_%d\n",
+                 built.ptxVersion, arch);
+  }
+  std::printf("%s, sm_%d, nvcc %d.%d\n", device.name, arch, __CUDACC_VER_MAJOR__,
+              __CUDACC_VER_MINOR__);
+  return true;
+}
+
+// With no timer, it only checks, and on special values.
+inline bool run_test(Test test, const Timer* timer) {
+  if (!timer) {
+    for (Array& array : test.arrays) array.data = test.special;
+  }
+  const auto is_approximate = [](Instruction step) { return step.operation >= first_approximate; };
+  Program& program = test.program;
+  if (std::any_of(program.code, program.code + program.length, is_approximate))
+    program.fast_math |= built_with_fast_math();
+  std::printf("%-20s n = %-11lld ", test.name, test.n);
+  std::fflush(stdout);
+  const Allocation memory(test.arrays);
+  const std::string fault = check(test, memory.arrays, !timer);
+  if (!fault.empty()) {
+    std::printf("FAILED: %s\n", fault.c_str());
+  } else if (!timer) {
+    std::printf("ok\n");
+  } else {
+    const std::vector<double> us = timer->samples(test, memory.arrays);
+    const double median = us[us.size() / 2];
+    std::printf("ok  %s %9.2f us (middle half %.2f to %.2f)  %.1f GB/s\n",
+                test.warm ? "warm" : "cold", median, us[us.size() / 4], us[us.size() * 3 / 4],
+                bytes_moved(test.arrays) / median / 1000);
+  }
+  return fault.empty();
+}
+
+// The program's exit status. A `ragged_n` of 0 is not checked.
+inline int run_tests(int argc, char** argv, std::vector<long long> sizes, long long ragged_n,
+                     const std::vector<Test (*)(long long n)>& tests) {
+  if (argc > 1) sizes.clear();
+  for (int i = 1; i < argc; ++i) {
+    sizes.push_back(parse_size(argv[i]));
+    if (sizes.back() > 0) continue;
+    std::fprintf(stderr, "usage: %s [N...], with sizes such as 1000000, 1e6 or 2^20\n", argv[0]);
+    return 2;
+  }
+#ifdef __CUDACC_DEBUG__
+  std::fprintf(stderr, "warning: built with -G, which turns optimization off: use -lineinfo\n");
+#endif
+  cudaDeviceProp device{};
+  if (!find_gpu(device)) return 4;
+
+  const Timer timer(device);
+  int failures = 0;
+  for (const auto test_at : tests) {
+    if (ragged_n > 0) failures += !run_test(test_at(ragged_n), nullptr);
+    for (const long long n : sizes) failures += !run_test(test_at(n), &timer);
+  }
+  std::puts(failures == 0 ? "PASSED" : "FAILED");
+  return failures == 0 ? 0 : 1;
+}

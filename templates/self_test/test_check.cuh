@@ -1,0 +1,142 @@
+#pragma once
+
+#include "quantities.cuh"
+#include "reference.cuh"
+#include "test_case.cuh"
+
+// Whether a call gives the right results, and touches nothing else. A check returns the first
+// fault that it finds, or an empty text.
+
+__host__ __device__ inline bool is_close(double got, double right, double tolerance) {
+  if (right != right) return got != got;
+  return got == right || fabs(got - right) / (1 + fabs(right)) <= tolerance;
+}
+
+// Finds the first element, counted from the guard's start, that has changed and must not, that is
+// still poison if `must_write`, or that is far from its twin in `right`.
+__global__ void sweep_array(const Array array, int index, bool must_write, const void* right,
+                            Word* first) {
+  const Format format = array.format;
+  for (long long i = blockIdx.x * blockDim.x + threadIdx.x - guard_elements;
+       i < array.elements + guard_elements; i += gridDim.x * blockDim.x) {
+    const Word bits = read_element(array.start, format, i);
+    const bool is_kept = bits == before(array, index, i);
+    bool is_right = !(must_write && is_kept);
+    if (i < 0 || i >= array.elements || (array.read && !array.written)) {
+      is_right = is_kept;
+    } else if (right != nullptr) {
+      const Word twin = read_element(right, format, i);
+      is_right = bits == twin ||
+                 (is_close(value_of(format, bits), value_of(format, twin), array.tolerance) &&
+                  (array.read || !is_kept));
+    }
+    if (is_right) continue;
+    atomicMin(first, static_cast<Word>(i + guard_elements));
+    return;
+  }
+}
+
+inline std::string element_name(const Array& array, long long i) {
+  return array.name + ("[" + std::to_string(i) + "]");
+}
+
+inline std::string sweep(const Array& array, int index, bool must_write, const void* right) {
+  Word* first = nullptr;
+  Word found = 0;
+  require(cudaMalloc(&first, sizeof found), "allocating");
+  require(cudaMemset(first, 0xff, sizeof found), "checking");
+  sweep_array<<<sweep_blocks, sweep_threads>>>(array, index, must_write, right, first);
+  require(cudaGetLastError(), "checking");
+  require(cudaMemcpy(&found, first, sizeof found, cudaMemcpyDeviceToHost), "checking");
+  cudaFree(first);
+  if (found == ~Word{0}) return "";
+  const long long i = static_cast<long long>(found) - guard_elements;
+  return element_name(array, i) + (i < 0 || i >= array.elements ? " was written, out of bounds"
+                                   : !array.written             ? " is an input, and was changed"
+                                   : right != nullptr           ? " differs from the reference's"
+                                                                : " was not written");
+}
+
+__device__ bool has_fast_exp;
+
+__global__ void compare_exps(float x) {
+  has_fast_exp = true;
+  for (int i = 0; i < 32; ++i, x += 0.7f) has_fast_exp &= expf(x) == __expf(x);
+}
+
+// No macro tells of --use_fast_math, which turns one function into the other.
+inline bool built_with_fast_math() {
+  bool found = false;
+  compare_exps<<<1, 1>>>(40);
+  require(cudaMemcpyFromSymbol(&found, has_fast_exp, sizeof found), "checking");
+  return found;
+}
+
+// What the program's input `k` is at element `i`.
+inline double input_of(const Test& test, int k, long long i) {
+  const Program& program = test.program;
+  const int index = test.in[program.shape == Program::Shape::elementwise ? k : 0];
+  const Array& array = test.arrays[index];
+  const long long piece = 128 / array.format.bytes;
+  if (program.shape == Program::Shape::total) return telescoped(test.n);
+  if (program.shape == Program::Shape::planar_rows) i += k * test.n;
+  if (program.shape == Program::Shape::interleaved_rows)
+    i += (i / piece * (program.inputs - 1) + k) * piece;
+  return value_of(array.format, before(array, index, i));
+}
+
+// Runs the program on the host, where no flag for device code can change it. That is slow, so of a
+// long array it takes both ends, and between them elements at random steps.
+inline std::string compare_with_program(const Test& test, const Array& array, int output) {
+  const Format format = array.format;
+  const size_t bytes = array.elements * format.bytes;
+  const std::unique_ptr<char[]> results(new char[bytes]);
+  require(cudaMemcpy(results.get(), array.start, bytes, cudaMemcpyDeviceToHost), "reading results");
+
+  const long long part = (1 << 19) / test.program.length;
+  const Word longest_step = array.elements <= 3 * part ? 1 : 2 * array.elements / part;
+  const long long tail = array.elements - part;
+  const auto next = [&](long long i) {
+    if (i < part || i >= tail) return i + 1;
+    return min(tail, i + 1 + static_cast<long long>(random_bits(i, 0) % longest_step));
+  };
+  Traced slots[most_slots];
+  for (long long i = 0; i < array.elements; i = next(i)) {
+    const auto input = [&](int k) { return input_of(test, k, i); };
+    run_program(test.program, input, slots);
+    const auto [exact, range] = slots[test.program.result[output]];
+    const double got = value_of(format, read_element(results.get(), format, i));
+    const double right = rounded(format, exact);
+    const Range allowed{rounded(format, range.low), rounded(format, range.high)};
+    if (array.tolerance < 0 ? range.is_unknown() || allowed.holds(got)
+                            : is_close(got, right, array.tolerance)) {
+      continue;
+    }
+    char values[80];
+    std::snprintf(values, sizeof values, " is %.17g, not %.17g", got, right);
+    return element_name(array, i) + values;
+  }
+  return "";
+}
+
+// Among special values, the poison can be a right result.
+inline std::string check(const Test& test, const Arrays& arrays, bool has_special_values) {
+  const Allocation twins(test.reference ? test.arrays : Arrays());
+  if (test.reference) require(test.reference(twins.arrays, test.n, nullptr), "the reference");
+  require(cudaDeviceSynchronize(), "the reference");
+  require(test.call(arrays, test.n, nullptr), test.name);
+  require(cudaDeviceSynchronize(), test.name);
+
+  for (int k = 0; k < static_cast<int>(arrays.size()); ++k) {
+    const Array& array = arrays[k];
+    int output = -1;
+    for (int j = 0; j < test.program.outputs; ++j) output = test.out[j] == k ? j : output;
+    const bool must_write =
+        output >= 0 && !array.read && array.format.fraction_bits != 0 && !has_special_values;
+    std::string fault =
+        sweep(array, k, must_write, test.reference ? twins.arrays[k].start : nullptr);
+    if (fault.empty() && output >= 0) fault = compare_with_program(test, array, output);
+    if (!fault.empty()) return fault;
+  }
+  return "";
+}
