@@ -104,7 +104,7 @@ def test_bad_command_line(box, line, words):
         (b'dtype = "f17"', ["job.toml:1", "f17"]),
         (b"dtype = f16", ["job.toml:1", "quotes"]),
         (b"dtype = true", ["dtype", "true"]),
-            (b"dtype = {}", ["dtype", "string"]),
+        (b"dtype = {}", ["dtype", "string"]),
         (b"sizes = []", ["sizes", "empty"]),
         (b"sizes = [-4]", ["-4"]),
         (b"[space]\nblok = 64", ["job.toml:2", "blok", "block"]),

@@ -34,7 +34,11 @@ FAULTY = EXAMPLES / "faulty.toml"
 WRONG = {
     "one_element": ([FAULTY, "--config", "variant=2"], None, "c[1000002] is "),
     "past_the_end": ([FAULTY, *DEFAULT], ("if (i >= n)", "if (i > n)"), "c[1000003] was written"),
-    "short": ([FAULTY, *DEFAULT], ("if (i >= n)", "if (i >= n - 1)"), "c[1000002] was not written"),
+    "too_few": (
+        [FAULTY, *DEFAULT],
+        ("if (i >= n)", "if (i >= n - 1)"),
+        "c[1000002] was not written",
+    ),
     "unturned": (
         [EXAMPLES / "transpose.toml", *DEFAULT],
         ("= staged[x][y]", "= staged[y][x]"),
