@@ -1,19 +1,11 @@
 """The results that come with the program."""
 
 import json
-from collections import namedtuple
 
 import pytest
 from jobs import DTYPES, ROOT
 
-Shipped = namedtuple("Shipped", "jobs stale")
-
-# The jobs in configs/ that each model covers, and whether the kernel source has changed since.
-# After scripts/record-shipped.sh, a model's line is Shipped("*.toml", stale=False).
-MODELS = {
-    "H100": Shipped("*.toml", stale=False),
-    "H200": Shipped("shipped.toml", stale=True),
-}
+MODELS = ["H100", "H200"]
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +27,7 @@ def problems_of(box, job):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_they_hold_the_problems_of_the_jobs_and_no_others(box, model):
-    jobs = sorted((ROOT / "configs").glob(MODELS[model].jobs))
+    jobs = sorted((ROOT / "configs").glob("*.toml"))
     wanted = {job.name: problems_of(box, job) for job in jobs}
     held = {(*workload(entry), n) for entry in shipped_for(box, model) for n in entry["sizes"]}
     assert held
@@ -44,19 +36,11 @@ def test_they_hold_the_problems_of_the_jobs_and_no_others(box, model):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_all_are_current_or_all_are_stale(box, model):
+def test_none_is_stale(box, model):
     for entry in shipped_for(box, model):
-        count = len(entry["sizes"])
-        stale = count if MODELS[model].stale else 0
-        assert (entry["local"], entry["shipped"], entry["stale"]) == (0, count, stale), entry
-
-
-@pytest.mark.parametrize("model", MODELS)
-def test_query_says_whether_an_answer_is_stale(box, model):
-    stale = MODELS[model].stale
-    assert box.query("1e7", "--gpu", model)["stale"] == stale
-    assert ("stale" in box.run("query", "1e7", "--gpu", model)) == stale
-    assert f"{model} is stale" in box.stderr if stale else box.stderr == ""
+        assert (entry["local"], entry["shipped"], entry["stale"]) == (0, len(entry["sizes"]), 0)
+    assert not box.query("1e7", "--gpu", model)["stale"]
+    assert box.stderr == ""
 
 
 def test_query_needs_no_driver(box):
@@ -72,14 +56,12 @@ def test_query_needs_no_driver(box):
 @pytest.mark.parametrize("cache", ["cold", "warm"])
 def test_export_needs_no_driver_and_strict_refuses(box, model, cache):
     box.remove_driver()
-    stale = MODELS[model].stale
     command = ["export", "--gpu", model.lower(), "--dtype", ",".join(DTYPES), "--cache", cache]
     header = box.run(*command)
     assert model in header and "shipped" in header
     assert all(f"vectune::add_{dtype}(" in header for dtype in DTYPES)
-    # Stale times cannot vouch for a runner-up, so every winner stays.
-    assert (len(box.run(*command, "--tolerance", "5%")) < len(header)) != stale
-    assert ("stale" if stale else "shipped") in box.error(*command, "--strict", status=3)
+    assert len(box.run(*command, "--tolerance", "5%")) < len(header)
+    assert "shipped" in box.error(*command, "--strict", status=3)
 
 
 def test_another_gpu_is_not_answered_from_them(box):
