@@ -7,6 +7,8 @@
 #include "src/job/benchmark.hpp"
 #include "src/job/guest.hpp"
 #include "src/report/bench_report.hpp"
+#include "tuner/inspect/kernel_code.hpp"
+#include "tuner/kernel/own_plan.hpp"
 #include "tuner/op/own_op.hpp"
 
 namespace vectune {
@@ -26,23 +28,20 @@ std::optional<GuestRequest> guest_request(const BenchFlags& flags) {
   return request;
 }
 
-std::optional<Dtype> declared_dtype(const GuestRequest& guest, const Job& job) {
-  return declared_dtype(*guest_op(guest, job.ops.front(), job.dtypes.front()).own);
-}
-
 Job job_of(JobFlags flags, const Kernels& kernels, const std::optional<GuestRequest>& guest) {
   flags.default_sizes = "2^26";
   if (!guest) return make_job(flags, kernels);
   for (auto* ours : {&flags.file, &flags.kernel, &flags.compiler_flags}) ours->reset();
   Job job = make_job(flags, kernels);
-  const std::optional<Dtype> declared = declared_dtype(*guest, job);
-  if (!declared || std::ranges::count(job.dtypes, *declared) > 0) return job;
-  if (flags.dtype) {
-    throw bad_input(fmt::format("the kernel's arrays are {0}: add {0} to --dtype, or leave it out",
-                                name_of(*declared)));
+  const Op kernel = guest_op(*guest, job.ops.front(), job.dtypes.front());
+  if (!flags.dtype) {
+    flags.dtype = name_of(likely_dtype(*kernel.own));
+    return make_job(flags, kernels);
   }
-  flags.dtype = name_of(*declared);
-  return make_job(flags, kernels);
+  const std::optional<Dtype> declared = declared_dtype(*kernel.own);
+  if (!declared || std::ranges::count(job.dtypes, *declared) > 0) return job;
+  throw bad_input(fmt::format("the kernel's arrays are {0}: add {0} to --dtype, or leave it out",
+                              name_of(*declared)));
 }
 
 Guests guests_of(const BenchFlags& flags, const std::optional<GuestRequest>& guest, const Job& job,
@@ -56,14 +55,29 @@ Guests guests_of(const BenchFlags& flags, const std::optional<GuestRequest>& gue
           fmt::format("--config {} cannot run {}: {}", text, describe(target.problem), *objection));
     }
   }
-  if (guest && declared_dtype(*guest, job).value_or(workload.dtype) == workload.dtype)
-    guests.kernel = guest_op(*guest, job.op(workload), workload.dtype);
+  if (!guest) return guests;
+  const Op kernel = guest_op(*guest, job.op(workload), workload.dtype);
+  if (declared_dtype(*kernel.own).value_or(workload.dtype) == workload.dtype)
+    guests.kernel = kernel;
   return guests;
 }
 
 bool has_winner(const TuningRun& tuning, const Problem& problem) {
   return std::ranges::any_of(tuning.winners(problem.workload), [&](const Winner& winner) {
     return winner.verdict.race.problem == problem && !winner.stale && !winner.failed;
+  });
+}
+
+/// Before any time goes into tuning.
+void require_sound(const Op& guest, Dtype dtype, int arch) {
+  const OwnKernel& own = *guest.own;
+  warn_of_unset_data(guest);
+  code_of(own_unit(own, own.launch, own.space.default_config, dtype), arch);
+}
+
+bool has_failed_guest(const Benchmark& benchmark) {
+  return std::ranges::any_of(benchmark.runners, [](const Runner& runner) {
+    return runner.roles.front() == Runner::Role::user && runner.trial.status != TrialStatus::ok;
   });
 }
 
@@ -91,7 +105,13 @@ int run_bench(const CommonFlags& common, const BenchFlags& flags) {
   };
   for (const Problem& problem : job.problems()) guests(problem, newest_arch);
 
+  warn_of_unset_data(job.ops.front());
   Workshop workshop(common, kernels, job, flags.device);
+  const int arch = workshop.tuning().device().model.arch;
+  for (const Workload& workload : job.workloads()) {
+    if (const auto kernel = guests({workload, job.sizes.front()}, arch).kernel)
+      require_sound(*kernel, workload.dtype, arch);
+  }
   int status = tune_what_is_missing(workshop, job, flags.device.seed);
   std::vector<Benchmark> benchmarks;
   const std::vector<Problem> problems = job.problems();
@@ -104,8 +124,8 @@ int run_bench(const CommonFlags& common, const BenchFlags& flags) {
       continue;
     }
     try {
-      benchmarks.push_back(run_benchmark(workshop.tuning(), problem,
-                                         guests(problem, workshop.tuning().device().model.arch)));
+      benchmarks.push_back(run_benchmark(workshop.tuning(), problem, guests(problem, arch)));
+      if (has_failed_guest(benchmarks.back())) status = static_cast<int>(ErrorKind::failed);
       benchmarks.back().op_flags = flags_of(job.op(problem.workload));
     } catch (const NoRoom& error) {
       workshop.progress().clear();

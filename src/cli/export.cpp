@@ -63,6 +63,7 @@ class Exporter {
     if (job_.caches.size() > 1)
       throw bad_input("an export is for one cache state: give --cache cold or --cache warm");
     require_one_way(job_);
+    warn_of_unset_data(job_.ops.front());
     if (flags.name) require_function_name(*flags.name);
     if (flags.target && flags.format != "gpumode")
       throw bad_input("--target names a leaderboard's GPU, and needs --format gpumode");

@@ -60,14 +60,22 @@ std::vector<std::string> kernels_to_compile(const UserSource& source, const Insp
   const std::size_t bracket = std::min(wanted.find('<'), wanted.size());
   std::vector<std::string> names;
   std::vector<std::string> templates;
+  std::set<std::string> overloaded;
   for (const KernelDeclaration& each : source.kernels) {
     if (!wanted.empty() && !is_called(each.name, trim(wanted.substr(0, bracket)))) continue;
-    if (each.template_parameters.empty() || bracket < wanted.size()) {
+    if (find_declaration(source, each.name) == nullptr) {
+      overloaded.insert(each.name);
+    } else if (each.template_parameters.empty() || bracket < wanted.size()) {
       names.push_back(each.name + wanted.substr(bracket));
     } else {
       templates.push_back(
           fmt::format("--kernel '{}<{}>'", each.name, join(each.template_parameters, ", ")));
     }
+  }
+  for (const std::string& name : overloaded) {
+    const std::string why = name + " is overloaded, and so cannot be named. Inspect the built file";
+    if (names.empty()) throw bad_input(why);
+    warn(why);
   }
   const std::string advice =
       "a template is compiled only with its arguments filled in: " + join(templates, ", ");
@@ -183,6 +191,7 @@ class JobInspector {
 }  // namespace
 
 std::vector<Inspection> inspect_subjects(const CommonFlags& common, const InspectFlags& flags) {
+  if (flags.block > 1024) throw bad_input("--block is at most 1024");
   const std::optional<std::string>& file = flags.job.file;
   if (!file || file->ends_with(".toml")) {
     if (flags.block != 0) throw bad_input("--block is for a file's kernels. A config has its own");

@@ -10,6 +10,7 @@
 #include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
 #include "tuner/op/work.hpp"
+#include "tuner/source/declarations.hpp"
 
 namespace vectune {
 
@@ -80,11 +81,21 @@ std::string list_gpus(const std::vector<GpuModel>& gpus) {
   return text;
 }
 
+void warn_of_unset_data(const Op& op) {
+  if (!op.own || !has_unset_constant(op.own->source)) return;
+  warn(one_line(op.own->file) +
+       " has __constant__ data with no initializer. Its host code does not run here or in an "
+       "export, so that data is zeros. Pass it as an argument, or initialize it");
+}
+
 void warn_of_doubts(const Winner& winner, std::uint64_t n) {
   const auto& [run, race] = winner.verdict;
   const std::string subject =
       fmt::format("{} on {}", describe(race.problem), one_line(run.device.model.name));
-  if (winner.stale) warn(subject + " is stale: the kernel source has changed since. Tune it again");
+  if (winner.stale) {
+    warn(fmt::format("{} is stale: the kernel source{} has changed since. Tune it again", subject,
+                     op_of(race.problem.workload).own ? " or its job" : ""));
+  }
   if (winner.failed) {
     warn(subject +
          " was wrong or crashed when it last ran. Do not use it: tune it again with --force");
@@ -101,6 +112,14 @@ void warn_of_doubts(const Winner& winner, std::uint64_t n) {
         "rows of {0} are no multiple of 32 bytes long, which this config does not suit. "
         "An export takes an untuned path for them. Tune with --sizes {0}",
         n));
+  }
+  const auto& own = op_of(workload).own;
+  if (own && !winner.stale &&
+      !admits(*own, race.standings.front().config, {{workload, n}, run.device.model.arch})) {
+    warn(
+        fmt::format("the job's constraints rule this config out at {0}, and an export refuses it. "
+                    "Tune with --sizes {0}",
+                    n));
   }
   for (const std::string& warning : race.warnings)
     warn(fmt::format("when {} was measured, {}", subject, one_line(warning)));

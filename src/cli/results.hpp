@@ -37,6 +37,9 @@ class Results {
 /// "  NAME (sm_90, ...)", a line for each.
 std::string list_gpus(const std::vector<GpuModel>& gpus);
 
+/// Warns if a user's kernel has constant data that only its host code would set.
+void warn_of_unset_data(const Op& op);
+
 /// Warns if the answer for `n` is stale, from a far size, or was measured on a disturbed GPU.
 void warn_of_doubts(const Winner& winner, std::uint64_t n);
 

@@ -39,6 +39,7 @@ int run_tune(const CommonFlags& common, const TuneFlags& flags) {
   const Job job = make_job(flags.job, kernels);
   parse_duration(flags.device.timeout);
   require_configs(job, kernels, newest_arch);
+  warn_of_unset_data(job.ops.front());
   if (flags.exhaustive) require_coverable(job, kernels);
   if (flags.dry_run) {
     print_problems(common, job);

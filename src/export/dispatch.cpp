@@ -72,7 +72,7 @@ Dispatch dispatch_by_size(const Kernels& kernels, const Op& op,
     // The size does not matter: an export has another kernel for rows that a config cannot take.
     const auto config = revived(kernels, choices[i].standing->config,
                                 {{workload, max_size}, run.device.model.arch});
-    if (!config) {
+    if (!config || (op.own && !admits(*op.own, *config, {race.problem, run.device.model.arch}))) {
       throw Error(ErrorKind::no_result,
                   fmt::format("today's kernels cannot build the stored config of {}: tune it again",
                               describe(race.problem)));

@@ -20,12 +20,19 @@ constexpr std::string_view often_overloaded =
     "make_uint3 make_uint4 max min pow powf rsqrtf sqrt sqrtf tanh tanhf";
 
 /// The user's device code with no paths in it, and no names that another copy would share.
-std::string portable_text(const UserSource& source) {
+std::string portable_text(const UserSource& source, const std::vector<Macro>& macros) {
   std::string text;
   std::istringstream lines(source.device_text);
   for (std::string line; std::getline(lines, line);) {
     line.erase(line.find_last_not_of(" \t\r") + 1);
     if (line.starts_with("#line ") || (line.empty() && text.ends_with("\n\n"))) continue;
+    // NVRTC expands a macro in this pragma, and nvcc does not.
+    const bool unrolls = trim(line).starts_with("#pragma unroll");
+    const std::vector<std::string> words = words_of(line);
+    for (const auto& [name, value] : macros) {
+      if (unrolls && std::ranges::count(words, name) > 0)
+        line.replace(line.rfind(name), name.size(), value);
+    }
     text += line + '\n';
   }
   for (std::size_t at = 0; (at = text.find("\"C\"", at)) != std::string::npos; ++at) {
@@ -38,6 +45,7 @@ std::string portable_text(const UserSource& source) {
 struct Copy {
   std::string definitions;
   std::set<std::string> macros;
+  std::vector<Macro> settings;
   std::vector<std::string> kernels;
 };
 
@@ -62,7 +70,8 @@ std::string namespace_of(const UserSource& source, const Copy& copy, const std::
         fmt::format("inline auto vectune_kernel{}() {{ return &{}; }}\n", i + 1, copy.kernels[i]);
   }
   return fmt::format("namespace {0} {{\n{1}{2}{3}\n{4}\n{5}{6}}}  // namespace {0}\n\n", name,
-                     usings, before, copy.definitions, portable_text(source), kernels, after);
+                     usings, before, copy.definitions, portable_text(source, copy.settings),
+                     kernels, after);
 }
 
 /// Finds the item by `key`, or appends it. Returns its place.
@@ -132,11 +141,11 @@ class Writer {
 
  private:
   std::string kernel_of(const Config& config, Dtype dtype) {
-    Copy copy{.macros = own_.source.macros};
+    Copy copy{.macros = own_.source.macros, .settings = macros_of(own_, config, dtype)};
     // What a source hides from NVRTC was not tuned, and may need the headers that were left out.
     std::vector<Macro> as_tuned;
     if (own_.source.identifiers.contains("__CUDACC_RTC__")) as_tuned = {{"__CUDACC_RTC__", "1"}};
-    for (const auto& macros : {as_tuned, own_.flags.macros, macros_of(own_, config, dtype)}) {
+    for (const auto& macros : {as_tuned, own_.flags.macros, copy.settings}) {
       for (const Macro& macro : macros) {
         const std::string name = macro.name.substr(0, macro.name.find('('));
         if (copy.definitions.find("#define " + name + ' ') != std::string::npos)

@@ -34,21 +34,24 @@ Entrant fastest(Track& track, const std::vector<Entrant>& entrants) {
   return entrants[std::ranges::min_element(trials, {}, time) - trials.begin()];
 }
 
-/// Its fastest launch that is correct, or if there is none, its plainest.
+/// Its fastest launch that is correct. If there is none, one that shows a fault of the arithmetic
+/// and not of the launch, or else its plainest.
 Entrant guest_entrant(Track& track, const Op& guest, const Problem& problem) {
   Entrant plainest;
+  std::optional<Entrant> miscomputes;
   for (const std::vector<Config>& group : guest_launches(guest)) {
     std::vector<Entrant> correct;
     for (const Config& config : group) {
       plainest = {config, samples_to_choose, own_plan(guest, guest.own->launch, config, problem)};
       const Trial trial = track.race({plainest}).front();
-      if (trial.status == TrialStatus::compile_error) throw bad_input(trial.detail);
+      if (!miscomputes && trial.detail.starts_with("wrong result at element 0 "))
+        miscomputes = plainest;
       if (is_ok(trial)) correct.push_back(plainest);
       if (!is_ok(trial) && !correct.empty()) break;
     }
     if (!correct.empty()) return fastest(track, correct);
   }
-  return plainest;
+  return miscomputes.value_or(plainest);
 }
 
 Config stored_winner(const TuningRun& tuning, const Problem& problem) {

@@ -65,6 +65,9 @@ class Matcher {
     });
     if (found != left_.end()) {
       const Argument argument = *found;
+      if (!argument.scalar && !scalar_type_named(declared.type).empty() && !declared.is_pointer)
+        throw bad_input(
+            fmt::format("the kernel takes {0} as a scalar: add --scalar {0}", declared.name));
       left_.erase(found);
       return argument;
     }

@@ -26,9 +26,9 @@ std::vector<T> parse_list(std::string_view text, T (*parse)(std::string_view)) {
   return items;
 }
 
-bool has_a_point(const Space& space) {
+bool has_a_point(const Space& space, const Config& usual) {
   Rng rng;
-  bool found = space.sample(rng).has_value();
+  bool found = space.point_of(usual) || space.sample(rng).has_value();
   if (!found && space.unconstrained_size() <= most_points_to_walk) {
     space.for_each([&](const Point&) { return !(found = true); });
   }
@@ -134,7 +134,7 @@ void require_configs(const Job& job, const Kernels& kernels, int arch) {
         problem.n % 16 != 0)
       throw bad_input(fmt::format("--producers needs N to be a multiple of 16, not {}", problem.n));
     arrays_of(problem);  // Throws for a length that a job gets wrong at this size.
-    if (has_a_point(rules.space({problem, arch}, job.edits))) continue;
+    if (has_a_point(rules.space({problem, arch}, job.edits), rules.default_config())) continue;
     Config first;
     for (const Parameter& edit : job.edits.values)
       first.settings.push_back({edit.name, edit.values.front()});

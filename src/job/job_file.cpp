@@ -30,6 +30,13 @@ bool is_job_key(std::string_view key) {
 
 bool is_own_key(std::string_view key) { return std::ranges::count(own_keys(), key) != 0; }
 
+void require_known_key(std::string_view key) {
+  if (is_job_key(key) || is_own_key(key)) return;
+  std::vector<std::string> keys = job_keys();
+  keys.insert(keys.end(), own_keys().begin(), own_keys().end());
+  throw unknown_word("key", key, keys);
+}
+
 void read_parameter(std::string_view name, const toml::node& node, Job& job) {
   if (is_job_key(name)) throw bad_input(fmt::format("{} belongs above the [space] line", name));
   Parameter& parameter = job.edits.values.emplace_back(Parameter{std::string(name), {}});
@@ -41,11 +48,6 @@ void read_key(std::string_view key, const toml::node& node, Job& job, OpRequest&
   if (is_own_key(key)) {
     throw bad_input(fmt::format(
         "{} belongs below a [space] line, or in a job that names your kernel's source", key));
-  }
-  if (!is_job_key(key)) {
-    std::vector<std::string> keys = job_keys();
-    keys.insert(keys.end(), own_keys().begin(), own_keys().end());
-    throw unknown_word("key", key, keys);
   }
   if (key == "space") throw bad_input("space is a table: write [space] on a line of its own");
   const std::vector<std::string> texts = texts_of(key, node);
@@ -71,8 +73,8 @@ toml::table parse_file(const std::filesystem::path& path) {
 
 void set_own_op(const std::string& path, const toml::table& file, const JobFlags& flags, Job& job) {
   job.ops = {own_op(read_own_kernel(path, file, flags))};
-  const std::optional<Dtype> declared = declared_dtype(*job.ops.front().own);
-  if (declared && !file.contains("dtype")) job.dtypes = {*declared};
+  if (!file.contains("dtype") && !flags.dtype)
+    blaming(path, [&] { job.dtypes = {likely_dtype(*job.ops.front().own)}; });
 }
 
 }  // namespace
@@ -85,6 +87,8 @@ void read_job_file(const std::string& path, const Kernels& kernels, const JobFla
   const toml::table file = parse_file(path);
   const bool is_own = file.contains("source");
   OpRequest request;
+  for (const auto& [key, node] : file)
+    blaming(line_of(key), [&, &key = key] { require_known_key(key); });
   for (const auto& [key, node] : file) {
     const bool is_edit = key == "constraints" || (key == "space" && node.is_table());
     if (is_edit || (is_own && is_own_key(key))) continue;

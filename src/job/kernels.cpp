@@ -27,6 +27,10 @@ std::vector<Winner> Kernels::winners(const Catalog& catalog, const GpuModel& gpu
   if (find_op(workload.op) == nullptr) return found;
   for (Winner& winner : found) {
     add_missing_settings(winner.verdict.race, rules(workload).default_config());
+    const auto& [run, race] = winner.verdict;
+    const auto& own = op_of(workload).own;
+    winner.stale |=
+        own && !admits(*own, race.standings.front().config, {race.problem, run.device.model.arch});
     if (winner.cross) add_missing_settings(*winner.cross, rules(workload).default_config());
   }
   return found;

@@ -56,7 +56,10 @@ OwnArgument read_argument(const toml::node& node) {
   if (roles != 1) throw bad_input(quote(argument.name) + " takes one of in, out, inout and value");
   if (const toml::node* type = table->get("type")) {
     const std::string text = text_of("type", *type);
-    argument.type = text == "i64" && !argument.is_array() ? text : name_of(parse_dtype(text));
+    const std::vector<std::string> scalars = {"i32", "i64", "f32", "f64"};
+    if (!argument.is_array() && std::ranges::count(scalars, text) == 0)
+      throw unknown_word("scalar type", text, scalars);
+    argument.type = argument.is_array() ? name_of(parse_dtype(text)) : text;
   }
   return argument;
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "tuner/core/text.hpp"
+#include "tuner/source/declarations.hpp"
 
 namespace vectune {
 namespace {
@@ -40,6 +41,14 @@ void match_parameter(OwnArgument& argument, const KernelDeclaration::Parameter& 
   if (argument.written && declared.is_const) {
     throw bad_input(fmt::format("{} is written, but in its place the kernel takes the const {}",
                                 argument.name, declared.name));
+  }
+  const bool is_narrow = dtype_named(declared.type) || mentions({declared.type}, "bool") ||
+                         mentions({declared.type}, "char") || mentions({declared.type}, "short");
+  if (!declared.is_pointer && type.empty() && is_narrow) {
+    throw bad_input(
+        fmt::format("the kernel takes {} as {}, and a scalar must be an int, a 64-bit integer, a "
+                    "float or a double",
+                    declared.name, declared.type));
   }
   if (type.empty()) return;
   if (!argument.type.empty() && argument.type != type) {
@@ -101,8 +110,6 @@ void add_argument(OwnKernel& own, const OwnArgument& argument) {
   if (!is_identifier(argument.name)) throw bad_input(quote(argument.name) + " is no name");
   if (std::ranges::count(own.arguments, argument.name, &OwnArgument::name) > 0)
     throw bad_input("two arguments are named " + argument.name);
-  if (!argument.is_array() && argument.type.ends_with("f16"))
-    throw bad_input("a scalar is an i32, i64, f32 or f64");
   if (!argument.amount.empty() || argument.is_array())
     require_quantity(own, argument.amount,
                      argument.is_array() ? Config() : own.space.default_config);
@@ -174,6 +181,12 @@ void choose_macros(OwnKernel& own) {
       throw bad_input(fmt::format(
           "{0} defines {1} itself, so every config would be the same. Put #ifndef {1} around that",
           own.file, name));
+    }
+    if (is_macro(name) && declares_variable(own.source, name)) {
+      throw bad_input(
+          fmt::format("{} declares {}, but a parameter is defined as a macro. Remove the "
+                      "declaration, or rename one of them",
+                      own.file, name));
     }
     if (is_macro(name)) own.macros.insert(name);
     if (!is_macro(name) && !mentions(uses, name))

@@ -99,6 +99,8 @@ class ProblemTuner {
     for (const Winner& winner : tuning_.winners(problem.workload)) {
       const Race& verdict = winner.verdict.race;
       if (verdict.problem != problem) continue;
+      const auto& own = op_of(problem.workload).own;
+      if (own && !admits(*own, verdict.standings.front().config, tuning_.target(problem))) break;
       return revived(tuning_.kernels(), verdict.standings.front().config, tuning_.target(problem));
     }
     return std::nullopt;

@@ -31,7 +31,7 @@ std::string gain_text(const Race& verdict, const Config& default_config) {
 
 std::string gain_sentence(const Race& verdict, const Config& default_config) {
   const Standing* usual = find_standing(verdict, default_config);
-  if (usual == nullptr) return "the default config failed";
+  if (usual == nullptr) return "not known: the default config failed, or was another one then";
   if (usual == &verdict.standings.front()) return "none: this is the default";
   return is_tie(*usual) ? "a tie with the default"
                         : format_ratio(usual->ratio) + " over the default";

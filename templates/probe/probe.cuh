@@ -90,8 +90,8 @@ struct Findings {
     const Word found = ~static_cast<Word>((i + guard_elements) * 4 + static_cast<long long>(fault));
     if (found > first) first = found;
   }
-  __device__ void report(Tally* tally) const {
-    if (first != 0) atomicMax(&tally->finding, first);
+  __device__ void report(Word* finding) const {
+    if (first != 0) atomicMax(finding, first);
   }
 };
 
@@ -142,6 +142,6 @@ extern "C" __global__ void verify_arrays(const Probe probe, Tally* tally) {
   });
   tally_up(&tally->squared_errors, squared_errors);
   tally_up(&tally->squared_results, squared_results);
-  findings.report(tally);
+  findings.report(&tally->finding);
   atomicMax(&tally->worst_error, same_bits<Word>(worst));
 }

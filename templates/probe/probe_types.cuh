@@ -83,3 +83,12 @@ struct Tally {
   double squared_results;
   Word worst_error;  // The bits of a double, which order as its value does.
 };
+
+// The same for one output of a user's kernel.
+struct OwnTally {
+  Word finding;  // Of all arrays, in the first tally.
+  Word finite;
+  double squares;  // Of the finite results.
+  Word due;        // The elements of an updated array that should have changed,
+  Word stuck;      // and those of them that have not.
+};

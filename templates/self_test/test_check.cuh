@@ -7,15 +7,24 @@
 // Whether a call gives the right results, and touches nothing else. A check returns the first
 // fault that it finds, or an empty text.
 
-__host__ __device__ inline bool is_close(double got, double right, double tolerance) {
-  if (right != right) return got != got;
-  return got == right || fabs(got - right) / (1 + fabs(right)) <= tolerance;
+// Of the finite elements, or NaN if there are none.
+inline double rms_of(const Array& array) {
+  std::vector<char> bytes(array.elements * array.format.bytes);
+  require(cudaMemcpy(bytes.data(), array.start, bytes.size(), cudaMemcpyDeviceToHost), "checking");
+  double squares = 0, count = 0;
+  for (long long i = 0; i < array.elements; ++i) {
+    const double x = value_of(array.format, read_element(bytes.data(), array.format, i));
+    if (!(x * x < infinite())) continue;
+    squares += x * x;
+    ++count;
+  }
+  return sqrt(squares / count);
 }
 
 // Finds the first element, counted from the guard's start, that has changed and must not, that is
 // still poison if `must_write`, or that is far from its twin in `right`.
 __global__ void sweep_array(const Array array, int index, bool must_write, const void* right,
-                            Word* first) {
+                            double rms, Word* first) {
   const Format format = array.format;
   for (long long i = blockIdx.x * blockDim.x + threadIdx.x - guard_elements;
        i < array.elements + guard_elements; i += gridDim.x * blockDim.x) {
@@ -26,9 +35,9 @@ __global__ void sweep_array(const Array array, int index, bool must_write, const
       is_right = is_kept;
     } else if (right != nullptr) {
       const Word twin = read_element(right, format, i);
-      is_right = bits == twin ||
-                 (is_close(value_of(format, bits), value_of(format, twin), array.tolerance) &&
-                  (array.read || !is_kept));
+      is_right = bits == twin || (is_close(value_of(format, bits), value_of(format, twin), format,
+                                           array.tolerance, rms) &&
+                                  (array.read || !is_kept));
     }
     if (is_right) continue;
     atomicMin(first, static_cast<Word>(i + guard_elements));
@@ -40,12 +49,13 @@ inline std::string element_name(const Array& array, long long i) {
   return array.name + ("[" + std::to_string(i) + "]");
 }
 
-inline std::string sweep(const Array& array, int index, bool must_write, const void* right) {
+inline std::string sweep(const Array& array, int index, bool must_write, const void* right,
+                         double rms) {
   Word* first = nullptr;
   Word found = 0;
   require(cudaMalloc(&first, sizeof found), "allocating");
   require(cudaMemset(first, 0xff, sizeof found), "checking");
-  sweep_array<<<sweep_blocks, sweep_threads>>>(array, index, must_write, right, first);
+  sweep_array<<<sweep_blocks, sweep_threads>>>(array, index, must_write, right, rms, first);
   require(cudaGetLastError(), "checking");
   require(cudaMemcpy(&found, first, sizeof found, cudaMemcpyDeviceToHost), "checking");
   cudaFree(first);
@@ -87,7 +97,8 @@ inline double input_of(const Test& test, int k, long long i) {
 
 // Runs the program on the host, where no flag for device code can change it. That is slow, so of a
 // long array it takes both ends, and between them elements at random steps.
-inline std::string compare_with_program(const Test& test, const Array& array, int output) {
+inline std::string compare_with_program(const Test& test, const Array& array, int output,
+                                        double rms) {
   const Format format = array.format;
   const size_t bytes = array.elements * format.bytes;
   const std::unique_ptr<char[]> results(new char[bytes]);
@@ -109,7 +120,7 @@ inline std::string compare_with_program(const Test& test, const Array& array, in
     const double right = rounded(format, exact);
     const Range allowed{rounded(format, range.low), rounded(format, range.high)};
     if (array.tolerance < 0 ? range.is_unknown() || allowed.holds(got)
-                            : is_close(got, right, array.tolerance)) {
+                            : is_close(got, exact, format, array.tolerance, rms)) {
       continue;
     }
     char values[80];
@@ -133,9 +144,11 @@ inline std::string check(const Test& test, const Arrays& arrays, bool has_specia
     for (int j = 0; j < test.program.outputs; ++j) output = test.out[j] == k ? j : output;
     const bool must_write =
         output >= 0 && !array.read && array.format.fraction_bits != 0 && !has_special_values;
+    const double rms = array.written && array.tolerance >= 0 ? rms_of(array) : 0;
+    if (rms != rms) return array.name + std::string(" has no finite result");
     std::string fault =
-        sweep(array, k, must_write, test.reference ? twins.arrays[k].start : nullptr);
-    if (fault.empty() && output >= 0) fault = compare_with_program(test, array, output);
+        sweep(array, k, must_write, test.reference ? twins.arrays[k].start : nullptr, rms);
+    if (fault.empty() && output >= 0) fault = compare_with_program(test, array, output, rms);
     if (!fault.empty()) return fault;
   }
   return "";

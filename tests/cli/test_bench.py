@@ -10,8 +10,8 @@ ADD = ["--expr", "c = a + b"]
 KERNEL = "__global__ void k({}) {{}}\n"
 
 
-def bench(box, *flags):
-    (result,) = box.json("bench", *flags, "-n", N)["results"]
+def bench(box, *flags, status=0):
+    (result,) = box.json("bench", *flags, "-n", N, status=status)["results"]
     return result
 
 
@@ -77,8 +77,21 @@ def test_the_launch_is_found_by_trial(tuned):
     user = by_role(bench(tuned, EXAMPLES / "half8.cu", *ADD, "--block", 32))["user"]
     assert (user["status"], user["config"]["per_thread"]) == ("ok", 4)
     assert "alignas(16)" in user["findings"][0]["fix"]
-    user = by_role(bench(tuned, EXAMPLES / "half8.cu", *ADD, "--grid", "1"))["user"]
+    user = by_role(bench(tuned, EXAMPLES / "half8.cu", *ADD, "--grid", "1", status=1))["user"]
     assert user["status"] == "wrong_output"
+
+
+def test_an_update_smaller_than_the_tolerance_must_still_be_made(box):
+    step = ["--expr", "w -= 0.001 * g"]
+    box.tune(*step, block=[256])
+    box.script["own_per_thread"] = 1
+    (box.folder / "my.cu").write_text(KERNEL.format("__half* w, const __half* g, int n"))
+    assert by_role(bench(box, "my.cu", *step))["user"]["config"]["per_thread"] == 1
+
+
+def test_vectors_of_floats_suggest_f32(tuned):
+    (tuned.folder / "my.cu").write_text(KERNEL.format("float4* x, float4* y, float4* z, int n"))
+    assert bench(tuned, "my.cu", *ADD)["dtype"] == "f32"
 
 
 def test_a_jobs_own_kernel_is_tuned_and_raced(box):
@@ -91,6 +104,8 @@ def test_a_jobs_own_kernel_is_tuned_and_raced(box):
 @pytest.mark.parametrize(
     ("source", "flags", "message"),
     [
+        (KERNEL.format("uint4* a, uint4* b, uint4* c"), ADD, "Name the dtype"),
+        (KERNEL.format("float a, float* b, float* c"), ADD, "add --scalar a"),
         (KERNEL.format("float* a"), [], "say what the kernel computes"),
         (KERNEL.format("float* a, float* b"), ADD, "no parameter for the expression's c"),
         (KERNEL.format("float* a, float* b, float* c, int n, int m"), ADD, "parameter m"),

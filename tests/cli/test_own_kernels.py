@@ -101,7 +101,8 @@ def test_the_tolerance_decides_about_the_last_bit(box, edits):
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [("trap", "crashed"), ("skip_tail", "nothing written")]
+    ("fault", "cause"),
+    [("trap", "crashed"), ("skip_tail", "nothing written"), ("nan", "make it inout")],
 )
 def test_a_bad_reference_stops_the_job(box, fault, cause):
     write(box, "job.toml", JOB, BY_REFERENCE)
@@ -126,6 +127,41 @@ def test_edits_that_matter_make_results_stale(box, name, text, edit, stale):
     write(box, name, text, edit)
     assert box.query(4099, "job.toml")["stale"] == stale
     assert box.json("db", "list")["workloads"][0]["stale"] is None
+
+
+def test_a_winner_that_the_job_no_longer_allows_is_not_used(box):
+    box.rule(block=128, factor=0.5)
+    tune(box)
+    write(box, "job.toml", JOB, ("128, ", ""))
+    assert box.query(4099, "job.toml")["stale"]
+    assert "tune it again" in box.error("export", "job.toml", status=3)
+    result = tune(box)
+    assert result["config"] != {"threads": 128} and not result["stale"]
+
+
+def test_results_that_are_all_small_are_still_checked(box):
+    write(box, "job.toml", JOB, ("c = a + b", "c = a * b / 1e9"))
+    box.rule(block=128, fault="zeros", factor=0.5)
+    tune(box)
+    assert box.statuses("threads")[128] == "wrong_output"
+
+
+def test_constant_data_that_host_code_would_set_is_warned_of(box):
+    for text, warns in (("__constant__ float k[2];\n", True), ("__constant__ int k = 1;\n", False)):
+        write(box, "my.cu", text + SOURCE)
+        box.run("tune", "job.toml", "--dry-run")
+        assert ("is zeros" in box.stderr) == warns
+
+
+def test_a_template_argument_gives_the_dtype(box):
+    write(box, "my.cu", SOURCE, ("__global__", "template <class T> __global__"), ("float*", "T*"))
+    write(box, "job.toml", JOB, ('"add"', '"add<double>"'))
+    assert box.json("tune", "job.toml", "--dry-run")["problems"][0]["dtype"] == "f64"
+
+
+def test_an_export_spells_out_a_parameter_in_an_unroll_pragma(box):
+    write(box, "my.cu", SOURCE, ("  if (i", "#pragma unroll threads\n  for (;;) if (i"))
+    assert "#pragma unroll 64\n" in box.run("export", "job.toml", "--config", "threads=64")
 
 
 def test_a_compile_error_names_the_users_file_and_line(box):
@@ -177,6 +213,9 @@ def test_an_export_refuses_sizes_that_a_constraint_rules_out(box):
     )
     header = box.run("export", "job.toml", "--config", "threads=64")
     assert "return !((n % 64LL) == 0LL) ? cudaErrorInvalidValue : launch(" in header
+    tune(box, "--sizes", 4096)
+    box.query(4099, "job.toml")
+    assert "constraints rule this config out" in box.stderr
 
 
 def test_a_job_works_from_any_folder_and_as_windows_saves_it(box):
@@ -197,6 +236,7 @@ def test_a_job_works_from_any_folder_and_as_windows_saves_it(box):
         (('"my.cu"', '"no.cu"'), "job.toml:1: "),
         (('"add"', '"ad"'), "job.toml:2: unknown kernel 'ad'"),
         (('"add"', '"add); oops("'), "is no kernel's name"),
+        (("source", "sourse"), "job.toml:1: unknown key 'sourse'"),
         (('kernel = "add"', ""), "kernel is missing"),
         (("sizes", 'dtype = "f16"\nsizes'), "add takes a as f32, not as f16"),
         (("sizes", 'flags = "--fast"\nsizes'), "job.toml:3: "),
@@ -230,6 +270,8 @@ def test_a_mistake_in_the_job_is_named(box, edit, message):
 def test_a_macro_that_would_undo_a_parameter_is_refused(box):
     write(box, "my.cu", "#define threads 256\n" + SOURCE)
     assert "#ifndef threads" in box.error("tune", "job.toml", "--dry-run")
+    write(box, "my.cu", "constexpr int threads = 256;\n" + SOURCE)
+    assert "declares threads" in box.error("tune", "job.toml", "--dry-run")
 
 
 def test_flags_that_do_not_apply_are_refused(box):

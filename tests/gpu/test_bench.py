@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from tools import ROOT, VECTUNE, output_of, run
+from tools import ROOT, VECTUNE, run, transcript
 
 EXAMPLES = ROOT / "configs" / "examples"
 ADD = ["--expr", "c = a + b"]
@@ -11,9 +11,10 @@ ADD = ["--expr", "c = a + b"]
 
 @pytest.fixture
 def bench(tmp_path):
-    def results(*arguments):
+    def results(*arguments, status=0):
         done = run(VECTUNE, "bench", *arguments, "--db", tmp_path / "bench.db", "--json")
-        return json.loads(output_of(done))["results"]
+        assert done.returncode == status, transcript(done)
+        return json.loads(done.stdout)["results"]
 
     return results
 
@@ -48,7 +49,7 @@ def test_the_limit_follows_the_size(bench):
 
 
 def test_a_kernel_that_computes_something_else_is_wrong(bench):
-    (result,) = bench(EXAMPLES / "bf16_add.cu", "--op", "mul", "-n", "2^20")
+    (result,) = bench(EXAMPLES / "bf16_add.cu", "--op", "mul", "-n", "2^20", status=1)
     assert runner(result, "user")["status"] == "wrong_output"
 
 

@@ -8,12 +8,7 @@ import pytest
 from tools import ROOT, VECTUNE, output_of, run, transcript
 
 EXAMPLES = ROOT / "configs" / "examples"
-TUNED = {
-    "saxpy": ["--budget", "3s"],
-    "transpose": ["--budget", "4s"],
-    "stencil": ["--budget", "3s"],
-    "faulty": ["--exhaustive"],
-}
+TUNED = ["saxpy", "transpose", "stencil", "faulty"]
 
 DEFAULT = ["--config", "default"]
 F32 = ["--dtype", "f32"]
@@ -101,9 +96,9 @@ class Work:
             for name, (what, edit, _) in WRONG.items():
                 self.builds[name] = pool.submit(self.self_test, name, what, edit)
             self.tunings = {}
-            for name, flags in TUNED.items():
+            for name in TUNED:
                 job = EXAMPLES / f"{name}.toml"
-                self.tunings[name] = run(VECTUNE, "tune", job, *flags, *self.db, "--json")
+                self.tunings[name] = run(VECTUNE, "tune", job, *self.db, "--json")
                 self.builds[name] = pool.submit(self.self_test, name, [job, *self.db])
             self.builds["program"] = pool.submit(self.program)
 
@@ -168,3 +163,33 @@ def test_a_wrong_export_fails_its_self_test(work, name):
     done = work.run(name)
     assert done.returncode == 1, transcript(done)
     assert WRONG[name][2] in done.stdout
+
+
+def test_a_sum_by_atomics_is_checked_only_as_an_update(tmp_path):
+    (tmp_path / "total.cu").write_text("""
+        __global__ void total(const int* x, float* sum, int n) {
+          const int i = blockIdx.x * blockDim.x + threadIdx.x;
+          if (i < n) atomicAdd(sum, x[i] * FACTOR);
+        }""")
+
+    def tune(role):
+        job = tmp_path / "total.toml"
+        job.write_text(f"""
+            source = "total.cu"
+            kernel = "total"
+            sizes = 1000
+            arguments = [
+              {{ name = "x", in = "n", type = "i32" }},
+              {{ name = "sum", {role} = 1 }},
+              {{ name = "count", value = "n" }},
+            ]
+            block = 256
+            grid = 4
+            reference = {{ config = "default" }}
+            [space]
+            FACTOR = [1, 2]""")
+        return run(VECTUNE, "tune", job, "--db", tmp_path / "total.db", "--json")
+
+    assert "make it inout" in tune("out").stderr
+    (result,) = json.loads(output_of(tune("inout")))["results"]
+    assert (result["config"], result["failures"]["wrong_output"]) == ({"FACTOR": 1}, 1)

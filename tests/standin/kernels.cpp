@@ -56,11 +56,12 @@ bool run_probe(const std::string& name, void** arguments) {
   if (probe.program.outputs > 0) last_probe = probe;
   if (name == "fill_arrays") {
     fill_arrays(probe, *static_cast<unsigned*>(arguments[1]));
+  } else if (name == "digest_arrays" || name == "verify_arrays") {
+    (name == "digest_arrays" ? digest_arrays : verify_arrays)(probe,
+                                                              *static_cast<Tally**>(arguments[1]));
   } else {
-    const auto kernel = name == "digest_arrays"   ? digest_arrays
-                        : name == "verify_arrays" ? verify_arrays
-                                                  : compare_arrays;
-    kernel(probe, *static_cast<Tally**>(arguments[1]));
+    (name == "gauge_arrays" ? gauge_arrays : compare_arrays)(
+        probe, *static_cast<OwnTally**>(arguments[1]));
   }
   return true;
 }
@@ -114,6 +115,8 @@ void run_call(const Call& call, const std::string& fault) {
   };
   if (fault == "overrun") flip(call.out[0], last_probe.arrays[last_probe.out[0]].elements, 1);
   if (fault == "clobber") flip(call.in.back(), n / 2, 1);
+  for (long long i = 0; (fault == "nan" || fault == "zeros") && i < n; ++i)
+    write_element(call.out[0], format, i, fault == "nan" ? bits_of(format, std::nan("")) : 0);
   if (fault == "last_bit") flip(call.out.back(), 0, 1);
 }
 

@@ -24,8 +24,8 @@ struct Rule {
   unsigned block = 0;   ///< 0 matches any.
   std::uint64_t n = 0;  ///< Likewise.
   double factor = 1;    ///< Multiplies the time.
-  /// trap, die, hang, refuse, skip_tail, overrun, clobber, last_bit, trap_timed, hang_timed,
-  /// timer_zero, timer_nan or timer_negative.
+  /// trap, die, hang, refuse, skip_tail, overrun, clobber, last_bit, nan, zeros, trap_timed,
+  /// hang_timed, timer_zero, timer_nan or timer_negative.
   std::string fault;
 };
 

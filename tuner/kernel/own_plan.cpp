@@ -97,7 +97,8 @@ CompileUnit own_unit(const OwnKernel& own, const OwnLaunch& launch, const Config
   for (const OwnArgument& each : own.arguments)
     types.push_back(each.is_array() ? "void*" : c_type(each, dtype));
   unit.source = fmt::format(
-      "{0}{1}\n#line 1 \"the job\"\nstatic_assert(vectune_same<decltype(vectune_taken(&{2})), "
+      "{0}{1}\n#line 1 \"its "
+      "arguments\"\nstatic_assert(vectune_same<decltype(vectune_taken(&{2})), "
       "vectune_list<{3}>>::vectune_is, \"the kernel does not take the arguments ({3})\");\n",
       signature_templates, unit.source, kernel, join(types, ", "));
   return unit;

@@ -17,6 +17,8 @@ constexpr std::uint64_t ragged_n = 70'003;
 constexpr std::uint64_t short_n = 1003;
 constexpr std::size_t most_cases = 4;
 
+using OwnTallies = std::array<OwnTally, most_arrays>;
+
 /// The problem at about `n`. Rows that are aligned stay so.
 Problem resized(const Problem& problem, std::uint64_t n) {
   Problem small{problem.workload, n};
@@ -29,6 +31,20 @@ std::string describe(Word finding, std::uint64_t n, const char* where) {
                                                  "guard overwritten", "input changed"};
   return fmt::format("{} at element {} of {} ({})", faults[finding % 4],
                      static_cast<long long>(finding / 4) - guard_elements, n, where);
+}
+
+std::optional<std::string> own_fault(const OwnTallies& tallies, const Probe& probe) {
+  if (tallies[0].finding != 0) return describe(~tallies[0].finding, probe.n, "the timed size");
+  for (int k = 0; k < probe.program.outputs; ++k) {
+    const OwnTally& tally = tallies[k];
+    if (tally.finite == 0)
+      return "an output has no finite result to compare. If the kernel adds to it, make it inout";
+    // An update smaller than the tolerance shows only in bulk. Rounding loses far fewer than this.
+    if (tally.stuck > 8 + tally.due / 8)
+      return fmt::format("{} of the {} elements that should change did not", tally.stuck,
+                         tally.due);
+  }
+  return std::nullopt;
 }
 
 Accuracy accuracy_of(const Tally& tally, std::uint64_t results) {
@@ -49,7 +65,8 @@ bool is_updated(const ProbeArray& array) { return array.written && array.read; }
 
 }  // namespace
 
-Checker::Bench::Bench(const Gpu& gpu) : tallies(gpu.allocate(most_cases * sizeof(Tally))) {}
+Checker::Bench::Bench(const Gpu& gpu)
+    : tallies(gpu.allocate(std::max(most_cases * sizeof(Tally), sizeof(OwnTallies)))) {}
 
 Checker::Checker(const Gpu& gpu, void* probes, const Problem& problem, Bench& bench)
     : gpu_(gpu),
@@ -160,15 +177,17 @@ Verification Checker::check(const Contender& contender, const Operands& filled) 
 
 Verification Checker::check_own(const Contender& contender, const Operands& filled) const {
   const Probe probe = placed(timed_, filled);
-  gpu_.zero(tallies_, sizeof(Tally));
+  OwnTallies tallies{};
+  gpu_.zero(tallies_, sizeof tallies);
   fill(probe, is_changed);
   contender.enqueue(filled);
-  gpu_.launch(over(gpu_.find_kernel(probes_, "compare_arrays"), probe), probe, tallies_);
-  Tally tally{};
-  gpu_.read(&tally, tallies_, sizeof tally);
-  if (tally.finding == 0) return {};
+  for (const char* kernel : {"gauge_arrays", "compare_arrays"})
+    gpu_.launch(over(gpu_.find_kernel(probes_, kernel), probe), probe, tallies_);
+  gpu_.read(tallies.data(), tallies_, sizeof tallies);
+  const std::optional<std::string> fault = own_fault(tallies, probe);
+  if (!fault) return {};
   fill(filled);
-  return {TrialStatus::wrong_output, describe(~tally.finding, filled.problem.n, "the timed size")};
+  return {TrialStatus::wrong_output, *fault};
 }
 
 Verification Checker::learn_from(const Contender& reference, const Operands& spare) {

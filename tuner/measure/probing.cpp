@@ -153,7 +153,10 @@ Data timing_data(const Problem& problem) {
 }
 
 Data own_data(Dtype dtype) {
-  return dtype == Dtype::i32 ? Data{.keep = 255} : ranges_of(format_of(dtype)).front();
+  if (dtype == Dtype::i32) return {.keep = 255};
+  Data data = ranges_of(format_of(dtype))[2];
+  data.keep |= sign_bit(format_of(dtype));
+  return data;
 }
 
 Data hardest_data(const Workload& workload, Data usual) {

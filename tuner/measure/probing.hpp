@@ -19,8 +19,8 @@ double timed_scalar(int index, Dtype dtype);
 /// failing that, most often do. Infinities and NaN take other paths through some functions.
 Data timing_data(const Problem& problem);
 
-/// What a user's kernel is given in an array of this dtype. Integers are small enough to index
-/// with.
+/// What a user's kernel is given: integers small enough to index with, or magnitudes from 1/2 to 2,
+/// none of which a tolerance could hide.
 Data own_data(Dtype dtype);
 
 /// Subnormals, infinities and NaN too, if the op's results are exact for them. Else `usual`.

@@ -112,6 +112,13 @@ std::vector<std::string> cpp_conditions(const OwnKernel& own, const Config& conf
   return conditions;
 }
 
+bool admits(const OwnKernel& own, const Config& config, const Target& target) {
+  return SpaceRules(own.space)
+      .space(target, {.constraints = own.constraints})
+      .point_of(config)
+      .has_value();
+}
+
 std::string kernel_name(const OwnLaunch& launch, const Config& config, Dtype dtype) {
   const std::string& text = launch.kernel;
   auto at = std::find(text.begin(), text.end(), '<');

@@ -80,6 +80,9 @@ std::string cpp_text(const OwnKernel& own, const std::string& quantity, const Co
 std::vector<std::string> cpp_conditions(const OwnKernel& own, const Config& config,
                                         const Workload& workload);
 
+/// Whether the config lies in the job's space, which alone says what the kernel can do.
+bool admits(const OwnKernel& own, const Config& config, const Target& target);
+
 /// What a config makes of the source: the kernel's C++ name, and the macros to define before it.
 std::string kernel_name(const OwnLaunch& launch, const Config& config, Dtype dtype);
 std::vector<Macro> macros_of(const OwnKernel& own, const Config& config, Dtype dtype);

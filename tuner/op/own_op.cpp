@@ -32,10 +32,23 @@ bool is_checked(const OwnKernel& own, const OwnArgument& argument) {
   return std::ranges::count(words_of(own.check), argument.name) > 0;
 }
 
+/// What an array points to, with a template parameter filled in. Empty if that is not known.
+std::string element_named(const OwnKernel& own, std::size_t argument) {
+  const std::string& kernel = own.launch.kernel;
+  const KernelDeclaration* declared = find_declaration(own.source, kernel);
+  if (declared == nullptr || !own.arguments[argument].is_array()) return "";
+  const std::string& type = declared->parameters.at(argument).type;
+  const std::size_t place = std::ranges::find(declared->template_parameters, type) -
+                            declared->template_parameters.begin();
+  if (place == declared->template_parameters.size() || !kernel.ends_with('>')) return type;
+  const std::size_t first = kernel.find('<') + 1;
+  const std::vector<std::string> given =
+      split(kernel.substr(first, kernel.size() - first - 1), ',');
+  return place < given.size() ? given[place] : "";
+}
+
 std::optional<Dtype> declared_dtype(const OwnKernel& own, std::size_t argument) {
-  const KernelDeclaration* declared = find_declaration(own.source, own.launch.kernel);
-  if (declared == nullptr || !own.arguments[argument].is_array()) return std::nullopt;
-  return dtype_named(declared->parameters.at(argument).type);
+  return dtype_named(element_named(own, argument));
 }
 
 }  // namespace
@@ -101,6 +114,21 @@ std::optional<Dtype> declared_dtype(const OwnKernel& own) {
       return dtype;
   }
   return std::nullopt;
+}
+
+Dtype likely_dtype(const OwnKernel& own) {
+  if (const auto declared = declared_dtype(own)) return *declared;
+  if (own.macros.contains("dtype") || std::ranges::count(words_of(own.launch.kernel), "dtype") > 0)
+    return Dtype::f16;
+  const auto untyped = std::ranges::find_if(
+      own.arguments, [](const OwnArgument& each) { return each.is_array() && each.type.empty(); });
+  if (untyped == own.arguments.end())
+    return dtype_of(*std::ranges::find_if(own.arguments, &OwnArgument::written), Dtype::f16);
+  const std::string type = element_named(own, untyped - own.arguments.begin());
+  if (type == "float2" || type == "float4") return Dtype::f32;
+  if (type == "double2" || type == "double4") return Dtype::f64;
+  throw bad_input(fmt::format("{} does not show what {} holds. Name the dtype", own.launch.kernel,
+                              untyped->name));
 }
 
 void require_own_dtype(const OwnKernel& own, Dtype dtype) {

@@ -25,6 +25,9 @@ std::string scalar_type_named(std::string_view type);
 
 /// The dtype that the kernel declares for the first array that has no `type`.
 std::optional<Dtype> declared_dtype(const OwnKernel& own);
+/// For a user who names none: also what `float4` suggests, or f16 for a kernel that takes any.
+/// Throws bad input if the kernel does not tell.
+Dtype likely_dtype(const OwnKernel& own);
 
 /// Throws bad input if the kernel declares other arrays than the dtype gives it.
 void require_own_dtype(const OwnKernel& own, Dtype dtype);
