@@ -284,9 +284,9 @@ TEST_F(OpenTest, Version2DatabasesAndDumpsStillOpen) {
 TEST_F(OpenTest, AVersion1DatabaseIsReadWholeAndLeftAsItIs) {
   sql(fixture("v1.sql"));
   const std::string before = bytes_of(path);
-  const auto expect_whole = [&] {
-    EXPECT_EQ(records_of(stored()), records_of(fixture("v1.jsonl")));
-  };
+  // Read now: the unprivileged user may not reach the checkout.
+  const std::string records = records_of(fixture("v1.jsonl"));
+  const auto expect_whole = [&] { EXPECT_EQ(records_of(stored()), records); };
   expect_whole();
   for (const int file_mode : {0444, 0666}) without_permission(expect_whole, file_mode);
   without_permission([&] {
