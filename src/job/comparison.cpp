@@ -1,0 +1,53 @@
+#include "src/job/comparison.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "src/job/hints.hpp"
+
+namespace vectune {
+namespace {
+
+void price_guest(const Kernels& kernels, Side& host, const Side& guest) {
+  if (!host.winner || !guest.winner || host.winner->stale) return;
+  const auto& [run, verdict] = host.winner->verdict;
+  const Config& config = guest.winner->verdict.race.standings.front().config;
+  if (config == verdict.standings.front().config) {
+    host.basis = Side::Basis::same_config;
+    host.guest_cost = verdict.standings.front().ratio;
+    return;
+  }
+  for (const Race& race : {verdict, host.winner->cross.value_or(Race())}) {
+    const auto found = std::ranges::find(race.standings, config, &Standing::config);
+    if (found == race.standings.end()) continue;
+    host.basis = Side::Basis::raced;
+    host.guest_cost = found->ratio;
+    return;
+  }
+  if (!revived(kernels, config, {verdict.problem, run.device.model.arch}))
+    host.basis = Side::Basis::cannot_run;
+}
+
+}  // namespace
+
+std::vector<Comparison> compare_gpus(const Kernels& kernels, const Catalog& catalog,
+                                     const std::array<GpuModel, 2>& gpus,
+                                     const Workload& workload) {
+  std::map<std::uint64_t, Comparison> by_size;
+  for (std::size_t side = 0; side < gpus.size(); ++side) {
+    for (const Winner& winner : kernels.winners(catalog, gpus[side], workload)) {
+      Comparison& comparison = by_size[winner.verdict.race.problem.n];
+      comparison.problem = winner.verdict.race.problem;
+      comparison.sides[side].winner = winner;
+    }
+  }
+  std::vector<Comparison> all;
+  for (auto& [n, comparison] : by_size) {
+    price_guest(kernels, comparison.sides[0], comparison.sides[1]);
+    price_guest(kernels, comparison.sides[1], comparison.sides[0]);
+    all.push_back(std::move(comparison));
+  }
+  return all;
+}
+
+}  // namespace vectune

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+
+#include "src/job/kernels.hpp"
+
+namespace vectune {
+
+/// One GPU's part in a comparison at one size.
+struct Side {
+  /// Why `guest_cost` is what it is.
+  enum class Basis { raced, same_config, cannot_run, not_raced };
+
+  std::optional<Winner> winner;  ///< Nothing if this GPU is not tuned at the size.
+  Basis basis = Basis::not_raced;
+  /// The time of the other GPU's winner on this GPU, over that of its own, from paired samples.
+  std::optional<Estimate> guest_cost;
+};
+
+struct Comparison {
+  Problem problem;
+  std::array<Side, 2> sides;
+};
+
+/// For each size that either GPU has, ascending.
+std::vector<Comparison> compare_gpus(const Kernels& kernels, const Catalog& catalog,
+                                     const std::array<GpuModel, 2>& gpus, const Workload& workload);
+
+}  // namespace vectune
