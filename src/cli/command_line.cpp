@@ -13,6 +13,7 @@ struct Flags {
   InspectFlags inspect;
   QueryFlags query;
   ExportFlags exported;
+  std::optional<std::string> report_file;
   ReplayFlags replay;
   DumpFlags dump;
   std::string import_file;
@@ -211,6 +212,13 @@ void add_export(CLI::App& root, Flags& flags) {
   add_result_flags(app, flags.common);
 }
 
+void add_report(CLI::App& root, Flags& flags) {
+  CLI::App& app = add_command(root, "report", "Draw the results as one offline HTML page", flags,
+                              [&] { return run_report(flags.common, flags.report_file); });
+  add_text(app, "-o,--output", flags.report_file, "FILE", "Write here, not to standard output");
+  add_result_flags(app, flags.common);
+}
+
 void add_replay(CLI::App& root, Flags& flags) {
   ReplayFlags& replay = flags.replay;
   CLI::App& app = add_command(root, "replay", "Run the search on a recorded space", flags,
@@ -271,6 +279,7 @@ int run_command_line(int argc, char** argv) {
   add_tune(app, flags);
   add_query(app, flags);
   add_export(app, flags);
+  add_report(app, flags);
   add_bench(app, flags);
   add_inspect(app, flags);
   add_command(app, "devices", "List the local GPUs", flags,

@@ -78,6 +78,8 @@ struct ExportFlags {
 };
 int run_export(const CommonFlags& common, const ExportFlags& flags);
 
+int run_report(const CommonFlags& common, const std::optional<std::string>& output);
+
 int run_devices(const CommonFlags& common);
 
 struct ReplayFlags {

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <set>
+#include <tuple>
+
+#include "src/job/kernels.hpp"
+#include "src/report/page_effects.hpp"
+
+namespace vectune {
+
+/// The configs of one workload on one model that failed for one cause.
+struct Failures {
+  struct Example {
+    Config config;
+    std::uint64_t n = 0;
+    std::string detail;
+  };
+
+  GpuModel gpu;
+  Workload workload;
+  TrialStatus cause = TrialStatus::ok;
+  bool stale = false;  ///< They failed on another kernel source than today's.
+  std::set<std::string> configs;
+  std::vector<Example> examples;  ///< Of the first few configs.
+};
+
+/// What a report says of a store's trials. It reads one race at a time, and keeps no samples.
+class TrialSummary {
+ public:
+  /// `store` may be null.
+  TrialSummary(const Kernels& kernels, const Catalog& catalog, const Store* store);
+
+  /// From the trials on the winner's kernel source. Null if there are none.
+  const Effects* effects(const Winner& winner) const;
+
+  /// Also of problems that have no winner.
+  std::vector<Failures> failures() const;
+
+  std::size_t count(const GpuModel& gpu) const;
+
+ private:
+  struct Tally {
+    std::optional<std::string> source;  ///< Today's, if the op is known.
+    std::map<std::uint64_t, std::string> winners_sources;
+    std::map<std::uint64_t, Effects> effects;
+    std::map<std::pair<TrialStatus, bool>, Failures> failures;  ///< By cause and staleness.
+  };
+
+  using ModelKey = std::tuple<std::string, int, int, int>;
+  using Key = std::tuple<ModelKey, std::string, Dtype, Cache>;
+
+  static ModelKey key_of(const GpuModel& gpu);
+  static Key key_of(const GpuModel& gpu, const Workload& workload);
+  static void add(Tally& tally, const GpuModel& gpu, const Race& race);
+
+  std::map<Key, Tally> tallies_;
+  std::map<ModelKey, std::size_t> counts_;
+};
+
+}  // namespace vectune

@@ -1,0 +1,89 @@
+// What only trials can tell: which parameters matter, and which configs failed.
+
+const FULL_HEAT_PERCENT = 20;
+const CAUSES = {
+  compile_error: "Did not compile",
+  over_limit: "Over a limit of the device",
+  wrong_output: "Wrong output",
+  crashed: "Crashed",
+  timed_out: "Timed out",
+  out_of_memory: "Out of memory",
+  bad_timer: "Unusable timer",
+};
+
+function noTrials(gpus) {
+  return empty(`No trials for ${gpus.map(gpuName).join(", ")}. Shipped results and dumps of `,
+    "winners hold none: run ", code("vectune tune"), " on the GPU to record them.");
+}
+
+/** What a wrong choice typically costs, in percent: the median over all values but the best. */
+function penalty({ values }) {
+  const others = values.slice(1).map(({ ratio }) => percent(ratio));
+  const middle = (others.length - 1) / 2;
+  return (others[Math.floor(middle)] + others[Math.ceil(middle)]) / 2;
+}
+
+function heatCell(parameter) {
+  if (!parameter) return html("td", { class: "note" }, "–");
+  const cost = penalty(parameter);
+  const tip = lines(parameter.values.map(({ value, ratio, configs }) =>
+    `${parameter.name}=${value}: +${percent(ratio).toFixed(1)}%, best of ${count(configs, "config")}`));
+  const style = `--share: ${Math.min(1, cost / FULL_HEAT_PERCENT).toFixed(3)}`;
+  return html("td", { style, "data-tip": tip }, cost.toFixed(cost < 100 ? 1 : 0));
+}
+
+function heatTable({ gpu, winners }) {
+  const tried = winners.filter(({ parameters }) => parameters);
+  const all = tried.flatMap(({ parameters }) => parameters);
+  const title = html("h3", {}, gpuKey(gpu));
+  if (all.length === 0) return [title, empty("No parameter was timed at more than one value.")];
+  const weight = (name) => sum(all.filter((each) => each.name === name).map(penalty));
+  const names = distinct(all.map(({ name }) => name)).sort((a, b) => weight(b) - weight(a));
+  const head = tried.map(({ n, stale }) =>
+    html("th", {}, sizeText(n), stale && html("div", { class: "warning" }, "stale")));
+  const rows = names.map((name) => [
+    html("th", { scope: "row" }, code(name)),
+    tried.map(({ parameters }) => heatCell(parameters.find((each) => each.name === name))),
+  ]);
+  return [title, table("heat", [[html("th"), head]], rows)];
+}
+
+function parameterTables({ results }) {
+  const hasTrials = ({ winners }) => winners.some(({ parameters }) => parameters);
+  const without = results.filter((result) => !hasTrials(result)).map(({ gpu }) => gpu);
+  return [
+    results.some(hasTrials) && note(
+      "The extra time, in percent, of the best config tried with another value than the best: the ",
+      "median over those values. The search tries poor values seldom, which overstates their ",
+      "cost, and with few samples, so a percent or two may be noise."),
+    results.filter(hasTrials).map(heatTable),
+    without.length > 0 && noTrials(without),
+  ];
+}
+
+function failureGroup(group) {
+  const examples = group.examples.map(({ config, n, detail }) =>
+    html("li", {}, code(configText(config)), ` at ${sizeText(n)}`, html("pre", {}, detail)));
+  const more = group.configs - examples.length;
+  const summary = html("summary", {}, `${count(group.configs, "config")} of ${workloadText(group)} on `,
+    gpuKey(group.gpu), group.stale && html("b", { class: "warning" }, " stale"));
+  const rest = more > 0 && html("li", {}, `${more} more, which `, code("vectune db dump"), " lists");
+  return html("details", {}, summary, html("ul", {}, examples, rest));
+}
+
+function failures() {
+  const causes = distinct(data.failures.map(({ cause }) => cause)).map((cause) => {
+    const groups = data.failures.filter((group) => group.cause === cause);
+    return { cause, groups, configs: sum(groups.map(({ configs }) => configs)) };
+  });
+  const trials = sum(data.gpus.map((gpu) => gpu.trials));
+  const without = [...data.gpus.keys()].filter((gpu) => data.gpus[gpu].trials === 0);
+  return [
+    causes.sort((a, b) => b.configs - a.configs).map(({ cause, groups, configs }) => [
+      html("h3", {}, `${CAUSES[cause] ?? cause}: ${count(configs, "config")}`),
+      groups.map(failureGroup),
+    ]),
+    trials > 0 && causes.length === 0 && html("p", {}, `No config failed in ${count(trials, "trial")}.`),
+    without.length > 0 && noTrials(without),
+  ];
+}
