@@ -56,7 +56,7 @@ function bandwidthPlot(workload, width) {
   const peaks = curves.map(({ gpu }) => [gpu, data.gpus[gpu].dram_peak_gbps])
     .filter(([, peak]) => peak)
     .sort((a, b) => b[1] - a[1]);
-  const marks = l2Marks(workload);
+  const marks = l2Marks(workload).sort((a, b) => a.n - b.n);
   const xAxis = sizeAxis([...winnersOf(workload), ...marks].map(({ n }) => n));
   const yAxis = linearAxis("GB/s", [...endsOf(curves), ...peaks.map(([, peak]) => peak)]);
 
@@ -65,11 +65,13 @@ function bandwidthPlot(workload, width) {
   for (const [gpu, peak] of peaks) {
     const [style, text] = [gpuStyle(gpu), `DRAM peak ${number(peak)}`];
     chart.line("guide peak", style, [[xAxis.low, peak], [xAxis.high, peak]]);
-    chart.label(style, chart.left + 6, chart.y(peak) - 4, "start", text);
+    chart.label(style, chart.left + 6, chart.y(peak) + 13, "start", text);
   }
-  for (const { n, style, text } of marks) {
+  for (const [i, { n, style, text }] of marks.entries()) {
     chart.line("guide l2", style, [[n, yAxis.low], [n, yAxis.high]]);
-    chart.label(style, Math.max(chart.x(n) - 4, chart.left + 80), chart.top - 5, "end", text);
+    const toTheRight = i > 0 && i === marks.length - 1 && chart.right - chart.x(n) > 56;
+    const x = Math.max(chart.x(n), chart.left + 60) + (toTheRight ? 3 : -3);
+    chart.label(style, x, chart.top - 5, toTheRight ? "start" : "end", text);
   }
   const remark = workload.cache === "warm"
     ? "Warm arrays that fit in L2 can beat the DRAM peak."
@@ -116,7 +118,7 @@ function rooflinePlot(chosen, width) {
   for (const point of points.sort((a, b) => b.minor - a.minor)) chart.point(point.gpu, point);
   return [
     chart.node,
-    note(`Each ${chosen.cache} workload at its largest size, with the others faint. The lines are `,
+    note(`Each ${chosen.cache} workload at its largest size, the others small and faint. The lines are `,
       "the DRAM peaks. No arithmetic peak is recorded, so none is drawn."),
   ];
 }

@@ -1,6 +1,7 @@
 // What only trials can tell: which parameters matter, and which configs failed.
 
 const FULL_HEAT_PERCENT = 20;
+const ENOUGH_CONFIGS = 3;
 const CAUSES = {
   compile_error: "Did not compile",
   over_limit: "Over a limit of the device",
@@ -16,20 +17,28 @@ function noTrials(gpus) {
     "winners hold none: run ", code("vectune tune"), " on the GPU to record them.");
 }
 
-/** What a wrong choice typically costs, in percent: the median over all values but the best. */
+/**
+ * What a wrong choice typically costs, in percent: the median over all values but the best. A value
+ * that was tried in few configs may be slow for its company, so it counts only if all are such.
+ */
 function penalty({ values }) {
-  const others = values.slice(1).map(({ ratio }) => percent(ratio));
-  const middle = (others.length - 1) / 2;
-  return (others[Math.floor(middle)] + others[Math.ceil(middle)]) / 2;
+  const others = values.slice(1);
+  const wellTried = others.filter(({ configs }) => configs >= ENOUGH_CONFIGS);
+  const firm = wellTried.length > 0;
+  const costs = (firm ? wellTried : others).map(({ ratio }) => percent(ratio));
+  const middle = (costs.length - 1) / 2;
+  return { firm, cost: (costs[Math.floor(middle)] + costs[Math.ceil(middle)]) / 2 };
 }
 
 function heatCell(parameter) {
   if (!parameter) return html("td", { class: "note" }, "–");
-  const cost = penalty(parameter);
+  const { firm, cost } = penalty(parameter);
+  const text = cost.toFixed(cost < 100 ? 1 : 0);
   const tip = lines(parameter.values.map(({ value, ratio, configs }) =>
     `${parameter.name}=${value}: +${percent(ratio).toFixed(1)}%, best of ${count(configs, "config")}`));
+  if (!firm) return html("td", { class: "note", "data-tip": tip }, `(${text})`);
   const style = `--share: ${Math.min(1, cost / FULL_HEAT_PERCENT).toFixed(3)}`;
-  return html("td", { style, "data-tip": tip }, cost.toFixed(cost < 100 ? 1 : 0));
+  return html("td", { style, "data-tip": tip }, text);
 }
 
 function heatTable({ gpu, winners }) {
@@ -37,7 +46,8 @@ function heatTable({ gpu, winners }) {
   const all = tried.flatMap(({ parameters }) => parameters);
   const title = html("h3", {}, gpuKey(gpu));
   if (all.length === 0) return [title, empty("No parameter was timed at more than one value.")];
-  const weight = (name) => sum(all.filter((each) => each.name === name).map(penalty));
+  const weight = (name) =>
+    sum(all.filter((each) => each.name === name).map(penalty).map(({ firm, cost }) => firm * cost));
   const names = distinct(all.map(({ name }) => name)).sort((a, b) => weight(b) - weight(a));
   const head = tried.map(({ n, stale }) =>
     html("th", {}, sizeText(n), stale && html("div", { class: "warning" }, "stale")));
@@ -54,8 +64,8 @@ function parameterTables({ results }) {
   return [
     results.some(hasTrials) && note(
       "The extra time, in percent, of the best config tried with another value than the best: the ",
-      "median over those values. The search tries poor values seldom, which overstates their ",
-      "cost, and with few samples, so a percent or two may be noise."),
+      "median over those values. A percent or two may be noise. In brackets, no such value was ",
+      `tried in ${ENOUGH_CONFIGS} configs, and other parameters may be to blame.`),
     results.filter(hasTrials).map(heatTable),
     without.length > 0 && noTrials(without),
   ];

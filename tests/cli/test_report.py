@@ -208,7 +208,8 @@ def test_a_browser_draws_the_shipped_results(box):
 @needs_browser
 def test_a_browser_draws_costs_effects_failures_and_staleness(box):
     today = todays_source(box)
-    trials = [timed(3), timed(2, block=512), [config(block=64), "crashed", "a trap", []]]
+    trials = [timed(2, block=512), timed(3), timed(4, load="cs"), timed(5, load="cg")]
+    trials += [timed(20, block=128), [config(block=64), "crashed", "a trap", []]]
     store(box, race("search", trials, source=today), verdict(source=today), gpu="A")
     store(box, race("verdict", standings=[standing(4, 1)]), gpu="B")
     page = drawn(box, "--no-shipped")
@@ -217,7 +218,7 @@ def test_a_browser_draws_costs_effects_failures_and_staleness(box):
     assert rows(section(page, "comparison")) == [["2¹²", *a, *b]]
     assert len(marked(section(page, "bandwidth"), "doubtful")) == 1
     assert "1 of 2 results stale" in text(section(page, "overview"))
-    assert rows(section(page, "parameters")) == [["block", "50.0"]]
+    assert rows(section(page, "parameters")) == [["block", "50.0"], ["load", "(125)"]]
     assert re.search("Crashed: 1 config.*block=64.*a trap", text(section(page, "failures")))
 
 
