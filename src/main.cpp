@@ -1,4 +1,3 @@
-#include <exception>
 #include <string_view>
 
 #include "src/cli/commands.hpp"
@@ -8,17 +7,11 @@
 
 int main(int argc, char** argv) {
   using namespace vectune;
-  try {
+  return reporting_errors([&] {
     if (argc == 3 && std::string_view(argv[1]) == child_flag) {
       if (std::string_view(argv[2]) == compiler_role) return serve_compiles();
       if (std::string_view(argv[2]) == worker_role) return serve_gpu();
     }
     return run_command_line(argc, argv);
-  } catch (const Error& error) {
-    print_error(error.what());
-    return static_cast<int>(error.kind());
-  } catch (const std::exception& error) {
-    print_error(error.what());
-    return static_cast<int>(ErrorKind::failed);
-  }
+  });
 }

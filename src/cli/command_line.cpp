@@ -11,12 +11,14 @@ struct Flags {
   TuneFlags tune;
   BenchFlags bench;
   InspectFlags inspect;
+  CompareFlags compare;
   QueryFlags query;
   ExportFlags exported;
   std::optional<std::string> report_file;
   ReplayFlags replay;
   DumpFlags dump;
   std::string import_file;
+  std::vector<std::string> merge_files;
   int status = 0;
 };
 
@@ -73,8 +75,7 @@ void add_compiler_flags(CLI::App& app, const std::string& name, std::optional<st
       ->type_name("FLAGS");
 }
 
-void add_device_flags(CLI::App& app, DeviceFlags& device) {
-  add_number(app, "--device", device.index, 0, "The GPU's index in `vectune devices` (default 0)");
+void add_timing_flags(CLI::App& app, DeviceFlags& device) {
   add_number(app, "--seed", device.seed, 0,
              "Seeds the search and the order of samples (default 0)");
   app.add_option("--timeout", device.timeout, "How long a config may hang (default 5s)")
@@ -125,7 +126,18 @@ void add_tune(CLI::App& root, Flags& flags) {
   app.add_flag("--exhaustive", tune.exhaustive, "Try every config of the space");
   app.add_flag("--force", tune.force, "Tune again what is already tuned");
   app.add_flag("--dry-run", tune.dry_run, "Check the job and list its problems. Needs no GPU");
-  add_device_flags(app, tune.device);
+  const auto choose_device = [&tune](const std::string& text) {
+    tune.every_device = lowercase(text) == "all";
+    const std::int64_t index = tune.every_device ? 0 : parse_integer(text).value_or(-1);
+    if (index < 0 || !std::in_range<int>(index))
+      throw bad_input("--device takes a whole number from 0, or all, not " + quote(text));
+    tune.device.index = static_cast<int>(index);
+  };
+  app.add_option_function<std::string>("--device", choose_device,
+                                       "The GPU's index in `vectune devices` (default 0), or all")
+      ->type_name("N");
+  add_text(app, "--shard", tune.shard, "I/N", "Only this part of the job's problems, from 0");
+  add_timing_flags(app, tune.device);
   add_result_flags(app, flags.common);
 }
 
@@ -143,7 +155,9 @@ void add_bench(CLI::App& root, Flags& flags) {
   add_text(app, "--grid", bench.grid, "EXPR",
            "Its blocks, such as 'cdiv(n, block)'. Else found by trial");
   add_text(app, "--budget", bench.job.budget, "TIME", "For tuning what has no winner yet");
-  add_device_flags(app, bench.device);
+  add_number(app, "--device", bench.device.index, 0,
+             "The GPU's index in `vectune devices` (default 0)");
+  add_timing_flags(app, bench.device);
   add_result_flags(app, flags.common);
 }
 
@@ -180,12 +194,34 @@ void add_query(CLI::App& root, Flags& flags) {
   add_result_flags(app, flags.common);
 }
 
+void add_compare(CLI::App& root, Flags& flags) {
+  CompareFlags& compare = flags.compare;
+  CLI::App& app =
+      add_command(root, "compare", "Show two GPUs' winners, and what each costs on the other",
+                  flags, [&] { return run_compare(flags.common, compare); });
+  app.add_option("first", compare.first, "Words of a GPU's name")->required()->type_name("GPU");
+  app.add_option("second", compare.second, "And of another's")->required()->type_name("GPU");
+  add_job_flags(app, compare.job);
+  add_text(app, "--sizes", compare.job.sizes, "LIST", "Only these. Else all that either has");
+  add_result_flags(app, flags.common);
+}
+
 void add_export(CLI::App& root, Flags& flags) {
   ExportFlags& exported = flags.exported;
   CLI::App& app = add_command(root, "export", "Write the tuned kernels as source", flags,
                               [&] { return run_export(flags.common, exported); });
   add_job_flags(app, exported.job);
-  add_text(app, "--gpu", exported.gpu, "NAME", "Words of a GPU's name. Else the local GPU");
+  const auto store_gpus = [&exported](const std::vector<std::string>& names) {
+    if (std::count(names.begin(), names.end(), "") > 0)
+      throw bad_input("--gpu is empty: give it a value, or leave it out");
+    exported.gpu = names.front();
+    exported.more_gpus.assign(names.begin() + 1, names.end());
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--gpu", store_gpus,
+         "Words of a GPU's name. Else the local GPU. Repeat it for a header that picks at run time")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
   auto* size = add_text(app, "-n", exported.n, "N", "Only the config for this size");
   auto* config =
       add_text(app, "--config", exported.config, "K=V,...", "This config, not a tuned one");
@@ -232,16 +268,19 @@ void add_replay(CLI::App& root, Flags& flags) {
 }
 
 void add_db(CLI::App& root, Flags& flags) {
-  CLI::App& db =
-      *root.add_subcommand("db", "List, dump and import stored results")->require_subcommand(0, 1);
+  CLI::App& db = *root.add_subcommand("db", "List, dump, import and merge stored results")
+                      ->require_subcommand(0, 1);
   CLI::App& list = add_command(db, "list", "What is tuned, for which GPUs", flags,
                                [&] { return run_db_list(flags.common); });
   add_result_flags(list, flags.common);
 
-  CLI::App& dump = add_command(db, "dump", "Write your database as JSON Lines", flags,
+  CLI::App& dump = add_command(db, "dump", "Write your database as text", flags,
                                [&] { return run_db_dump(flags.common, flags.dump); });
   dump.add_flag("--winners", flags.dump.winners, "Only the current winners, without samples");
   add_text(dump, "-o,--output", flags.dump.output, "FILE", "Write here, not to standard output");
+  dump.add_option("--format", flags.dump.format,
+                  "jsonl (the default, which import reads), csv or t4")
+      ->type_name("FORMAT");
   add_database_flag(dump, flags.common);
 
   CLI::App& import = add_command(db, "import", "Add a dump to your database", flags,
@@ -250,6 +289,11 @@ void add_db(CLI::App& root, Flags& flags) {
       ->required()
       ->type_name("FILE");
   add_database_flag(import, flags.common);
+
+  CLI::App& merge = add_command(db, "merge", "Add other databases to yours", flags,
+                                [&] { return run_db_merge(flags.common, flags.merge_files); });
+  merge.add_option("files", flags.merge_files, "The databases")->required()->type_name("FILE");
+  add_database_flag(merge, flags.common);
 }
 
 /// Throws unless the words from `argv[1]` on name a command, and says what they could have been.
@@ -280,6 +324,7 @@ int run_command_line(int argc, char** argv) {
   add_query(app, flags);
   add_export(app, flags);
   add_report(app, flags);
+  add_compare(app, flags);
   add_bench(app, flags);
   add_inspect(app, flags);
   add_command(app, "devices", "List the local GPUs", flags,

@@ -29,6 +29,8 @@ struct TuneFlags {
   bool exhaustive = false;
   bool force = false;
   bool dry_run = false;
+  bool every_device = false;
+  std::optional<std::string> shard;
 };
 int run_tune(const CommonFlags& common, const TuneFlags& flags);
 
@@ -62,9 +64,17 @@ struct QueryFlags {
 };
 int run_query(const CommonFlags& common, const QueryFlags& flags);
 
+struct CompareFlags {
+  JobFlags job;
+  std::string first;
+  std::string second;
+};
+int run_compare(const CommonFlags& common, const CompareFlags& flags);
+
 struct ExportFlags {
   JobFlags job;
   std::optional<std::string> gpu;
+  std::vector<std::string> more_gpus;
   std::optional<std::string> n;
   std::optional<std::string> config;
   std::optional<std::string> tolerance;
@@ -92,11 +102,13 @@ int run_replay(const CommonFlags& common, const ReplayFlags& flags);
 
 struct DumpFlags {
   std::optional<std::string> output;
+  std::string format = "jsonl";
   bool winners = false;
 };
 int run_db_list(const CommonFlags& common);
 int run_db_dump(const CommonFlags& common, const DumpFlags& flags);
 int run_db_import(const CommonFlags& common, const std::string& file);
+int run_db_merge(const CommonFlags& common, const std::vector<std::string>& files);
 
 /// Parses the command line and runs its command.
 int run_command_line(int argc, char** argv);

@@ -16,6 +16,8 @@ namespace {
 
 constexpr int bar_width = 24;
 
+std::string message_label;
+
 std::string time_left(double seconds) {
   const auto whole = static_cast<long>(std::ceil(std::max(seconds, 0.0)));
   return whole < 100 ? fmt::format("{} s left", whole)
@@ -35,12 +37,30 @@ void print(std::string_view text) {
   }
 }
 
-void warn(std::string_view text) { std::cerr << fmt::format("warning: {}\n", text); }
+void warn(std::string_view text) {
+  std::cerr << fmt::format("{}warning: {}\n", message_label, text);
+}
 
-void print_error(std::string_view text) { std::cerr << fmt::format("error: {}\n", text); }
+void print_error(std::string_view text) {
+  std::cerr << fmt::format("{}error: {}\n", message_label, text);
+}
+
+int reporting_errors(const std::function<int()>& command) {
+  try {
+    return command();
+  } catch (const Error& error) {
+    print_error(error.what());
+    return static_cast<int>(error.kind());
+  } catch (const std::exception& error) {
+    print_error(error.what());
+    return static_cast<int>(ErrorKind::failed);
+  }
+}
+
+void label_messages(const std::string& label) { message_label = label; }
 
 Progress::Progress(std::optional<std::chrono::duration<double>> budget)
-    : budget_(budget), on_terminal_(isatty(STDERR_FILENO) != 0) {}
+    : budget_(budget), on_terminal_(isatty(STDERR_FILENO) != 0 && message_label.empty()) {}
 
 void Progress::show(const std::string& activity, double share_done) {
   if (on_terminal_) {
@@ -58,7 +78,7 @@ void Progress::show(const std::string& activity, double share_done) {
                                          bar_width, 100 * share_done, left, activity);
     std::cerr << "\r" + line.substr(0, terminal_columns() - 1) + "\x1b[K";
   } else if (activity != activity_) {
-    std::cerr << activity + '\n';
+    std::cerr << message_label + activity + '\n';
   }
   activity_ = activity;
 }

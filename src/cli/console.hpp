@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -13,6 +14,12 @@ void print(std::string_view text);
 /// To standard error.
 void warn(std::string_view text);
 void print_error(std::string_view text);
+
+/// Returns the command's exit status, or prints what it throws and returns that status.
+int reporting_errors(const std::function<int()>& command);
+
+/// For a process that shares standard error: its lines start with `label`, and it draws no bar.
+void label_messages(const std::string& label);
 
 /// A bar with the time left, on a terminal. Elsewhere a line for each new activity.
 class Progress {

@@ -4,15 +4,17 @@
 #include <fstream>
 #include <iostream>
 
-#include "db/dump.hpp"
+#include "db/merge.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/places.hpp"
 #include "src/cli/results.hpp"
 #include "src/report/json.hpp"
 #include "src/report/table.hpp"
+#include "src/report/trial_formats.hpp"
 #include "tuner/core/file.hpp"
 #include "tuner/core/size.hpp"
+#include "tuner/core/text.hpp"
 #include "tuner/op/own_op.hpp"
 
 namespace vectune {
@@ -49,6 +51,22 @@ void list_workload(const std::vector<Winner>& winners, Table& table, Json& list)
   list.push_back(entry);
 }
 
+void print_counts(const CommonFlags& common, const ImportCounts& counts) {
+  print(common.json ? json_document({{"runs", counts.runs},
+                                     {"races", counts.races},
+                                     {"new_runs", counts.new_runs},
+                                     {"new_races", counts.new_races}})
+                    : fmt::format("Read {} runs and {} races, of which {} and {} were new.\n",
+                                  counts.runs, counts.races, counts.new_runs, counts.new_races));
+}
+
+auto writer_of(const std::string& format) {
+  if (format == "jsonl") return dump;
+  if (format == "csv") return write_csv;
+  if (format == "t4") return write_t4;
+  throw unknown_word("format", format, {"jsonl", "csv", "t4"});
+}
+
 }  // namespace
 
 int run_db_list(const CommonFlags& common) {
@@ -78,11 +96,12 @@ int run_db_list(const CommonFlags& common) {
 }
 
 int run_db_dump(const CommonFlags& common, const DumpFlags& flags) {
+  const auto writer = writer_of(flags.format);
   const std::filesystem::path path = database_path(common);
   const std::optional<Store> store = Store::open_for_reading(path);
   if (!store) throw Error(ErrorKind::no_result, "there is no database at " + path.string());
   const auto write = [&](std::ostream& out) {
-    dump(*store, flags.winners ? DumpScope::winners : DumpScope::everything, out);
+    writer(*store, flags.winners ? DumpScope::winners : DumpScope::everything, out);
   };
   if (flags.output) {
     require_not_database(*flags.output, common);
@@ -104,12 +123,20 @@ int run_db_import(const CommonFlags& common, const std::string& file) {
   Store store = Store::open_for_writing(database_path(common));
   const ImportCounts counts =
       import_dump(store, piped ? std::cin : opened, piped ? "standard input" : file);
-  print(common.json ? json_document({{"runs", counts.runs},
-                                     {"races", counts.races},
-                                     {"new_runs", counts.new_runs},
-                                     {"new_races", counts.new_races}})
-                    : fmt::format("Read {} runs and {} races, of which {} and {} were new.\n",
-                                  counts.runs, counts.races, counts.new_runs, counts.new_races));
+  print_counts(common, counts);
+  return 0;
+}
+
+int run_db_merge(const CommonFlags& common, const std::vector<std::string>& files) {
+  const std::filesystem::path path = database_path(common);
+  std::vector<std::filesystem::path> others;
+  for (const std::string& file : files) {
+    // A pattern such as *.db may take it in, and it holds itself already.
+    std::error_code missing;
+    if (!std::filesystem::equivalent(file, path, missing)) others.emplace_back(file);
+  }
+  Store store = Store::open_for_writing(path);
+  print_counts(common, merge(store, others));
   return 0;
 }
 

@@ -71,6 +71,8 @@ class Exporter {
       throw bad_input(fmt::format("{} is exported as --format cuda only",
                                   flags.self_test ? "a self-test" : "your own kernel"));
     }
+    if (flags.format != "cuda" && !flags.more_gpus.empty())
+      throw bad_input("only --format cuda picks among several GPUs: give --gpu once");
     if (flags.config && (flags.gpu || flags.n))
       warn("--config is exported as it is, for every GPU and size: --gpu and -n have no effect");
   }
@@ -135,6 +137,8 @@ class Exporter {
   Export chosen(std::optional<std::uint64_t> n = {},
                 const std::optional<BoardGpu>& target = {}) const {
     if (flags_.n && !flags_.config) n = parse_size(*flags_.n);
+    if (!flags_.more_gpus.empty() && !flags_.config)
+      return from_several_gpus(common_, flags_, kernels_, job_, n);
     return flags_.config ? from_config(kernels_, job_, *flags_.config)
                          : from_results(common_, flags_, kernels_, job_, n, target);
   }

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "src/cli/console.hpp"
 #include "src/cli/results.hpp"
+#include "src/export/model_choice.hpp"
 #include "src/job/hints.hpp"
 #include "src/report/figures.hpp"
 #include "tuner/core/size.hpp"
@@ -19,17 +22,7 @@ GpuModel only_gpu(const Results& results, const ExportFlags& flags,
     std::erase_if(alike, [&](const GpuModel& gpu) { return !is_kind_of(gpu, *target); });
     if (alike.size() == 1) return alike.front();
   }
-  const std::vector<GpuModel> gpus = results.choose_gpus(flags.gpu);
-  if (gpus.size() == 1) return gpus.front();
-  // "H200" is also a part of "H200 NVL".
-  std::vector<GpuModel> named = gpus;
-  std::erase_if(named,
-                [&](const GpuModel& gpu) { return !is_whole_name(gpu, flags.gpu.value_or("")); });
-  if (named.size() == 1) return named.front();
-  throw bad_input(
-      fmt::format("{}. Name one of these with --gpu:{}",
-                  flags.gpu ? quote(*flags.gpu) + " matches several GPUs" : "there is no local GPU",
-                  list_gpus(gpus)));
+  return results.choose_gpu(flags.gpu);
 }
 
 void require_own_and_fresh(const Winner& winner) {
@@ -120,6 +113,33 @@ Export from_results(const CommonFlags& common, const ExportFlags& flags, const K
     if (n) result.standing = *choices.front().standing;
   }
   return result;
+}
+
+Export from_several_gpus(const CommonFlags& common, ExportFlags flags, const Kernels& kernels,
+                         const Job& job, std::optional<std::uint64_t> n) {
+  std::vector<GpuModel> models;
+  std::vector<std::vector<Dispatch>> by_workload;
+  flags.more_gpus.insert(flags.more_gpus.begin(), flags.gpu.value_or(""));
+  for (const std::string& name : flags.more_gpus) {
+    flags.gpu = name;
+    const Export one = from_results(common, flags, kernels, job, n, {});
+    if (std::ranges::count(models, one.tuned_on) > 0)
+      throw bad_input("--gpu names " + describe(*one.tuned_on) + " twice");
+    models.push_back(*one.tuned_on);
+    for (const Dispatch& dispatch : one.dispatches) {
+      const auto same = std::ranges::find_if(by_workload, [&](const std::vector<Dispatch>& each) {
+        return each.front().workload == dispatch.workload;
+      });
+      (same != by_workload.end() ? *same : by_workload.emplace_back()).push_back(dispatch);
+    }
+  }
+  Export all;
+  for (const std::vector<Dispatch>& each : by_workload) {
+    if (each.size() != models.size())
+      throw bad_input("the GPUs are tuned for different K: name those that all have with --rows");
+    all.dispatches.push_back(dispatch_by_model(kernels, models, each));
+  }
+  return all;
 }
 
 }  // namespace vectune

@@ -21,4 +21,8 @@ Export from_results(const CommonFlags& common, const ExportFlags& flags, const K
                     const Job& job, std::optional<std::uint64_t> n,
                     const std::optional<BoardGpu>& target);
 
+/// For `--gpu` given more than once.
+Export from_several_gpus(const CommonFlags& common, ExportFlags flags, const Kernels& kernels,
+                         const Job& job, std::optional<std::uint64_t> n);
+
 }  // namespace vectune

@@ -120,7 +120,7 @@ class JobInspector {
     std::vector<Inspection> all;
     for (const Dispatch& dispatch : chosen.dispatches) {
       std::uint64_t first_n = 0;
-      for (const auto& [config, last_n] : dispatch.ranges) {
+      for (const auto& [config, last_n, model] : dispatch.ranges) {
         const Problem problem{dispatch.workload,
                               n_.value_or(std::clamp(job_.sizes.back(), first_n, last_n))};
         for (Inspection& each : of_config(problem, config, arch)) {

@@ -42,6 +42,20 @@ std::vector<GpuModel> Results::choose_gpus(const std::optional<std::string>& pat
   return chosen;
 }
 
+GpuModel Results::choose_gpu(const std::optional<std::string>& pattern) const {
+  const std::vector<GpuModel> gpus = choose_gpus(pattern);
+  if (gpus.size() == 1) return gpus.front();
+  // "H200" is also a part of "H200 NVL".
+  std::vector<GpuModel> named = gpus;
+  std::erase_if(named,
+                [&](const GpuModel& gpu) { return !is_whole_name(gpu, pattern.value_or("")); });
+  if (named.size() == 1) return named.front();
+  throw bad_input(
+      fmt::format("{}. Name one of these{}:{}",
+                  pattern ? quote(*pattern) + " matches several GPUs" : "there is no local GPU",
+                  pattern ? "" : " with --gpu", list_gpus(gpus)));
+}
+
 std::vector<Workload> Results::workloads(const Job& job, const std::vector<GpuModel>& gpus) const {
   if (!job.any_rows) return job.workloads();
   std::vector<Workload> stored;

@@ -22,6 +22,9 @@ class Results {
   /// `no_result` rather than return none.
   std::vector<GpuModel> choose_gpus(const std::optional<std::string>& pattern) const;
 
+  /// The same, but throws bad input if that leaves a choice.
+  GpuModel choose_gpu(const std::optional<std::string>& pattern) const;
+
   /// The job's. If it names no K, those K for which one of `gpus` has results.
   std::vector<Workload> workloads(const Job& job, const std::vector<GpuModel>& gpus) const;
 

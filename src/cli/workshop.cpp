@@ -76,7 +76,7 @@ int report_trouble(const std::vector<Attempt>& attempts, const TuningOptions& op
         fmt::format("the budget ended before {} of {} problems were reached. {}, or raise --budget",
                     unreached, attempts.size(), go_on));
   }
-  if (count(End::all_failed) > 0 || unreached == std::ssize(attempts))
+  if (count(End::all_failed) > 0 || (unreached > 0 && unreached == std::ssize(attempts)))
     return static_cast<int>(ErrorKind::failed);
   return count(End::no_room) > 0 ? static_cast<int>(ErrorKind::bad_input) : 0;
 }

@@ -13,12 +13,14 @@ struct Dispatch {
   struct Range {
     Config config;
     std::uint64_t last_n = std::numeric_limits<std::uint64_t>::max();
+    int model = 0;  ///< Its place in `models`, from 1. 0 for any GPU.
   };
 
   Op op;  ///< With the user's names.
   Workload workload;
-  std::vector<Range> ranges;            ///< Ascending. Neighbours differ.
+  std::vector<Range> ranges;            ///< Ascending for each model. Neighbours differ.
   std::vector<std::string> provenance;  ///< Lines that say where the configs came from.
+  std::vector<GpuModel> models;         ///< If it picks by the current device.
 };
 
 /// One exported function, for one dtype.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "src/export/model_choice.hpp"
 #include "src/export/signature.hpp"
 #include "tuner/core/text.hpp"
 #include "tuner/kernel/code.hpp"
@@ -56,7 +57,8 @@ class Writer {
                                  "0, sizeof *v.out[0]{}) : cudaSuccess;\n",
                                  streamed_ ? ", stream" : "");
     body += fmt::format("  if (!{}) return cudaErrorInvalidValue;\n", validity(dispatch));
-    body += branches(dispatch);
+    if (!dispatch.models.empty()) files_.emplace_back("models.cuh");
+    body += model_lookup(dispatch) + branches(dispatch);
     code_ += fmt::format("static inline cudaError_t dispatch(const Arrays<{}>& v{}) {{\n{}}}\n\n",
                          name, streamed_ ? ", cudaStream_t stream" : "", body);
   }
@@ -87,9 +89,7 @@ class Writer {
       std::string call = launch(steps_of(op, range.config), prefix);
       if (is_mixed && !is_tolerant(range))
         call = fmt::format("is_aligned(v, 32) ? {} : {}", call, views);
-      const bool is_last = &range == &dispatch.ranges.back();
-      text += fmt::format("  {}return {};\n",
-                          is_last ? "" : fmt::format("if (v.n <= {}) ", range.last_n), call);
+      text += fmt::format("  {}return {};\n", guard_of(range, "v.n"), call);
     }
     return text;
   }

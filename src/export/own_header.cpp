@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "src/export/model_choice.hpp"
 #include "src/export/source_text.hpp"
 #include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
@@ -115,17 +116,18 @@ class Writer {
         "  if (n == 0) return cudaSuccess;\n"
         "  if (n < 0 || n > {}) return cudaErrorInvalidValue;\n",
         name_of(function.dtype()), declared(function, names), max_size);
+    dispatches_ += model_lookup(dispatch);
+    if (!dispatch.models.empty()) files_.emplace_back("models.cuh");
     for (const Dispatch::Range& range : dispatch.ranges) {
-      const bool is_last = &range == &dispatch.ranges.back();
       std::string refusals;
       for (const std::string& holds : cpp_conditions(own_, range.config, dispatch.workload)) {
         // As in tuning, a reference kernel is not held to the tuned one's constraints.
         if (&launch_ == &own_.launch)
           refusals += fmt::format("!{} ? cudaErrorInvalidValue : ", holds);
       }
-      dispatches_ += fmt::format("  // {}\n  {}return {}{};\n", to_string(range.config),
-                                 is_last ? "" : fmt::format("if (n <= {}) ", range.last_n),
-                                 refusals, launch_of(range.config, dispatch.workload));
+      dispatches_ +=
+          fmt::format("  // {}\n  {}return {}{};\n", to_string(range.config), guard_of(range, "n"),
+                      refusals, launch_of(range.config, dispatch.workload));
     }
     dispatches_ += "}\n\n";
   }
@@ -136,7 +138,7 @@ class Writer {
     for (std::size_t i = 0; i < copies_.size(); ++i)
       text += namespace_of(own_.source, copies_[i], fmt::format("source{}", i + 1));
     return fmt::format("{}namespace launches {{\n\n{}{}}}  // namespace launches\n", text,
-                       templates.amalgamate({"own_launch.cuh"}), dispatches_);
+                       templates.amalgamate(files_), dispatches_);
   }
 
  private:
@@ -179,6 +181,7 @@ class Writer {
 
   const OwnKernel& own_;
   const OwnLaunch& launch_;
+  std::vector<std::string> files_ = {"own_launch.cuh"};
   std::vector<Copy> copies_;
   std::string dispatches_;
 };
@@ -221,6 +224,7 @@ std::string definitions(const Templates& templates, const std::vector<Function>&
 
 {1}
 
+#include <atomic>
 #include <type_traits>
 
 // Each source file gets its own copy of the kernels, and need not use them all.
@@ -282,7 +286,10 @@ std::string own_references(const Templates& templates, const std::vector<Functio
   const OwnKernel& own = *functions.front().op().own;
   const Config config = own.reference_config.value_or(own.space.default_config);
   std::vector<Function> references = functions;
-  for (Function& function : references) function.dispatches.front().ranges = {{config}};
+  for (Function& function : references) {
+    function.dispatches.front().ranges = {{config}};
+    function.dispatches.front().models.clear();
+  }
   return definitions(templates, references, own.reference_kernel.value_or(own.launch),
                      "vectune_reference");
 }

@@ -105,7 +105,7 @@ class Tables {
 
     dispatches_ += fmt::format("            _Dispatch(\"{}\", [\n", name);
     const std::optional<Step> view = view_step(op);
-    for (const auto& [config, last_n] : dispatch.ranges) {
+    for (const auto& [config, last_n, model] : dispatch.ranges) {
       std::vector<std::string> steps;
       for (const Step& step : steps_of(op, config)) steps.push_back(variable_of(step));
       const std::string aligned = join(steps, ", ");

@@ -61,6 +61,24 @@ std::vector<Problem> Job::problems() const {
   return all;
 }
 
+Job Job::part(Shard shard) const {
+  Job part = *this;
+  const std::vector<Problem> all = problems();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i % shard.count != shard.index) part.skipped.push_back(all[i]);
+  }
+  return part;
+}
+
+Shard parse_shard(std::string_view text) {
+  const std::vector<std::string> sides = split(text, '/');
+  const std::int64_t index = parse_integer(sides.front()).value_or(-1);
+  const std::int64_t count = parse_integer(sides.back()).value_or(0);
+  if (sides.size() != 2 || index < 0 || index >= count)
+    throw bad_input("--shard takes I/N, with I from 0 to N - 1, not " + quote(text));
+  return {static_cast<std::size_t>(index), static_cast<std::size_t>(count)};
+}
+
 Seconds parse_duration(std::string_view text) {
   static const std::map<std::string, double> seconds_in = {
       {"", 1}, {"ms", 1e-3}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};

@@ -13,6 +13,15 @@ namespace vectune {
 
 using Seconds = std::chrono::duration<double>;
 
+/// One of `count` parts of a job, from 0.
+struct Shard {
+  std::size_t index = 0;
+  std::size_t count = 1;
+};
+
+/// "2/8"
+Shard parse_shard(std::string_view text);
+
 /// What to tune, or to look up.
 struct Job {
   static constexpr std::size_t max_sizes = 256;
@@ -33,6 +42,8 @@ struct Job {
   std::vector<Workload> workloads() const;
   /// Workload by workload, with sizes ascending.
   std::vector<Problem> problems() const;
+  /// The problems are dealt out in turn, so that each part has small and large ones.
+  Job part(Shard shard) const;
 };
 
 /// The job's part of a command line, as typed.

@@ -56,10 +56,16 @@ std::vector<Fixture> open_fixtures(const TuningRun& tuning, const std::vector<Pr
     std::erase_if(winners, [](const Winner& winner) {
       return winner.origin != Origin::local || winner.stale;
     });
-    if (winners.size() < 2) continue;
+    const std::vector<Config> foreign = foreign_winners(tuning, problem);
+    if (winners.empty() || (winners.size() == 1 && foreign.empty())) continue;
     const Winner& own = winners[nearest_winner(winners, problem.n)];
-    if (is_compared(tuning, own, leading_configs(tuning, winners, problem, 1))) continue;
+    std::vector<Config> needed = leading_configs(tuning, winners, problem, 1);
     std::vector<Config> visitors = leading_configs(tuning, winners, problem, visitors_per_size);
+    for (const Config& config : foreign) {
+      add_once(needed, config);
+      add_once(visitors, config);
+    }
+    if (is_compared(tuning, own, needed)) continue;
     add_once(visitors, tuning.rules(problem).default_config());
     fixtures.push_back({problem, own.verdict.race.standings.front().config,
                         leading_configs(tuning, {own}, problem, kept_finalists),
@@ -91,6 +97,19 @@ void play(const Course& course, const Fixture& fixture, const Space& space,
 }
 
 }  // namespace
+
+std::vector<Config> foreign_winners(const TuningRun& tuning, const Problem& problem) {
+  std::vector<Winner> winners;
+  for (const GpuModel& model : tuning.catalog().gpus()) {
+    if (model == tuning.device().model) continue;
+    for (Winner& winner : tuning.kernels().winners(tuning.catalog(), model, problem.workload)) {
+      if (winner.verdict.race.problem == problem) winners.push_back(std::move(winner));
+    }
+  }
+  // The winner of a stale result may be none that a user's kernel still takes.
+  if (op_of(problem.workload).own) std::erase_if(winners, std::mem_fn(&Winner::stale));
+  return leading_configs(tuning, winners, problem, 1);
+}
 
 void compare_sizes(TuningRun& tuning, const std::vector<Problem>& problems, const SpaceEdits& edits,
                    std::optional<Clock::time_point> end,

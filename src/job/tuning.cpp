@@ -137,7 +137,11 @@ std::vector<Attempt> tune_job(TuningRun& tuning, const Job& job, const TuningOpt
   // Run after run on a short budget, every problem gets a winner before any gets a better one.
   open.insert(open.end(), improvable.begin(), improvable.end());
 
-  const double tuning_share = job.sizes.size() > 1 ? share_until_comparison : share_until_end;
+  const bool compares =
+      job.sizes.size() > 1 || std::ranges::any_of(open, [&](const Problem& problem) {
+        return !foreign_winners(tuning, problem).empty();
+      });
+  const double tuning_share = compares ? share_until_comparison : share_until_end;
   Timetable timetable(open, tuning.device(), budget_until(tuning_share));
   for (const Problem& problem : open) {
     if (timetable.is_over()) break;

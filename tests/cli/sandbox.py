@@ -13,7 +13,7 @@ from jobs import job_text, parse_config
 GPU = "Acme Z1"
 N = 4096
 PATIENCE_S = 120
-READERS = {"tune", "query", "export", "bench", "inspect"}
+READERS = {"tune", "query", "export", "bench", "inspect", "compare"}
 
 Launch = namedtuple("Launch", "kind entry block n address")
 Trial = namedtuple("Trial", "config status detail samples_us")
@@ -35,6 +35,7 @@ class Sandbox:
         self.script = {"gpus": [{"name": GPU}], "rules": []}  # See tests/standin/script.hpp.
         self.variables = {}
         self.shipped = False
+        self.wrapper = []  # A command to run the program under.
         self._libraries = os.environ["TEST_STANDIN"]
         self._started = []
         self.cache.mkdir(parents=True)
@@ -61,7 +62,7 @@ class Sandbox:
         for part in ("kernels", "modules"):
             (self.cache / part).unlink()
 
-    def _environment(self):
+    def environment(self):
         inherited = {name: value for name, value in os.environ.items() if name != "VECTUNE_DB"}
         libraries = filter(None, [self._libraries, os.environ.get("LD_LIBRARY_PATH")])
         own = {
@@ -81,9 +82,9 @@ class Sandbox:
         if reads_results and not self.shipped:
             words.append("--no-shipped")
         process = subprocess.Popen(
-            [os.environ["TEST_BINARY"], *words],
+            [*self.wrapper, os.environ["TEST_BINARY"], *words],
             cwd=self.folder,
-            env=self._environment(),
+            env=self.environment(),
             encoding="utf-8",
             **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams,
         )

@@ -7,7 +7,7 @@
 namespace standin {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Card, name, arch, sm_count, bus_bits, memory_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Rule, block, n, factor, fault)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Rule, block, n, factor, fault, unless_exists)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Script, gpus, rules, cuda_version, taken_bytes,
                                                 noise, seed, slow_start_us, clock_share,
                                                 other_processes, own_per_thread, log)

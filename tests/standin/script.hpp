@@ -27,6 +27,7 @@ struct Rule {
   /// trap, die, hang, refuse, skip_tail, overrun, clobber, last_bit, nan, zeros, trap_timed,
   /// hang_timed, timer_zero, timer_nan or timer_negative.
   std::string fault;
+  std::string unless_exists;  ///< A file that switches the rule off.
 };
 
 struct Script {

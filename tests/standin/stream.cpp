@@ -19,6 +19,7 @@ Rule rule_for(const Call& call) {
   for (const Rule& rule : script().rules) {
     if ((rule.block != 0 && rule.block != call.block) || (rule.n != 0 && rule.n != call.n))
       continue;
+    if (!rule.unless_exists.empty() && access(rule.unless_exists.c_str(), F_OK) == 0) continue;
     sum.factor *= rule.factor;
     if (!rule.fault.empty()) sum.fault = rule.fault;
   }

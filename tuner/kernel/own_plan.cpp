@@ -127,7 +127,8 @@ std::optional<Plan> reference_plan(const Problem& problem) {
 
 std::string own_fingerprint(const OwnKernel& own) {
   std::vector<std::string> parts = own.flags.options;
-  for (const auto& [name, value] : own.flags.macros) parts.push_back(name + '=' + value);
+  for (const auto& [name, value] : own.flags.macros)
+    parts.push_back(fmt::format("{}={}", name, value));
   for (const OwnArgument& each : own.arguments) {
     parts.push_back(fmt::format("{};{};{};{};{};{}", each.name, each.read, each.written, each.type,
                                 each.amount, each.timed_value));

@@ -21,18 +21,18 @@ std::size_t rounds_to_narrow(std::size_t width) {
 
 /// The `width` leaders with the best chance to be the fastest. A point that an earlier round
 /// dropped comes back if those that stayed disappoint.
-std::vector<Contender> most_hopeful(std::vector<Contender> leaders, std::size_t width) {
-  std::ranges::stable_sort(leaders, {}, [](const Contender& leader) {
+std::vector<Leader> most_hopeful(std::vector<Leader> leaders, std::size_t width) {
+  std::ranges::stable_sort(leaders, {}, [](const Leader& leader) {
     return leader.belief.mean - 1.5F * leader.belief.deviation;
   });
   leaders.resize(std::min(leaders.size(), width));
   return leaders;
 }
 
-PointSet race(const Campaign& campaign, const std::vector<Contender>& field, std::size_t samples) {
+PointSet race(const Campaign& campaign, const std::vector<Leader>& field, std::size_t samples) {
   std::vector<Request> requests;
   PointSet raced;
-  for (const Contender& contender : field) {
+  for (const Leader& contender : field) {
     requests.push_back({contender.point, static_cast<int>(samples)});
     raced.insert(contender.point);
   }
@@ -55,7 +55,7 @@ PointSet contest(const Campaign& campaign, std::size_t launches) {
 
   PointSet raced;
   for (std::size_t rounds = rounds_to_narrow(width); rounds > 0;) {
-    const std::vector<Contender> field = most_hopeful(model.leaders(), width);
+    const std::vector<Leader> field = most_hopeful(model.leaders(), width);
     if (field.empty() || (field.size() == 1 && !ledger.at(field[0].point).inherited)) break;
 
     const std::size_t share = (last_launch - budget.launches_spent()) / rounds;

@@ -70,7 +70,7 @@ void measure(const Campaign& campaign, const std::vector<Point>& batch, std::siz
   std::vector<Request> requests;
   requests.reserve(batch.size() + anchors);
   for (const Point& point : batch) requests.push_back({point, samples});
-  const std::vector<Contender>& leaders = campaign.model.leaders();
+  const std::vector<Leader>& leaders = campaign.model.leaders();
   for (std::size_t i = 0; i < std::min(anchors, leaders.size()); ++i) {
     requests.push_back({leaders[i].point, samples});
   }

@@ -33,7 +33,7 @@ Model::Model(const Space& space, const std::vector<Observation>& related)
   refine_shape(known);
   fit(known, ledger);
   related_ = std::exchange(posterior_, std::nullopt);
-  for (Contender& leader : std::exchange(leaders_, {})) {
+  for (Leader& leader : std::exchange(leaders_, {})) {
     related_leaders_.push_back(std::move(leader.point));
   }
 }
@@ -72,7 +72,7 @@ void Model::fit(const std::vector<Datum>& known, const Ledger& ledger) {
     if (ledger.at(known[i].point).failed()) break;
     leaders_.push_back({known[i].point, posterior.belief(known.size() - 1 - i)});
   }
-  std::ranges::stable_sort(leaders_, {}, [](const Contender& c) { return c.belief.mean; });
+  std::ranges::stable_sort(leaders_, {}, [](const Leader& c) { return c.belief.mean; });
 }
 
 std::vector<Point> Model::propose(const std::vector<Point>& pool, const Ledger& ledger,

@@ -7,7 +7,7 @@
 
 namespace vectune {
 
-struct Contender {
+struct Leader {
   Point point;
   Belief belief;
 };
@@ -23,7 +23,7 @@ class Model {
   void update(const Ledger& ledger);
 
   /// The fastest of the points that work, best first.
-  const std::vector<Contender>& leaders() const { return leaders_; }
+  const std::vector<Leader>& leaders() const { return leaders_; }
 
   /// The points that look best on the related problem, best first.
   const std::vector<Point>& related_leaders() const { return related_leaders_; }
@@ -47,7 +47,7 @@ class Model {
   std::optional<Posterior> related_;
   std::optional<Posterior> posterior_;
   std::vector<Point> related_leaders_;
-  std::vector<Contender> leaders_;
+  std::vector<Leader> leaders_;
 };
 
 }  // namespace vectune

@@ -10,7 +10,7 @@ namespace {
 /// The finalists, then the model's other leaders, then the rest by their own samples.
 std::vector<Point> rank(const Campaign& campaign, const PointSet& finalists) {
   std::vector<Point> ranking;
-  for (const Contender& leader : campaign.model.leaders()) ranking.push_back(leader.point);
+  for (const Leader& leader : campaign.model.leaders()) ranking.push_back(leader.point);
   const PointSet leaders(ranking.begin(), ranking.end());
   for (const Entry* entry : campaign.ledger.fastest()) {
     if (!leaders.contains(entry->point)) ranking.push_back(entry->point);

@@ -1,0 +1,82 @@
+#include "src/report/comparison_report.hpp"
+
+#include <fmt/format.h>
+
+#include "src/report/figures.hpp"
+#include "src/report/table.hpp"
+#include "tuner/core/size.hpp"
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+namespace {
+
+using Basis = Side::Basis;
+
+constexpr std::array labels = {"A", "B"};
+
+std::string cost_text(const Comparison& size, std::size_t host) {
+  const Side& side = size.sides[host];
+  if (!size.sides[1 - host].winner) return "-";
+  if (side.basis == Basis::same_config) return "the same config";
+  if (side.basis == Basis::cannot_run) return "cannot run";
+  if (!side.guest_cost) return "no samples";
+  return format_ratio(*side.guest_cost) + (side.guest_cost->covers(1) ? " (tie)" : "");
+}
+
+std::vector<std::string> row_of(const Comparison& size, std::size_t host, const Config& usual) {
+  std::vector<std::string> row = {host == 0 ? format_size(size.problem.n) : "", labels[host]};
+  const std::optional<Winner>& winner = size.sides[host].winner;
+  if (!winner) {
+    row.insert(row.end(), {"not tuned", "-", "-", ""});
+    return row;
+  }
+  const Standing& best = winner->verdict.race.standings.front();
+  row.insert(row.end(),
+             {winner->stale ? "stale" : format_time(best.time_us),
+              winner->stale ? "-" : fmt::format("{:.0f}", gbps(size.problem, best.time_us.value)),
+              cost_text(size, host), brief(best.config, usual)});
+  return row;
+}
+
+std::string advice(const Op& op, const std::vector<Comparison>& sizes, std::size_t host) {
+  std::vector<std::string> open;
+  for (const Comparison& size : sizes) {
+    if (size.sides[host].basis == Basis::not_raced && size.sides[1 - host].winner)
+      open.push_back(format_size(size.problem.n));
+  }
+  if (open.empty()) return {};
+  const Workload& workload = sizes.front().problem.workload;
+  return fmt::format(
+      "To time {0}'s winners on {1}, run there with {0}'s results in the database:\n"
+      "  vectune tune{2} --dtype {3} --cache {4} --sizes {5}\n",
+      labels[1 - host], labels[host], flags_of(op), name_of(workload.dtype),
+      name_of(workload.cache), join(open, ","));
+}
+
+}  // namespace
+
+std::string comparison_text(const std::array<GpuModel, 2>& gpus, const Op& op, const Config& usual,
+                            const std::vector<Comparison>& sizes) {
+  Table table({"size>", "GPU", "time (µs)>", "GB/s>", "the other's winner costs>",
+               "winner, as it differs from the default"});
+  for (const Comparison& size : sizes) {
+    for (const std::size_t host : {0, 1}) table.add(row_of(size, host, usual));
+  }
+  return fmt::format("{}, with 99% intervals\nA: {}\nB: {}\n{}{}{}",
+                     describe(sizes.front().problem.workload), describe(gpus[0]), describe(gpus[1]),
+                     table.text(), advice(op, sizes, 0), advice(op, sizes, 1));
+}
+
+Json comparison_json(const Comparison& size) {
+  constexpr std::array bases = {"raced", "same_config", "cannot_run", "not_raced"};
+  Json json = to_json(size.problem);
+  for (const auto& [winner, basis, cost] : size.sides) {
+    json["sides"].push_back({{"winner", winner ? answer_json(*winner, size.problem.n) : Json()},
+                             {"basis", bases[static_cast<int>(basis)]},
+                             {"other_ratio", cost ? Json(cost->value) : Json()},
+                             {"other_ratio_interval", cost ? to_interval(*cost) : Json()}});
+  }
+  return json;
+}
+
+}  // namespace vectune

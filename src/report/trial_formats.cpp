@@ -1,0 +1,109 @@
+#include "src/report/trial_formats.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <ostream>
+
+#include "src/report/json.hpp"
+#include "tuner/op/op.hpp"
+#include "tuner/stats/estimate.hpp"
+
+namespace vectune {
+namespace {
+
+struct Row {
+  const GpuModel& gpu;
+  const Race& race;
+  const Trial& trial;
+  std::optional<double> time_us;
+};
+
+void for_each_row(const Store& store, DumpScope scope, const std::function<void(const Row&)>& use) {
+  std::map<std::string, GpuModel> gpus;  // By run.
+  const auto on_race = [&](const Race& race) {
+    const GpuModel& gpu = gpus.at(race.run_id);
+    if (scope == DumpScope::winners && race.kind == RaceKind::verdict) {
+      const Standing& winner = race.standings.front();
+      use({gpu, race, {winner.config, TrialStatus::ok}, winner.time_us.value});
+    }
+    for (const Trial& trial : race.trials) {
+      const std::vector<double>& samples = trial.samples_us;
+      use({gpu, race, trial, samples.empty() ? std::nullopt : std::optional(middle_mean(samples))});
+    }
+  };
+  store.visit(
+      scope, [&](const Run& run) { gpus[run.id] = run.device.model; }, on_race);
+}
+
+/// A spreadsheet would run a cell that starts like a formula, even in quotes.
+std::string cell(std::string_view text) {
+  std::string quoted = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+const char* invalidity_of(TrialStatus status) {
+  switch (status) {
+    case TrialStatus::ok:
+      return "correct";
+    case TrialStatus::compile_error:
+      return "compile";
+    case TrialStatus::wrong_output:
+      return "correctness";
+    case TrialStatus::timed_out:
+      return "timeout";
+    default:
+      return "runtime";
+  }
+}
+
+Json t4_result(const Row& row) {
+  const auto& [gpu, race, trial, time_us] = row;
+  Json runtimes_ms = Json::array();
+  for (const double sample_us : trial.samples_us) runtimes_ms.push_back(sample_us / 1000);
+  Json measurements = Json::array();
+  if (time_us)
+    measurements.push_back({{"name", "time"}, {"value", *time_us / 1000}, {"unit", "ms"}});
+  Json subject = to_json(race.problem);
+  subject["gpu"] = describe(gpu);
+  for (const auto& entry : subject.items())
+    measurements.push_back({{"name", entry.key()}, {"value", entry.value()}, {"unit", ""}});
+  return {{"timestamp", race.date},
+          {"configuration", to_json(trial.config)},
+          {"objectives", Json::array({"time"})},
+          {"times", {{"runtimes", runtimes_ms}}},
+          {"invalidity", invalidity_of(trial.status)},
+          {"correctness", trial.status == TrialStatus::ok ? 1 : 0},
+          {"measurements", measurements}};
+}
+
+}  // namespace
+
+void write_csv(const Store& store, DumpScope scope, std::ostream& out) {
+  out << "gpu,arch,sm_count,bus_bits,op,dtype,cache,n,date,run,sequence,kind,source,config,status,"
+         "detail,time_us,samples_us\r\n";
+  for_each_row(store, scope, [&](const Row& row) {
+    const auto& [gpu, race, trial, time_us] = row;
+    const Workload& workload = race.problem.workload;
+    out << fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\r\n", cell(gpu.name),
+                       gpu.arch, gpu.sm_count, gpu.bus_bits, cell(title_of(workload)),
+                       name_of(workload.dtype), name_of(workload.cache), race.problem.n,
+                       cell(race.date), cell(race.run_id), race.sequence, name_of(race.kind),
+                       cell(race.source), cell(to_string(trial.config)), name_of(trial.status),
+                       cell(trial.detail), time_us ? fmt::format("{:.4f}", *time_us) : "",
+                       fmt::join(trial.samples_us, " "));
+  });
+}
+
+void write_t4(const Store& store, DumpScope scope, std::ostream& out) {
+  out << R"({"schema_version": "1.0.0", "results": [)";
+  const char* separator = "\n";
+  for_each_row(store, scope, [&](const Row& row) {
+    out << separator << t4_result(row).dump();
+    separator = ",\n";
+  });
+  out << "\n]}\n";
+}
+
+}  // namespace vectune
