@@ -24,6 +24,12 @@ compiled_sources() {
   done
 }
 
+# The linker would silently take one type's destructor for the other's, in a build with no inlining.
+types_defined_twice() {
+  tracked 'tuner/*.hpp' 'db/*.hpp' 'src/*.hpp' templates/launch/shape.cuh 'templates/probe/*' |
+    xargs -0 grep -ohP '^(struct|class|enum class) \K\w+(?= [{:])' | sort | uniq -d
+}
+
 [[ -f $compile_database ]] || die "$compile_database is missing: run scripts/test.sh first"
 install_packages git clang-format clang-tidy shellcheck python3-venv
 git rev-parse --git-dir >/dev/null
@@ -31,6 +37,8 @@ git rev-parse --git-dir >/dev/null
 "$venv/bin/pip" install --quiet --disable-pip-version-check ruff==0.14.0 mypy==1.18.2
 
 check clang-format clang-format --dry-run -Werror < <(tracked '*.cpp' '*.hpp' '*.cu' '*.cuh')
+twice=$(types_defined_twice)
+[[ -z $twice ]] || failed+=("types that two headers define ($twice)")
 check shellcheck shellcheck --external-sources --source-path=SCRIPTDIR < <(tracked '*.sh' .ci/run)
 check "ruff check" "$venv/bin/ruff" check < <(tracked '*.py')
 check "ruff format" "$venv/bin/ruff" format --check < <(tracked '*.py')

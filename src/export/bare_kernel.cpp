@@ -21,7 +21,7 @@ unsigned shared_kib_per_sm(int arch) {
 
 std::string grid_formula(const Shape& shape, Dtype dtype) {
   if (shape.most_blocks == 1) return "1";
-  const std::string tiles =
+  std::string tiles =
       fmt::format("{}ceil(n / {})", shape.rows > 1 ? fmt::format("{} * ", shape.rows) : "",
                   shape.tile_bytes / element_bytes(dtype));
   if (shape.waves == 0) return tiles;

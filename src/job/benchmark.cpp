@@ -86,6 +86,7 @@ class Field {
                     std::vector<double>& samples_us) {
     if (shapes.empty()) return;
     std::vector<Entrant> entrants;
+    entrants.reserve(shapes.size());
     for (const Plan& plan : shapes)
       entrants.push_back(baseline(name + std::to_string(entrants.size()), plan));
     entrants_.push_back(fastest(track_, entrants));

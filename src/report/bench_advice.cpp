@@ -107,7 +107,7 @@ std::string export_command(const Benchmark& benchmark, const Runner& runner) {
 
 std::string slower_text(const Benchmark& benchmark, const Scores& scores, const Score& user) {
   const Score* winner = scores.of(Role::winner);
-  const bool winner_will_do = winner != nullptr && winner->outcome != Outcome::slower;
+  const bool winner_will_do = winner != nullptr && winner->outcome != Showing::slower;
   const std::vector<Finding>& findings = user.runner->findings;
   return line("yours",
               user.ratio.value < 1.5
@@ -162,7 +162,7 @@ std::string limit_text(const Benchmark& benchmark, const Score& best, const Diag
 std::string causes_text(const Benchmark& benchmark, const Scores& scores,
                         const Diagnosis& diagnosis) {
   const Score* user = scores.of(Role::user);
-  if (user != nullptr && user->outcome == Outcome::slower)
+  if (user != nullptr && user->outcome == Showing::slower)
     return slower_text(benchmark, scores, *user);
   // The best has findings where it is the user's kernel, or a config of it.
   return (user != nullptr ? line("yours", "no other kernel here is measurably faster") : "") +

@@ -56,7 +56,7 @@ std::string runners_table(const Analysis& analysis, const Config& usual) {
                computes ? rate_text(gflops(problem, time_us)) : "-",
                (of_peak > 1 ? "(L2) " : "") + share_text(of_peak),
                share_text(share_of_ceiling(diagnosis, score)),
-               score.outcome == Outcome::best ? "" : ratio_text(score.ratio),
+               score.outcome == Showing::best ? "" : ratio_text(score.ratio),
                outcomes[static_cast<int>(score.outcome)], config_text(runner, usual)});
     from_l2 |= of_peak > 1;
   }

@@ -16,15 +16,15 @@ const Score* first(const std::vector<Score>& scores, Predicate holds) {
   return found == scores.end() ? nullptr : &*found;
 }
 
-Outcome outcome_of(const Estimate& ratio) {
-  if (ratio.covers(1)) return Outcome::cannot_tell;
-  return ratio.value < 1 ? Outcome::faster : Outcome::slower;
+Showing outcome_of(const Estimate& ratio) {
+  if (ratio.covers(1)) return Showing::cannot_tell;
+  return ratio.value < 1 ? Showing::faster : Showing::slower;
 }
 
 }  // namespace
 
 const Score* Scores::best() const {
-  return first(all, [](const Score& score) { return score.outcome == Outcome::best; });
+  return first(all, [](const Score& score) { return score.outcome == Showing::best; });
 }
 
 const Score* Scores::of(Runner::Role role) const {

@@ -10,7 +10,7 @@
 namespace vectune {
 
 /// A runner against the best of its race.
-enum class Outcome { best, faster, slower, cannot_tell };
+enum class Showing { best, faster, slower, cannot_tell };
 
 /// What the samples say of a runner that did not fail.
 struct Score {
@@ -18,7 +18,7 @@ struct Score {
   Estimate time_us;
   Steadiness steadiness;
   Estimate ratio{1, 1, 1};  ///< Its time over the best's, from paired samples.
-  Outcome outcome = Outcome::best;
+  Showing outcome = Showing::best;
 };
 
 /// Points into its benchmark. Empty if all but the copy failed.

@@ -89,7 +89,7 @@ void append_with_callees(const Functions& functions, const Function& function,
 
 }  // namespace
 
-bool Instruction::has(std::string_view part) const {
+bool Statement::has(std::string_view part) const {
   return std::find(parts.begin(), parts.end(), part) != parts.end();
 }
 
@@ -104,8 +104,8 @@ std::map<std::string, std::string> kernel_texts(Language language, std::string_v
   return texts;
 }
 
-std::vector<Instruction> instructions_of(Language language, std::string_view text) {
-  std::vector<Instruction> all;
+std::vector<Statement> instructions_of(Language language, std::string_view text) {
+  std::vector<Statement> all;
   int stretch = 0;
   while (!text.empty()) {
     std::string_view line = take(text, "\n");
@@ -116,7 +116,7 @@ std::vector<Instruction> instructions_of(Language language, std::string_view tex
     while (!line.empty()) {
       std::string_view statement = take(line, ";");
       statement.remove_prefix(std::min(statement.find_first_not_of("{} \t"), statement.size()));
-      Instruction instruction{.stretch = stretch};
+      Statement instruction{.stretch = stretch};
       if (statement.starts_with('@')) instruction.guard = take(statement, " \t");
       statement = trim(statement);
       const std::string_view opcode = take(statement, " \t");

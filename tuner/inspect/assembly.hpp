@@ -11,7 +11,7 @@ namespace vectune {
 
 enum class Language { ptx, sass };
 
-struct Instruction {
+struct Statement {
   std::string guard;               ///< "@!P0", or empty.
   std::vector<std::string> parts;  ///< Of the opcode: "LDG", "E", "128".
   std::string operands;
@@ -24,6 +24,6 @@ struct Instruction {
 /// Each kernel's text by its symbol, followed by that of the functions that it calls.
 std::map<std::string, std::string> kernel_texts(Language language, std::string_view module);
 
-std::vector<Instruction> instructions_of(Language language, std::string_view text);
+std::vector<Statement> instructions_of(Language language, std::string_view text);
 
 }  // namespace vectune

@@ -26,7 +26,7 @@ int bytes_of_type(std::string_view word) {
   return static_cast<int>(bits / 8);
 }
 
-std::optional<Access> ptx_access(const Instruction& in) {
+std::optional<Access> ptx_access(const Statement& in) {
   if (in.name() == "cp" && in.has("global") && !in.has("prefetch")) {
     if (!in.has("bulk")) {
       const std::vector<std::string> operands = split(in.operands, ',');
@@ -58,7 +58,7 @@ std::optional<Access> ptx_access(const Instruction& in) {
   return Access{kind, lanes * bytes, join(hints, ".")};
 }
 
-std::optional<Access> sass_access(const Instruction& in) {
+std::optional<Access> sass_access(const Statement& in) {
   const std::string& name = in.name();
   if (name == "UBLKCP" && in.has("G"))
     return Access{in.parts[1] == "G" ? Kind::store : Kind::load, 0, ""};
@@ -99,7 +99,7 @@ std::optional<Access> sass_access(const Instruction& in) {
   return access;
 }
 
-void count_ptx_arithmetic(const Instruction& in, Census& census) {
+void count_ptx_arithmetic(const Statement& in, Census& census) {
   const std::string& type = in.parts.back();
   if (in.name() == "cvt") {
     if (type == "f32" && in.has("f64")) ++census.f32_to_f64;
@@ -118,7 +118,7 @@ void count_ptx_arithmetic(const Instruction& in, Census& census) {
     ++census.divisions;
 }
 
-void count_sass_arithmetic(const Instruction& in, Census& census) {
+void count_sass_arithmetic(const Statement& in, Census& census) {
   if (in.name() == "F2F" && in.has("F64"))
     ++(in.parts[1] == "F64" ? census.f32_to_f64 : census.f64_to_narrower);
   if (is_among(in.name(), {"DADD", "DMUL", "DFMA", "DSETP"})) ++census.f64_arithmetic;
@@ -139,7 +139,7 @@ void count_sass_arithmetic(const Instruction& in, Census& census) {
 /// Finds narrow accesses at neighbouring offsets from one address.
 class Neighbours {
  public:
-  void add(const Instruction& in, const Access& access) {
+  void add(const Statement& in, const Access& access) {
     if (access.bytes >= 16) wide_stretches_.insert(in.stretch);
     const std::size_t open = in.operands.rfind('[');
     if (access.bytes == 0 || access.bytes >= 16 || access.kind == Kind::atomic ||
@@ -179,7 +179,7 @@ Census take_census(Language language, std::string_view text) {
   const bool is_ptx = language == Language::ptx;
   Census census{language};
   Neighbours neighbours;
-  for (const Instruction& in : instructions_of(language, text)) {
+  for (const Statement& in : instructions_of(language, text)) {
     ++census.opcodes[in.name()];
     (is_ptx ? count_ptx_arithmetic : count_sass_arithmetic)(in, census);
     if (const auto access = is_ptx ? ptx_access(in) : sass_access(in)) {

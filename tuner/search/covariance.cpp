@@ -13,7 +13,7 @@ constexpr float weight_variance = 0.25F;
 
 }  // namespace
 
-Covariance::Covariance(Shape shape, const std::vector<Datum>& data)
+Covariance::Covariance(Hyperparameters shape, const std::vector<Datum>& data)
     : shape_(std::move(shape)),
       columns_(shape_.parameters.size()),
       factors_(shape_.parameters.size()) {

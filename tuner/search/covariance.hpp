@@ -14,8 +14,8 @@ struct Sensitivity {
   double step = 0;  ///< Zero for names, which have no order.
 };
 
-/// The hyperparameters of the Gaussian process. Variances are in units of the scores' variance.
-struct Shape {
+/// Of the Gaussian process. Variances are in units of the scores' variance.
+struct Hyperparameters {
   std::vector<Sensitivity> parameters;
   double shared = 1;  ///< The variance that similar points share.
   double own = 0;     ///< The variance of a point's quirk, of which its neighbours say nothing.
@@ -32,9 +32,9 @@ struct Datum {
 /// The covariances between any point and a fixed set of points.
 class Covariance {
  public:
-  Covariance(Shape shape, const std::vector<Datum>& data);
+  Covariance(Hyperparameters shape, const std::vector<Datum>& data);
 
-  const Shape& shape() const { return shape_; }
+  const Hyperparameters& shape() const { return shape_; }
 
   /// The part of the covariance that similarity explains, with the first `count` of the data.
   Vector similarity(const Point& point, std::size_t count) const;
@@ -52,7 +52,7 @@ class Covariance {
   const Vector& factors(std::size_t parameter, std::uint16_t index) const;
   void add_trend(Vector& row, float trend) const;
 
-  Shape shape_;
+  Hyperparameters shape_;
   std::vector<Point> columns_;  // By parameter, then datum.
   Vector trends_;
   // By parameter, then value, then datum. Filled on first use: a parameter may have many values.

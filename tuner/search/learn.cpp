@@ -10,7 +10,7 @@ namespace {
 constexpr double prior_variance = 1.5;
 constexpr double widest_factor = 50;
 
-std::vector<double*> entries(Shape& shape) {
+std::vector<double*> entries(Hyperparameters& shape) {
   std::vector<double*> all{&shape.shared, &shape.own};
   for (Sensitivity& parameter : shape.parameters) {
     all.push_back(&parameter.change);
@@ -20,13 +20,13 @@ std::vector<double*> entries(Shape& shape) {
 }
 
 /// The gradient of the log marginal likelihood, in the logarithm of each hyperparameter.
-Shape gradient(const Shape& shape, const std::vector<Datum>& data) {
+Hyperparameters gradient(const Hyperparameters& shape, const std::vector<Datum>& data) {
   const Covariance covariance(shape, data);
   const Triangle lower = cholesky(covariance.of_data(data));
   const Triangle precision = inverse(lower);
   const Vector weights = solve(lower, residuals(data));
 
-  Shape slope{std::vector<Sensitivity>(shape.parameters.size()), 0, 0};
+  Hyperparameters slope{std::vector<Sensitivity>(shape.parameters.size()), 0, 0};
   for (std::size_t i = 0; i < data.size(); ++i) {
     const double diagonal = (weights[i] * weights[i] - precision[i][i]) / 2;
     slope.shared += diagonal * shape.shared;
@@ -55,12 +55,12 @@ Shape gradient(const Shape& shape, const std::vector<Datum>& data) {
 
 }  // namespace
 
-Shape prior_shape(const std::vector<Parameter>& parameters) {
+Hyperparameters prior_shape(const std::vector<Parameter>& parameters) {
   const auto varies = [](const Parameter& parameter) { return parameter.values.size() > 1; };
   const auto count = std::max<std::ptrdiff_t>(std::ranges::count_if(parameters, varies), 1);
   // Divided, so that two random points are about as alike however many parameters there are.
   const double share = 1.5 / static_cast<double>(count);
-  Shape shape{.shared = 1, .own = 0.05};
+  Hyperparameters shape{.shared = 1, .own = 0.05};
   for (const Parameter& parameter : parameters) {
     const auto ranks = static_cast<double>(parameter.values.size()) - 1;
     shape.parameters.push_back(ranks > 1 && parameter.ordered()
@@ -72,14 +72,15 @@ Shape prior_shape(const std::vector<Parameter>& parameters) {
 
 // Rprop: each entry moves by a stride of its own, which grows while its slope keeps its sign. It
 // needs no line search, so a step costs one factorisation.
-Shape learn_shape(const Shape& prior, Shape start, const std::vector<Datum>& data, int steps) {
+Hyperparameters learn_shape(const Hyperparameters& prior, Hyperparameters start,
+                            const std::vector<Datum>& data, int steps) {
   constexpr double first_stride = 0.4;
-  Shape centre = prior;
+  Hyperparameters centre = prior;
   const std::vector<double*> centres = entries(centre);
   const std::vector<double*> values = entries(start);
   std::vector<double> strides(values.size());
   for (int step = 0; step < steps; ++step) {
-    Shape slope = gradient(start, data);
+    Hyperparameters slope = gradient(start, data);
     const std::vector<double*> slopes = entries(slope);
     for (std::size_t k = 0; k < values.size(); ++k) {
       if (*centres[k] == 0) continue;

@@ -40,8 +40,8 @@ class Model {
   void fit(const std::vector<Datum>& known, const Ledger& ledger);
 
   const Space& space_;
-  Shape prior_;
-  Shape shape_;
+  Hyperparameters prior_;
+  Hyperparameters shape_;
   bool learned_ = false;
   float usual_noise_ = 0;
   std::optional<Posterior> related_;

@@ -14,7 +14,7 @@ constexpr std::array<float, 4> boldness_by_turn{1, 2, 3, 8};
 
 }  // namespace
 
-Posterior::Posterior(const Shape& shape, std::vector<Datum> data)
+Posterior::Posterior(const Hyperparameters& shape, std::vector<Datum> data)
     : data_(std::move(data)),
       covariance_(shape, data_),
       lower_(cholesky(covariance_.of_data(data_))),

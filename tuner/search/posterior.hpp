@@ -13,7 +13,7 @@ struct Belief {
 /// A Gaussian process, given its data.
 class Posterior {
  public:
-  Posterior(const Shape& shape, std::vector<Datum> data);
+  Posterior(const Hyperparameters& shape, std::vector<Datum> data);
 
   /// The expected score of a point that is not among the data. Linear in their number.
   float mean(const Point& point, float trend) const;

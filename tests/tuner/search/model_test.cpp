@@ -38,7 +38,7 @@ TEST(Learn, TellsOrderedUnorderedAndIdleParametersApart) {
     const float score = static_cast<float>(point[0]) / 3 + static_cast<float>(point[1] % 2) - 1.7F;
     data.push_back({point, score, 0.001F});
   }
-  const Shape prior = prior_shape(space.parameters());
+  const Hyperparameters prior = prior_shape(space.parameters());
   const std::vector<Sensitivity> found = learn_shape(prior, prior, data, 30).parameters;
   const auto one_step = [&](int p) { return found[p].change + found[p].step; };
   EXPECT_LT(one_step(2), one_step(0) / 2);
