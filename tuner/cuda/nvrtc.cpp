@@ -14,20 +14,26 @@
 namespace vectune {
 namespace {
 
+/// CUDA_HOME comes first, since it is how a user chooses. A version that is too new for the driver
+/// comes last, and is loaded only so that the error can name it.
 std::vector<std::string> places_to_look(int newest_major) {
-  std::vector<std::string> folders = {""};
-  for (const char* root :
-       {static_cast<const char*>(std::getenv("CUDA_HOME")), VECTUNE_CUDA_ROOT, "/usr/local/cuda"}) {
-    if (root == nullptr) continue;
-    folders.push_back(fmt::format("{}/lib64/", root));
-    folders.push_back(fmt::format("{}/lib/", root));
-  }
   std::vector<std::string> names;
-  for (const int major : newest_major >= 13 ? std::vector{13, 12} : std::vector{12, 13}) {
-    for (const std::string& folder : folders) {
-      names.push_back(fmt::format("{}libnvrtc.so.{}", folder, major));
+  const auto add_toolkit = [&](const char* root, int major) {
+    if (root == nullptr || *root == '\0') return;
+    for (const char* folder : {"lib64", "lib"}) {
+      names.push_back(fmt::format("{}/{}/libnvrtc.so.{}", root, folder, major));
     }
+  };
+  const char* chosen = std::getenv("CUDA_HOME");
+  const bool runs_13 = newest_major >= 13;
+  if (runs_13) add_toolkit(chosen, 13);
+  add_toolkit(chosen, 12);
+  for (const int major : runs_13 ? std::vector{13, 12} : std::vector{12, 13}) {
+    names.push_back(fmt::format("libnvrtc.so.{}", major));
+    add_toolkit(VECTUNE_CUDA_ROOT, major);
+    add_toolkit("/usr/local/cuda", major);
   }
+  if (!runs_13) add_toolkit(chosen, 13);
   return names;
 }
 
