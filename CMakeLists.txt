@@ -50,6 +50,8 @@ vectune_embed(kernel template_files ${templates})
 get_filename_component(cuda_root ${cuda_headers_DIR} DIRECTORY)
 target_compile_definitions(cuda PRIVATE VECTUNE_CUDA_ROOT="${cuda_root}")
 
+include(cmake/Install.cmake)
+
 if(VECTUNE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,253 @@
+"""The installed tree: the program, the CMake function and completion.
+
+The packages and the conda environment are checked by scripts/check-install.sh.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from sandbox import GPU, N
+from toolkit import NVCC
+
+BUILD = Path(os.environ["TEST_BINARY"]).parent
+
+
+def run(*command, ok=True):
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert (done.returncode == 0) == ok, done.stdout
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    run("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved tree")
+
+
+@pytest.fixture(autouse=True)
+def installed_program(prefix, monkeypatch):
+    monkeypatch.setenv("TEST_BINARY", str(prefix / "bin/vectune"))
+    monkeypatch.setenv("PATH", f"{prefix / 'bin'}:{os.environ['PATH']}")
+
+
+def test_moved_program_tunes_queries_and_exports(box):
+    box.rule(block=128, factor=0.5)
+    box.tune(block=[128, 256])
+    assert box.query()["config"]["block"] == 128
+    assert "add_f16" in box.run("export", "--strict")
+
+
+def test_installed_jobs_find_their_sources(box, prefix):
+    jobs = list((prefix / "share/vectune/configs").rglob("*.toml"))
+    assert "saxpy.toml" in [job.name for job in jobs]
+    for job in jobs:
+        box.run("tune", job, "--dry-run")
+
+
+def test_installed_docs_link_to_docs_jobs_and_templates(prefix):
+    docs = prefix / "share/doc/vectune"
+    links = [
+        page.parent / link
+        for page in [docs / "README.md", *docs.glob("docs/*.md")]
+        for link in re.findall(
+            r"\]\(((?:docs/|\.\./configs|\.\./templates)[^)#]*)", page.read_text()
+        )
+    ]
+    assert len(links) > 10
+    assert [link for link in links if not link.exists()] == []
+
+
+def test_cuda_home_wins_over_other_toolkits(box):
+    """A library that is not NVRTC shows by its failure that it was chosen."""
+    (box.folder / "toolkit/lib").mkdir(parents=True)
+    decoy = Path(os.environ["TEST_STANDIN"], "libnvidia-ml.so.1")
+    (box.folder / "toolkit/lib/libnvrtc.so.12").symlink_to(decoy)
+    box.variables["CUDA_HOME"] = str(box.folder / "toolkit")
+    assert "NVRTC crashed as it loaded" in box.error("tune", "--sizes", N, status=1)
+
+
+class Project:
+    """A user's CMake project, whose target `app` links the header's target `tuned`."""
+
+    def __init__(self, box, generator="Ninja"):
+        self.source = box.folder / "my project"
+        self.source.mkdir()
+        self.build_folder = box.folder / "my build"
+        self.header = self.build_folder / "vectune/tuned/include/add.cuh"
+        self.generator = generator
+
+    def configure(self, arguments, *options, rest="", ok=True):
+        (self.source / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.22)\n"
+            "project(app NONE)\n"
+            "find_package(vectune REQUIRED)\n"
+            f"vectune_add_header(tuned {arguments})\n{rest}\n"
+        )
+        folders = ["-S", self.source, "-B", self.build_folder]
+        return " ".join(run("cmake", *folders, "-G", self.generator, *options, ok=ok).split())
+
+    def build(self, *options, ok=True):
+        return run("cmake", "--build", self.build_folder, *options, ok=ok)
+
+
+def test_header_is_exported_before_its_user_compiles(box):
+    box.tune()
+    project = Project(box)
+    (project.source / "app.cu").write_text(
+        '#include "add.cuh"\n'
+        "cudaError_t twice(__half* x) { return vectune::add_f16(x, x, x, 8, nullptr); }\n"
+    )
+    project.configure(
+        f"HEADER add.cuh DATABASE {box.db} GPU z1",
+        f"-DCMAKE_CUDA_COMPILER={NVCC}",
+        "-DCMAKE_CUDA_ARCHITECTURES=90-virtual",
+        # Spares CMake's own trial link, which does not find the libraries of every toolkit.
+        "-DCMAKE_CUDA_COMPILER_WORKS=ON",
+        f"-DCMAKE_CUDA_FLAGS=-L{Path(NVCC).parents[1] / 'lib'}",
+        rest="enable_language(CUDA)\nadd_library(app app.cu)\ntarget_link_libraries(app tuned)",
+    )
+    project.build("--target", "app")
+    assert b"twice" in (project.build_folder / "libapp.a").read_bytes()
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize("from_dump", [False, True])
+def test_header_follows_the_database(box, generator, from_dump):
+    if generator != "Ninja" and not shutil.which("make"):
+        pytest.skip("needs make")
+    project = Project(box, generator)
+
+    def tune(fastest):
+        box.script["rules"] = [{"block": fastest, "factor": 0.5}]
+        box.tune("--force", block=[128, 256, 512])
+        box.run("db", "dump", "--winners", "-o", project.source / "tuned.jsonl")
+
+    tune(128)
+    database = "tuned.jsonl" if from_dump else box.db
+    project.configure(f'HEADER add.cuh DATABASE {database} GPU "{GPU}"')
+    assert "Exporting" in project.build()
+    first = project.header.read_text()
+    assert first == box.run("export")
+    assert "Exporting" not in project.build()
+
+    tune(512)
+    project.build()
+    assert project.header.read_text() == box.run("export") != first
+
+
+def test_header_takes_options_as_they_are(box):
+    what = ["--expr", "s = a + b; d = a - b", "--dtype", "f32"]
+    box.tune(*what)
+    project = Project(box)
+    options = " ".join(f'"{word}"' for word in what)
+    project.configure(f"HEADER add.cuh DATABASE {box.db} GPU z1 OPTIONS {options} --name both")
+    project.build()
+    assert project.header.read_text() == box.run("export", *what, "--name", "both")
+
+
+def test_edited_kernel_fails_the_build_until_it_is_tuned_again(box, prefix):
+    project = Project(box)
+    examples = prefix / "share/vectune/configs/examples"
+    job, kernel = (project.source / name for name in ("saxpy.toml", "saxpy.cu"))
+    shutil.copy(examples / kernel.name, kernel)
+    job.write_text((examples / job.name).read_text().replace("1, 2, 4, 8", "1"))
+    box.run("tune", job, "--sizes", N)
+    project.configure(f"HEADER add.cuh DATABASE {box.db} GPU z1 JOB saxpy.toml DEPENDS saxpy.cu")
+    project.build()
+
+    kernel.write_text(kernel.read_text().replace("alpha", "factor"))
+    for _ in range(2):
+        assert "--strict" in project.build(ok=False).split("error: ")[1]
+    box.run("tune", job, "--sizes", N)
+    project.build()
+    assert "factor" in project.header.read_text()
+
+
+def test_shipped_results_do_not_stand_in_for_the_database(box):
+    box.tune()
+    project = Project(box)
+    project.configure(f"HEADER add.cuh DATABASE {box.db} GPU h100")
+    assert "h100" in project.build(ok=False).split("error: ")[1]
+    assert not project.header.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("DATABASE x.db", "give HEADER a value"),
+        ("HEADER add.cuh", "give DATABASE a value"),
+        ("HEADER add.cuh DATABASE x.db GPU", "give GPU a value"),
+        ("HEADER /add.cuh DATABASE x.db", "not a full path"),
+        ("HEADER add.cuh --dtype f32 DATABASE x.db", "unknown argument '--dtype'"),
+    ],
+)
+def test_wrong_call_of_the_function(box, arguments, message):
+    assert message in Project(box).configure(arguments, ok=False)
+
+
+def complete(prefix, line):
+    """What bash offers at the end of `line`, whose words are split at single spaces."""
+    script = """
+        source "$1"; shift
+        COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+        function=$(complete -p vectune | sed 's/.*-F //; s/ .*//')
+        "$function"; echo "${COMPREPLY[@]}"
+    """
+    file = prefix / "share/bash-completion/completions/vectune"
+    return run("bash", "-uc", script, "bash", file, *line.split(" ")).split()
+
+
+@pytest.mark.parametrize(
+    ("line", "offers"),
+    [
+        ("vectune tu", "tune"),
+        ("vectune --v", "--version"),
+        ("vectune db du", "dump"),
+        ("vectune db dump --w", "--winners"),
+        ("vectune tune job.toml --dtype f32 --dr", "--dry-run"),
+        ("vectune export --ou", "--output"),
+        ("vectune export --strict --sel", "--self-test"),
+        ("vectune tune --dtype ", "f16 bf16 f32 f64 i32"),
+        ("vectune tune --dtype f16,b", "f16,bf16"),
+        ("vectune tune --cache = w", "warm"),
+        ("vectune tune --cache =", "cold warm"),
+        ("vectune tune --op su", "sum_rows sum"),
+        ("vectune export --format g", "gpumode"),
+        ("vectune tune --budget ", ""),
+        ("vectune tune --db ", ""),
+        ("vectune tune ", ""),
+        ("vectune nonsense --", ""),
+        ("./missing/vectune ", ""),
+    ],
+)
+def test_completion(prefix, line, offers):
+    assert complete(prefix, line) == offers.split()
+
+
+def test_completion_reads_the_help_of_newer_cli11(prefix, tmp_path):
+    program = tmp_path / "vectune"
+    program.write_text("""#!/bin/sh
+[ "$1" = --help ] && exec cat <<END
+SUBCOMMANDS:
+  paint                       A command whose description
+                              wraps
+END
+cat <<END
+OPTIONS:
+  -h,     --help              Print this help message and exit
+          --colour NAME Excludes: --plain
+                              red (the default), green,
+                              blue
+          --plain             The opposite of
+                              --colour
+END
+""")
+    program.chmod(0o755)
+    assert complete(prefix, f"{program} ") == ["paint"]
+    assert complete(prefix, f"{program} paint -") == ["-h", "--help", "--colour", "--plain"]
+    assert complete(prefix, f"{program} paint --colour ") == ["red", "green", "blue"]
