@@ -27,8 +27,10 @@ vectune_headers(toml_headers toml++/toml.h)
 vectune_headers(xxhash_headers xxhash.h)
 target_compile_definitions(xxhash_headers INTERFACE XXH_INLINE_ALL)
 
-find_library(SQLITECPP_LIBRARY libSQLiteCpp.a REQUIRED)
-find_library(SQLITE_LIBRARY libsqlite3.a REQUIRED)
+# conda-forge has these only as shared libraries, which must win over the system's static ones
+# because its headers do.
+find_library(SQLITECPP_LIBRARY NAMES libSQLiteCpp.a SQLiteCpp NAMES_PER_DIR REQUIRED)
+find_library(SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 NAMES_PER_DIR REQUIRED)
 vectune_headers(sqlite SQLiteCpp/SQLiteCpp.h)
 target_link_libraries(sqlite INTERFACE
   ${SQLITECPP_LIBRARY} ${SQLITE_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
