@@ -2,6 +2,7 @@
 
 #include <elf.h>
 
+#include <cstdint>
 #include <map>
 
 #include "tuner/inspect/bytes.hpp"

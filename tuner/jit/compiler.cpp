@@ -43,10 +43,11 @@ std::string lost_child(bool has_died) {
 void require_fit(const Nvrtc& nvrtc, int arch, int cuda_version) {
   const std::string name = "NVRTC " + version_text(nvrtc.version());
   if (nvrtc.version() / 100 > cuda_version / 100) {
+    const int major = cuda_version / 100;
     throw run_failed(fmt::format(
-        "{} is too new for this driver, which runs CUDA {}. Update the driver, or name a CUDA {} "
-        "toolkit in CUDA_HOME",
-        name, version_text(cuda_version), cuda_version / 100));
+        "{} is too new for this driver, which runs CUDA {}. Update the driver{}", name,
+        version_text(cuda_version),
+        major >= 12 ? fmt::format(", or name a CUDA {} toolkit in CUDA_HOME", major) : ""));
   }
   const std::vector<int> known = nvrtc.architectures();
   if (std::count(known.begin(), known.end(), arch) == 0) {
