@@ -181,10 +181,4 @@ std::uint64_t last_size_nearer(std::uint64_t lower, std::uint64_t upper) {
   return root;
 }
 
-std::size_t nearest_size(std::span<const std::uint64_t> sizes, std::uint64_t n) {
-  std::size_t i = 0;
-  while (i + 1 < sizes.size() && n > last_size_nearer(sizes[i], sizes[i + 1])) ++i;
-  return i;
-}
-
 }  // namespace vectune

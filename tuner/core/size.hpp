@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,8 +22,5 @@ std::string format_size(std::uint64_t n);
 
 /// The largest N that is at least as near to `lower` as to `upper`, by ratio.
 std::uint64_t last_size_nearer(std::uint64_t lower, std::uint64_t upper);
-
-/// The index of the size nearest to `n` by ratio. `sizes` ascends and is not empty.
-std::size_t nearest_size(std::span<const std::uint64_t> sizes, std::uint64_t n);
 
 }  // namespace vectune

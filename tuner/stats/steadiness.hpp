@@ -24,8 +24,6 @@ struct Drift {
 struct Steadiness {
   std::optional<TwoGroups> two_groups;
   std::optional<Drift> drift;
-
-  bool is_steady() const { return !two_groups && !drift; }
 };
 
 /// The samples are in order of time, in `allocations` equal runs. Differences under 2% or of a few

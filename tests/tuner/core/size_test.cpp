@@ -87,13 +87,7 @@ TEST(Sizes, RefusesWhatCannotBeMeant) {
   EXPECT_TRUE(refused([] { parse_sizes("65,536"); }, {"one size or several"}));
 }
 
-TEST(NearestSize, GoesByRatioNotByDifference) {
-  const std::vector<std::uint64_t> sizes = {100, 10'000, 20'000};
-  EXPECT_EQ(nearest_size(sizes, 0), 0);
-  EXPECT_EQ(nearest_size(sizes, 1000), 0);
-  EXPECT_EQ(nearest_size(sizes, 1001), 1);
-  EXPECT_EQ(nearest_size(sizes, max_size), 2);
-}
+TEST(NearestSize, GoesByRatioNotByDifference) { EXPECT_EQ(last_size_nearer(100, 10'000), 1000); }
 
 TEST(NearestSize, TheBoundaryIsExactBeyondThePrecisionOfADouble) {
   EXPECT_TRUE(rc::check([] {

@@ -10,6 +10,8 @@
 namespace vectune {
 namespace {
 
+bool is_steady(const Steadiness& found) { return !found.two_groups && !found.drift; }
+
 constexpr int allocations = 6;
 
 struct Noise {
@@ -45,7 +47,7 @@ TEST(Steadiness, RarelyAlarmsOnOrdinaryNoise) {
         Noise{520, 0.0002, 60}, Noise{5.5, 0.03, 120, 1.024}}) {
     int alarms = 0;
     for (int repeat = 0; repeat < 400; ++repeat)
-      alarms += judge(rng, noise, [](double) { return 1; }).is_steady() ? 0 : 1;
+      alarms += is_steady(judge(rng, noise, [](double) { return 1; })) ? 0 : 1;
     EXPECT_LE(alarms, 4) << noise.time_us << " us, " << noise.count << " samples";
   }
 }
@@ -83,9 +85,9 @@ TEST(Steadiness, FindsDriftInEitherDirection) {
 }
 
 TEST(Steadiness, SaysNothingOfFewOrEqualSamples) {
-  EXPECT_TRUE(judge_steadiness({}, 1).is_steady());
-  EXPECT_TRUE(judge_steadiness(std::vector<double>{1, 1, 1, 9, 9, 9}, 1).is_steady());
-  EXPECT_TRUE(judge_steadiness(std::vector<double>(60, 4.1), allocations).is_steady());
+  EXPECT_TRUE(is_steady(judge_steadiness({}, 1)));
+  EXPECT_TRUE(is_steady(judge_steadiness(std::vector<double>{1, 1, 1, 9, 9, 9}, 1)));
+  EXPECT_TRUE(is_steady(judge_steadiness(std::vector<double>(60, 4.1), allocations)));
 }
 
 }  // namespace
