@@ -65,11 +65,9 @@ ImportCounts import_records(Store& store, LineReader& lines) {
     if (line.empty()) throw bad_input("the dump is cut short: copy or write it again");
     const DumpRecord record = parse_record(line);
     if (const auto* run = std::get_if<Run>(&record)) {
-      ++counts.runs;
-      counts.new_runs += store.add(*run) ? 1 : 0;
+      counts.add(store, *run);
     } else if (const auto* race = std::get_if<Race>(&record)) {
-      ++counts.races;
-      counts.new_races += store.add(*race) ? 1 : 0;
+      counts.add(store, *race);
     } else {
       const auto& end = std::get<DumpEnd>(record);
       if (end == DumpEnd{counts.runs, counts.races}) return counts;
@@ -82,12 +80,23 @@ ImportCounts import_records(Store& store, LineReader& lines) {
 
 }  // namespace
 
+void ImportCounts::add(Store& store, const Run& run) {
+  ++runs;
+  new_runs += store.add(run) ? 1 : 0;
+}
+
+void ImportCounts::add(Store& store, const Race& race) {
+  ++races;
+  new_races += store.add(race) ? 1 : 0;
+}
+
+void require_written(const std::ostream& out) {
+  if (!out) throw run_failed("the dump cannot be written: check for free space");
+}
+
 void dump(const Store& store, DumpScope scope, std::ostream& out) {
-  const auto check = [](const std::ostream& stream) {
-    if (!stream) throw run_failed("the dump cannot be written: check for free space");
-  };
   const auto write = [&](const auto& record, std::size_t& count) {
-    check(out << to_json(record) << '\n');
+    require_written(out << to_json(record) << '\n');
     ++count;
   };
   DumpEnd end;
@@ -95,7 +104,7 @@ void dump(const Store& store, DumpScope scope, std::ostream& out) {
   store.visit(
       scope, [&](const Run& run) { write(run, end.runs); },
       [&](const Race& race) { write(race, end.races); });
-  check(out << to_json(end) << '\n' << std::flush);
+  require_written(out << to_json(end) << '\n' << std::flush);
 }
 
 ImportCounts import_dump(Store& store, std::istream& in, std::string_view name) {

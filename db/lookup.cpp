@@ -83,6 +83,14 @@ std::vector<Winner> Catalog::winners(const GpuModel& gpu, const Workload& worklo
   return winners;
 }
 
+std::optional<TrialStatus> Catalog::failure_of(const Config& config, const Winner& beside) const {
+  for (const Layer& layer : layers_) {
+    const std::optional<TrialStatus> status = layer.store->last_status(beside.verdict, config);
+    if (status && status != TrialStatus::ok) return status;
+  }
+  return std::nullopt;
+}
+
 std::uint64_t last_size_served(const Winner& lower, const Winner& upper) {
   const std::uint64_t last = last_size_nearer(size_of(lower), size_of(upper));
   const bool equally_near = Wide{last} * last == Wide{size_of(lower)} * size_of(upper);

@@ -38,6 +38,9 @@ class Catalog {
   std::vector<Winner> winners(const GpuModel& gpu, const Workload& workload,
                               std::string_view source) const;
 
+  /// Why `config` has no time beside the winner, if it failed when it was last tried there.
+  std::optional<TrialStatus> failure_of(const Config& config, const Winner& beside) const;
+
  private:
   struct Layer {
     const Store* store;

@@ -39,17 +39,29 @@ Error conflict(const std::string& record, const Connection& connection) {
 
 constexpr const char* all_runs = "SELECT id FROM runs ORDER BY date, id";
 
+// Each of these gives a race's id, whether its trials belong in the dump, and its run.
 constexpr const char* all_races = R"(
-    SELECT races.id FROM races JOIN runs ON runs.id = run ORDER BY runs.date, run, sequence)";
+    SELECT races.id, TRUE, run
+    FROM races JOIN runs ON runs.id = run ORDER BY runs.date, run, sequence)";
 
-constexpr const char* latest_races = R"(
-    SELECT races.id, run
-    FROM problems
-    JOIN (SELECT 'verdict' AS name UNION SELECT 'cross') AS kinds
-    JOIN races ON races.id = (
-      SELECT id FROM races WHERE problem = problems.id AND kind = kinds.name
-      ORDER BY date DESC, run DESC, sequence DESC LIMIT 1)
-    JOIN runs ON runs.id = run
+// Which source is today's is for the reader to say, so each keeps its latest.
+constexpr const char* winning_races = R"(
+    WITH latest AS (
+      SELECT * FROM races AS this
+      WHERE kind IN ('verdict', 'cross') AND id = (
+        SELECT id FROM races WHERE problem = this.problem AND source = this.source AND kind = this.kind
+        ORDER BY date DESC, run DESC, sequence DESC LIMIT 1)),
+    failures AS (
+      SELECT later.id
+      FROM latest
+      JOIN standings ON standings.race = latest.id AND standings.position = 0
+      JOIN races AS later ON later.problem = latest.problem AND later.source = latest.source
+        AND later.kind IN ('search', 'playoff', 'cross') AND later.date >= latest.date
+      JOIN trials ON trials.race = later.id AND trials.config = standings.config
+      WHERE latest.kind = 'verdict' AND status IN ('wrong_output', 'crashed'))
+    SELECT races.id, races.id IN failures, run
+    FROM races JOIN runs ON runs.id = run
+    WHERE races.id IN (SELECT id FROM latest UNION SELECT id FROM failures)
     ORDER BY runs.date, run, sequence)";
 
 }  // namespace
@@ -213,25 +225,46 @@ bool Store::has_failed_since(const Result& verdict) const {
   return failed;
 }
 
+std::optional<TrialStatus> Store::last_status(const Result& verdict, const Config& config) const {
+  std::optional<TrialStatus> status;
+  connection_->read([&](Database& database) {
+    const auto gpu_id = find_gpu(database, verdict.run.device.model);
+    if (!gpu_id) return;
+    const auto& [workload, n] = verdict.race.problem;
+    auto& row =
+        database.prepare(R"(
+        SELECT status FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
+        WHERE gpu = ? AND op = ? AND dtype = ? AND cache = ? AND n = ? AND source = ? AND config = ?
+        ORDER BY date DESC, run DESC, sequence DESC LIMIT 1)",
+                         *gpu_id, workload.op, name_of(workload.dtype), name_of(workload.cache),
+                         static_cast<std::int64_t>(n), verdict.race.source, to_string(config));
+    while (row.executeStep()) status = parse_trial_status(row.getColumn(0).getString());
+  });
+  return status;
+}
+
 void Store::visit(DumpScope scope, const std::function<void(const Run&)>& on_run,
                   const std::function<void(const Race&)>& on_race) const {
   const bool everything = scope == DumpScope::everything;
   std::vector<Run> runs;
-  std::vector<RowId> races;
+  std::vector<std::pair<RowId, bool>> races;
   connection_->read([&](Database& database) {
     const std::string their_runs = fmt::format(
-        "SELECT id FROM runs WHERE id IN (SELECT run FROM ({})) ORDER BY date, id", latest_races);
+        "SELECT id FROM runs WHERE id IN (SELECT run FROM ({})) ORDER BY date, id", winning_races);
     auto& row = database.prepare(everything ? all_runs : their_runs);
     while (row.executeStep()) runs.push_back(run_of(database, row.getColumn(0).getString()));
-    races = ids_from(database.prepare(everything ? all_races : latest_races));
+    auto& race = database.prepare(everything ? all_races : winning_races);
+    while (race.executeStep())
+      races.emplace_back(race.getColumn(0).getInt64(), race.getColumn(1).getInt() != 0);
   });
   for (const Run& run : runs) on_run(run);
   // Rows are never removed, so the ids stay good from one transaction to the next.
-  for (const RowId id : races) {
+  for (const auto& entry : races) {
     Race race;
     connection_->read([&](Database& database) {
+      const auto [id, with_trials] = entry;
       race = read_race(database, id);
-      if (everything) race.trials = read_trials(database, id);
+      if (with_trials) race.trials = read_trials(database, id);
     });
     on_race(race);
   }

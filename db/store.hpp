@@ -30,7 +30,9 @@ struct GpuSummary {
 
 enum class DumpScope {
   everything,
-  winners,  ///< Each problem's latest verdict and cross race, without trials, and their runs.
+  /// Each problem's latest verdict and cross race on each kernel source, without trials, and the
+  /// whole races in which a winner has failed since.
+  winners,
 };
 
 /// Runs and their races in one SQLite database. It only appends.
@@ -77,6 +79,9 @@ class Store {
 
   /// Whether a later trial of the verdict's winner, on the same source, was wrong or crashed.
   bool has_failed_since(const Result& verdict) const;
+
+  /// How the latest trial of `config` ended, on the verdict's model, problem and source.
+  std::optional<TrialStatus> last_status(const Result& verdict, const Config& config) const;
 
   /// Visits the runs by date and id, then the races by their run and sequence. No lock is held
   /// during a call, so a slow visitor keeps no writer waiting.

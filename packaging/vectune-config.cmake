@@ -9,7 +9,7 @@ cmake_policy(VERSION 3.22)
 
 include("${CMAKE_CURRENT_LIST_DIR}/vectune-targets.cmake")
 
-# vectune_add_header(<target> HEADER <name> DATABASE <file> [GPU <name>] [JOB <file>]
+# vectune_add_header(<target> HEADER <name> DATABASE <file> [GPU <name>...] [JOB <file>]
 #                    [OPTIONS <flag of export>...] [DEPENDS <file>...])
 #
 # Makes an interface library. What links it can include <name>, which the build exports from the

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/cli/results.hpp"
+#include "src/cli/kernels.hpp"
 #include "src/cli/workshop.hpp"
 #include "src/job/benchmark.hpp"
 #include "src/job/guest.hpp"
@@ -63,9 +63,8 @@ Guests guests_of(const BenchFlags& flags, const std::optional<GuestRequest>& gue
 }
 
 bool has_winner(const TuningRun& tuning, const Problem& problem) {
-  return std::ranges::any_of(tuning.winners(problem.workload), [&](const Winner& winner) {
-    return winner.verdict.race.problem == problem && !winner.stale && !winner.failed;
-  });
+  const std::optional<Winner> winner = tuning.winner(problem);
+  return winner && !winner->stale && !winner->failed;
 }
 
 /// Before any time goes into tuning.
@@ -88,7 +87,8 @@ int tune_what_is_missing(Workshop& workshop, Job job, std::uint64_t seed) {
   }
   if (job.problems().empty()) return 0;
   const TuningOptions options{.seed = seed, .start = Clock::now()};
-  const std::vector<Attempt> attempts = tune_job(workshop.tuning(), job, options);
+  const std::vector<Attempt> attempts = search_job(workshop.tuning(), job, options);
+  compare_winners(workshop.tuning(), job, options, attempts);
   workshop.progress().clear();
   return report_trouble(attempts, options);
 }
@@ -120,7 +120,10 @@ int run_bench(const CommonFlags& common, const BenchFlags& flags) {
         "racing " + describe(problem),
         static_cast<double>(benchmarks.size()) / static_cast<double>(problems.size()));
     if (!has_winner(workshop.tuning(), problem)) {
-      status = status != 0 ? status : static_cast<int>(ErrorKind::no_result);
+      if (status != 0) continue;  // Tuning has said why.
+      workshop.progress().clear();
+      print_error(describe(problem) + " has no sound winner: run `vectune tune --force` on it");
+      status = static_cast<int>(ErrorKind::no_result);
       continue;
     }
     try {

@@ -1,7 +1,4 @@
-#include <CLI/CLI.hpp>
-
-#include "src/cli/commands.hpp"
-#include "tuner/core/text.hpp"
+#include "src/cli/shared_flags.hpp"
 
 namespace vectune {
 namespace {
@@ -22,88 +19,6 @@ struct Flags {
   int status = 0;
 };
 
-/// CLI11 would read an empty value as no value at all, and so hide an unset shell variable.
-CLI::Option* add_text(CLI::App& app, const std::string& name, std::optional<std::string>& target,
-                      const std::string& type, const std::string& help) {
-  const auto store = [&target, name](const std::string& text) {
-    if (text.empty()) throw bad_input(name + " is empty: give it a value, or leave it out");
-    target = text;
-  };
-  return app.add_option_function<std::string>(name, store, help)->type_name(type);
-}
-
-template <class Number>
-CLI::Option* add_number(CLI::App& app, const std::string& name, Number& target, std::int64_t least,
-                        const std::string& help) {
-  const auto store = [&target, name, least](const std::string& text) {
-    const auto number = parse_integer(text);
-    if (!number || *number < least || !std::in_range<Number>(*number)) {
-      throw bad_input(name + " takes a whole number from " + std::to_string(least) + ", not " +
-                      quote(text));
-    }
-    target = static_cast<Number>(*number);
-  };
-  return app.add_option_function<std::string>(name, store, help)->type_name("N");
-}
-
-void add_op_flags(CLI::App& app, OpRequest& request) {
-  const auto add = [&](const std::string& key, const std::string& type, const std::string& help) {
-    const auto store = [&request, key](const std::string& text) {
-      if (text.empty()) throw bad_input("--" + key + " is empty: give it a value, or leave it out");
-      request[key] = text;
-    };
-    return app.add_option_function<std::string>("--" + key, store, help)->type_name(type);
-  };
-  auto* op = add("op", "OP", "What to compute: " + join(op_names(), ", ") + ". The default is add");
-  add("expr", "TEXT", "Or an expression, such as 'c += a + b'")->excludes(op);
-  add("scalar", "NAMES", "The names in the expression that are no arrays")->join(',');
-  app.add_flag_callback(
-      "--fast-math", [&request] { request["fast_math"] = "true"; },
-      "Allow the hardware's approximations");
-  add("rows", "LIST", "sum_rows: how many, from 1 to 16");
-  add("layout", "LIST", "sum_rows: planar (the default), interleaved");
-  add("accumulate", "LIST", "sum_rows: f32 (the default), native, pairwise");
-  add("producers", "LIST", "sum_rows: none (the default), store, atomic, vector_atomic");
-  add("pieces", "LIST", "With --producers: ordered (the default), scattered");
-}
-
-/// Flags may be empty, and start with a dash.
-void add_compiler_flags(CLI::App& app, const std::string& name, std::optional<std::string>& target,
-                        const std::string& help) {
-  app.add_option_function<std::string>(
-         name, [&target](const std::string& text) { target = text; }, help)
-      ->type_name("FLAGS");
-}
-
-void add_timing_flags(CLI::App& app, DeviceFlags& device) {
-  add_number(app, "--seed", device.seed, 0,
-             "Seeds the search and the order of samples (default 0)");
-  app.add_option("--timeout", device.timeout, "How long a config may hang (default 5s)")
-      ->type_name("TIME");
-}
-
-void add_job_flags(CLI::App& app, JobFlags& job,
-                   const std::string& file_help = "A TOML job. Flags override it") {
-  add_text(app, "job", job.file, "FILE", file_help);
-  add_text(app, "--kernel", job.kernel, "NAME", "Your own kernel's name in its file");
-  add_compiler_flags(app, "--flags", job.compiler_flags, "Its compiler flags, as for nvcc");
-  add_op_flags(app, job.op);
-  add_text(app, "--dtype", job.dtype, "LIST", "f16 (the default), bf16, f32, f64, i32");
-  add_text(app, "--cache", job.cache, "LIST", "cold (the default), warm");
-}
-
-void add_database_flag(CLI::App& app, CommonFlags& common) {
-  add_text(app, "--db", common.db, "FILE",
-           "The database. Else VECTUNE_DB, else vectune/results.db in the XDG data folder");
-}
-
-void add_result_flags(CLI::App& app, CommonFlags& common) {
-  add_database_flag(app, common);
-  app.add_flag("--no-shipped", common.no_shipped, "Leave out the results that come with vectune");
-  add_text(app, "--templates", common.templates, "DIR",
-           "Kernel templates to use in place of the built-in ones");
-}
-
 /// A command that reports. `run` is called once the whole line is parsed.
 template <class Run>
 CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& help,
@@ -123,8 +38,11 @@ void add_tune(CLI::App& root, Flags& flags) {
   add_text(app, "--sizes", tune.job.sizes, "LIST", "Such as 1e6,4Mi or 2^10..2^28 (the default)");
   add_text(app, "--budget", tune.job.budget, "TIME",
            "Take about this long, such as 60s. A config that hangs may add its --timeout");
-  app.add_flag("--exhaustive", tune.exhaustive, "Try every config of the space");
-  app.add_flag("--force", tune.force, "Tune again what is already tuned");
+  auto* exhaustive = app.add_flag("--exhaustive", tune.exhaustive, "Try every config of the space");
+  auto* force = app.add_flag("--force", tune.force, "Tune again what is already tuned");
+  app.add_flag("--no-search", tune.no_search,
+               "Only time the winners of other sizes and other GPUs against yours")
+      ->excludes(exhaustive, force);
   app.add_flag("--dry-run", tune.dry_run, "Check the job and list its problems. Needs no GPU");
   const auto choose_device = [&tune](const std::string& text) {
     tune.every_device = lowercase(text) == "all";
@@ -175,8 +93,9 @@ void add_inspect(CLI::App& root, Flags& flags) {
            "Else the winner's GPU, the flags' target, the local GPU or sm_90");
   add_compiler_flags(app, "--against", inspect.against,
                      "Say how the code differs under these compiler flags");
-  add_number(app, "--block", inspect.block, 1,
-             "Threads a block, for the occupancy of a file's kernels (default 256)");
+  add_number(
+      app, "--block", inspect.block, 1,
+      "Threads a block, for the occupancy of a file's kernels. Else their launch bounds, or 256");
   app.add_flag("--ptx", inspect.ptx, "Print the PTX");
   app.add_flag("--sass", inspect.sass, "Print the machine code. Needs nvdisasm");
   add_result_flags(app, flags.common);
@@ -190,7 +109,7 @@ void add_query(CLI::App& root, Flags& flags) {
   add_job_flags(app, query.job);
   add_text(app, "--gpu", query.gpu, "NAME",
            "Words of a GPU's name. Else the local GPU, or with none, all");
-  add_number(app, "--top", query.top, 1, "List this many finalists");
+  add_number(app, "--top", query.top, 1, "List this many finalists")->type_name("K");
   add_result_flags(app, flags.common);
 }
 
@@ -227,6 +146,7 @@ void add_export(CLI::App& root, Flags& flags) {
       add_text(app, "--config", exported.config, "K=V,...", "This config, not a tuned one");
   auto* rank = add_number(app, "--rank", exported.rank, 1,
                           "This finalist of one size, as query --top counts them")
+                   ->type_name("K")
                    ->excludes(config);
   add_text(app, "--tolerance", exported.tolerance, "P%",
            "The fewest configs within this cost, such as 1%")
@@ -241,7 +161,7 @@ void add_export(CLI::App& root, Flags& flags) {
   auto* self_test = app.add_flag("--self-test", exported.self_test,
                                  "Add a main that checks and times the export");
   add_text(app, "--sizes", exported.job.sizes, "LIST",
-           "The self-test's. Else the job's, -n, or 2^20")
+           "The self-test's. Else -n, the job's, or 2^20")
       ->needs(self_test);
   app.add_flag("--strict", exported.strict, "Refuse stale, shipped and since failed results");
   add_text(app, "-o,--output", exported.output, "FILE", "Write here, not to standard output");

@@ -28,6 +28,7 @@ struct TuneFlags {
   DeviceFlags device;
   bool exhaustive = false;
   bool force = false;
+  bool no_search = false;
   bool dry_run = false;
   bool every_device = false;
   std::optional<std::string> shard;

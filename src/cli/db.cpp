@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <iostream>
@@ -7,6 +8,7 @@
 #include "db/merge.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
+#include "src/cli/kernels.hpp"
 #include "src/cli/places.hpp"
 #include "src/cli/results.hpp"
 #include "src/report/json.hpp"
@@ -60,13 +62,6 @@ void print_counts(const CommonFlags& common, const ImportCounts& counts) {
                                   counts.runs, counts.races, counts.new_runs, counts.new_races));
 }
 
-auto writer_of(const std::string& format) {
-  if (format == "jsonl") return dump;
-  if (format == "csv") return write_csv;
-  if (format == "t4") return write_t4;
-  throw unknown_word("format", format, {"jsonl", "csv", "t4"});
-}
-
 }  // namespace
 
 int run_db_list(const CommonFlags& common) {
@@ -96,12 +91,18 @@ int run_db_list(const CommonFlags& common) {
 }
 
 int run_db_dump(const CommonFlags& common, const DumpFlags& flags) {
-  const auto writer = writer_of(flags.format);
+  const std::vector<std::string> formats = {"jsonl", "csv", "t4"};
+  if (std::ranges::count(formats, flags.format) == 0)
+    throw unknown_word("format", flags.format, formats);
   const std::filesystem::path path = database_path(common);
   const std::optional<Store> store = Store::open_for_reading(path);
   if (!store) throw Error(ErrorKind::no_result, "there is no database at " + path.string());
   const auto write = [&](std::ostream& out) {
-    writer(*store, flags.winners ? DumpScope::winners : DumpScope::everything, out);
+    if (flags.format == "jsonl")
+      return dump(*store, flags.winners ? DumpScope::winners : DumpScope::everything, out);
+    const Kernels kernels = load_kernels(common);
+    const TrialRows rows = flags.winners ? sound_winners(kernels, *store) : every_trial(*store);
+    (flags.format == "csv" ? write_csv : write_t4)(rows, out);
   };
   if (flags.output) {
     require_not_database(*flags.output, common);

@@ -3,6 +3,7 @@
 #include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/export_choice.hpp"
+#include "src/cli/kernels.hpp"
 #include "src/cli/places.hpp"
 #include "src/cli/results.hpp"
 #include "src/export/bare_kernel.hpp"

@@ -7,7 +7,6 @@
 #include "src/cli/console.hpp"
 #include "src/cli/results.hpp"
 #include "src/export/model_choice.hpp"
-#include "src/job/hints.hpp"
 #include "src/report/figures.hpp"
 #include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
@@ -50,7 +49,7 @@ Choice finalist_for(const Kernels& kernels, const Winner& winner, const BoardGpu
   const Race& verdict = winner.verdict.race;
   for (std::size_t rank = 1; rank <= verdict.standings.size(); ++rank) {
     const Choice choice = finalist_at(winner, rank);
-    const auto config = revived(kernels, choice.standing->config, {verdict.problem, target.arch});
+    const auto config = kernels.revived(choice.standing->config, {verdict.problem, target.arch});
     if (!config || board_objection(kernels, verdict.problem.workload, *config, target)) continue;
     if (rank > 1) {
       warn(fmt::format(

@@ -7,6 +7,7 @@
 
 #include "src/cli/console.hpp"
 #include "src/cli/export_choice.hpp"
+#include "src/cli/kernels.hpp"
 #include "src/cli/local_gpu.hpp"
 #include "src/cli/results.hpp"
 #include "src/export/bare_kernel.hpp"

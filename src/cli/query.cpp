@@ -1,5 +1,6 @@
 #include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
+#include "src/cli/kernels.hpp"
 #include "src/cli/results.hpp"
 #include "src/report/json.hpp"
 #include "src/report/ways_table.hpp"

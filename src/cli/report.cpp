@@ -1,5 +1,6 @@
 #include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
+#include "src/cli/kernels.hpp"
 #include "src/cli/places.hpp"
 #include "src/cli/results.hpp"
 #include "src/report/page_data.hpp"
@@ -12,8 +13,7 @@ int run_report(const CommonFlags& common, const std::optional<std::string>& outp
   if (output) require_not_database(*output, common);
   const Kernels kernels = load_kernels(common);
   const Results results(common);
-  if (results.catalog().gpus().empty())
-    throw Error(ErrorKind::no_result, "there are no results yet: run `vectune tune` on a GPU");
+  results.require_any();
 
   const Json data =
       page_data(kernels, results.catalog(), results.own() ? &*results.own() : nullptr);

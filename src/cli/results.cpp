@@ -10,13 +10,8 @@
 #include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
 #include "tuner/op/work.hpp"
-#include "tuner/source/declarations.hpp"
 
 namespace vectune {
-
-Kernels load_kernels(const CommonFlags& common) {
-  return Kernels(common.templates ? Templates(*common.templates) : Templates());
-}
 
 Results::Results(const CommonFlags& common)
     : own_(Store::open_for_reading(database_path(common))),
@@ -25,13 +20,17 @@ Results::Results(const CommonFlags& common)
   if (!own_ && common.db) warn("there is no database at " + *common.db);
 }
 
+void Results::require_any() const {
+  if (catalog_.gpus().empty())
+    throw Error(ErrorKind::no_result, "there are no results yet: run `vectune tune` on a GPU");
+}
+
 std::vector<GpuModel> Results::choose_gpus(const std::optional<std::string>& pattern) const {
   if (!pattern) {
     if (const std::optional<GpuModel> local = local_gpu()) return {*local};
   }
+  require_any();
   const std::vector<GpuModel> known = catalog_.gpus();
-  if (known.empty())
-    throw Error(ErrorKind::no_result, "there are no results yet: run `vectune tune` on a GPU");
   std::vector<GpuModel> chosen = known;
   if (pattern) std::erase_if(chosen, [&](const GpuModel& gpu) { return !matches(gpu, *pattern); });
   if (chosen.empty()) {
@@ -93,13 +92,6 @@ std::string list_gpus(const std::vector<GpuModel>& gpus) {
   std::string text;
   for (const GpuModel& gpu : gpus) text += "\n  " + describe(gpu);
   return text;
-}
-
-void warn_of_unset_data(const Op& op) {
-  if (!op.own || !has_unset_constant(op.own->source)) return;
-  warn(one_line(op.own->file) +
-       " has __constant__ data with no initializer. Its host code does not run here or in an "
-       "export, so that data is zeros. Pass it as an argument, or initialize it");
 }
 
 void warn_of_doubts(const Winner& winner, std::uint64_t n) {

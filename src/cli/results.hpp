@@ -6,8 +6,6 @@
 
 namespace vectune {
 
-Kernels load_kernels(const CommonFlags& common);
-
 /// The stored results that a reading command sees.
 class Results {
  public:
@@ -17,6 +15,9 @@ class Results {
 
   const Catalog& catalog() const { return catalog_; }
   const std::optional<Store>& own() const { return own_; }
+
+  /// Throws `no_result` if there is none at all.
+  void require_any() const;
 
   /// The models that `--gpu` matches. Without it the local GPU, or with none, every model. Throws
   /// `no_result` rather than return none.
@@ -39,9 +40,6 @@ class Results {
 
 /// "  NAME (sm_90, ...)", a line for each.
 std::string list_gpus(const std::vector<GpuModel>& gpus);
-
-/// Warns if a user's kernel has constant data that only its host code would set.
-void warn_of_unset_data(const Op& op);
 
 /// Warns if the answer for `n` is stale, from a far size, or was measured on a disturbed GPU.
 void warn_of_doubts(const Winner& winner, std::uint64_t n);

@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
 #include "src/cli/fleet.hpp"
-#include "src/cli/results.hpp"
+#include "src/cli/kernels.hpp"
 #include "src/cli/workshop.hpp"
 #include "src/report/json.hpp"
-#include "src/report/tuning_report.hpp"
 
 namespace vectune {
 namespace {
@@ -32,22 +31,14 @@ void print_problems(const CommonFlags& common, const Job& job) {
   print(common.json ? json_document({{"problems", list}}) : text);
 }
 
-int tune_on(const CommonFlags& common, const Kernels& kernels, const Job& job,
-            const DeviceFlags& device, const TuningOptions& options) {
-  Workshop workshop(common, kernels, job, device);
-  TuningRun& tuning = workshop.tuning();
-  const std::vector<Attempt> attempts = tune_job(tuning, job, options);
-  workshop.progress().clear();
-
-  print(common.json ? tuning_json(tuning, job, attempts, Clock::now() - options.start)
-                    : tuning_text(tuning, job, attempts));
-  return report_trouble(attempts, options);
-}
-
 }  // namespace
 
 int run_tune(const CommonFlags& common, const TuneFlags& flags) {
-  const TuningOptions options{flags.exhaustive, flags.force, flags.device.seed, Clock::now()};
+  const TuningOptions options{.exhaustive = flags.exhaustive,
+                              .force = flags.force,
+                              .no_search = flags.no_search,
+                              .seed = flags.device.seed,
+                              .start = Clock::now()};
   const Kernels kernels = load_kernels(common);
   const Job whole = make_job(flags.job, kernels);
   parse_duration(flags.device.timeout);
@@ -60,13 +51,10 @@ int run_tune(const CommonFlags& common, const TuneFlags& flags) {
     print_problems(common, job);
     return 0;
   }
-  if (!flags.every_device || job.problems().empty())
-    return tune_on(common, kernels, job, flags.device, options);
-  return tune_every_gpu(common, job, [&](const Job& share, int index) {
-    DeviceFlags device = flags.device;
-    device.index = index;
-    return tune_on(common, kernels, share, device, options);
-  });
+  if (flags.every_device && !job.problems().empty())
+    return tune_every_gpu(common, kernels, job, flags.device, options);
+  Workshop workshop(common, kernels, job, flags.device);
+  return workshop.conclude(job, options, search_job(workshop.tuning(), job, options), common.json);
 }
 
 }  // namespace vectune

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/cli/places.hpp"
+#include "src/report/tuning_report.hpp"
 #include "tuner/core/text.hpp"
 #include "tuner/process/interrupt.hpp"
 
@@ -42,6 +43,15 @@ Workshop::Workshop(const CommonFlags& common, const Kernels& kernels, const Job&
                            [this](const std::string& text) { progress_.warn_once(text); }});
 }
 
+int Workshop::conclude(const Job& job, const TuningOptions& options,
+                       const std::vector<Attempt>& attempts, bool json) {
+  compare_winners(*tuning_, job, options, attempts);
+  progress_.clear();
+  print(json ? tuning_json(*tuning_, job, attempts, Clock::now() - options.start)
+             : tuning_text(*tuning_, job, attempts));
+  return report_trouble(attempts, options);
+}
+
 int report_trouble(const std::vector<Attempt>& attempts, const TuningOptions& options) {
   using End = Attempt::End;
   const std::string go_on =
@@ -51,6 +61,8 @@ int report_trouble(const std::vector<Attempt>& attempts, const TuningOptions& op
     if (attempt.end == End::no_room) print_error(subject + ": " + attempt.detail);
     if (attempt.end == End::all_failed)
       print_error(subject + ": every config failed: " + failures_text(attempt));
+    if (attempt.end == End::not_searched)
+      print_error(subject + " has no current winner of yours on this GPU: leave out --no-search");
     if (attempt.end != End::tuned) continue;
     if (!attempt.failures.empty())
       warn(subject + ": some configs failed: " + failures_text(attempt));
@@ -61,7 +73,7 @@ int report_trouble(const std::vector<Attempt>& attempts, const TuningOptions& op
     return std::count_if(attempts.begin(), attempts.end(),
                          [&](const Attempt& attempt) { return attempt.end == end; });
   };
-  if (const auto kept = count(End::already_tuned)) {
+  if (const auto kept = count(End::already_tuned); kept > 0 && !options.no_search) {
     warn(fmt::format("{} of {} problems were already tuned. --force tunes them again", kept,
                      attempts.size()));
   }
@@ -78,6 +90,7 @@ int report_trouble(const std::vector<Attempt>& attempts, const TuningOptions& op
   }
   if (count(End::all_failed) > 0 || (unreached > 0 && unreached == std::ssize(attempts)))
     return static_cast<int>(ErrorKind::failed);
+  if (count(End::not_searched) > 0) return static_cast<int>(ErrorKind::no_result);
   return count(End::no_room) > 0 ? static_cast<int>(ErrorKind::bad_input) : 0;
 }
 

@@ -16,6 +16,10 @@ class Workshop {
   TuningRun& tuning() { return *tuning_; }
   Progress& progress() { return progress_; }
 
+  /// Compares the attempts' winners, prints them as `tune` does, and returns the exit status.
+  int conclude(const Job& job, const TuningOptions& options, const std::vector<Attempt>& attempts,
+               bool json);
+
  private:
   Progress progress_;
   Track track_;

@@ -15,18 +15,9 @@
 namespace vectune {
 namespace {
 
-struct CudaType {
-  const char* name;
-  const char* header;
-};
-
-CudaType cuda_type(Dtype dtype) {
-  constexpr std::array<CudaType, 5> types = {{{"__half", "cuda_fp16.h"},
-                                              {"__nv_bfloat16", "cuda_bf16.h"},
-                                              {"float", "cuda_runtime.h"},
-                                              {"double", "cuda_runtime.h"},
-                                              {"int", "cuda_runtime.h"}}};
-  return types[static_cast<int>(dtype)];
+const char* header_of(Dtype dtype) {
+  if (dtype == Dtype::f16) return "cuda_fp16.h";
+  return dtype == Dtype::bf16 ? "cuda_bf16.h" : "cuda_runtime.h";
 }
 
 /// A parameter list from after its opening bracket, as indented lines.
@@ -42,7 +33,7 @@ std::vector<std::string> wrapped(const std::vector<std::string>& parameters) {
 
 std::vector<std::string> parameter_lines(const Function& function) {
   std::vector<std::string> parameters =
-      declared_parameters(function.op(), function.dtype(), cuda_type(function.dtype()).name);
+      declared_parameters(function.op(), function.dtype(), cuda_type(function.dtype()));
   if (function.op().kind == Op::Kind::sum_rows) parameters.insert(parameters.begin() + 1, "int k");
   parameters.emplace_back("cudaStream_t stream = nullptr");
   return wrapped(parameters);
@@ -128,7 +119,7 @@ std::string cuda_header(const Templates& templates, const std::vector<Function>&
   std::set<std::string> includes = {"cuda_runtime.h"};
   std::string declarations;
   for (const Function& function : functions) {
-    includes.insert(cuda_type(function.dtype()).header);
+    includes.insert(header_of(function.dtype()));
     declarations += public_function(function, "");
   }
   const std::string code = dispatch_code(templates, functions, Queue::given_stream);

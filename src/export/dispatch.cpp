@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "src/job/hints.hpp"
 #include "src/report/figures.hpp"
 #include "src/report/table.hpp"
 #include "tuner/core/size.hpp"
@@ -69,10 +68,11 @@ Dispatch dispatch_by_size(const Kernels& kernels, const Op& op,
   Dispatch dispatch{op, workload, {}, provenance_of(kernels, choices)};
   for (std::size_t i = 0; i < choices.size(); ++i) {
     const auto& [run, race] = choices[i].winner->verdict;
-    // The size does not matter: an export has another kernel for rows that a config cannot take.
-    const auto config = revived(kernels, choices[i].standing->config,
-                                {{workload, max_size}, run.device.model.arch});
-    if (!config || (op.own && !admits(*op.own, *config, {race.problem, run.device.model.arch}))) {
+    // A built-in op has another kernel for rows that a config cannot take, so any size will do.
+    const Problem problem = op.own ? race.problem : Problem{workload, max_size};
+    const auto config =
+        kernels.revived(choices[i].standing->config, {problem, run.device.model.arch});
+    if (!config) {
       throw Error(ErrorKind::no_result,
                   fmt::format("today's kernels cannot build the stored config of {}: tune it again",
                               describe(race.problem)));

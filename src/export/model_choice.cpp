@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 
 #include "tuner/core/text.hpp"
@@ -33,8 +34,12 @@ Dispatch dispatch_by_model(const Kernels& kernels, const std::vector<GpuModel>& 
     all.provenance.emplace_back();
   }
   if (first.op.own) {
-    all.ranges.insert(all.ranges.end(), first.ranges.begin(), first.ranges.end());
-    all.provenance.emplace_back("Any other GPU runs the configs of the first.");
+    // The job may rule a newer architecture's configs out on an older one.
+    const auto oldest = std::ranges::min_element(models, {}, &GpuModel::arch);
+    const std::vector<Dispatch::Range>& ranges = each[oldest - models.begin()].ranges;
+    all.ranges.insert(all.ranges.end(), ranges.begin(), ranges.end());
+    all.provenance.push_back(
+        fmt::format("Any other GPU runs the configs of the first sm_{}.", oldest->arch));
   } else {
     all.ranges.push_back({kernels.rules(first.workload).default_config()});
     all.provenance.emplace_back("Any other GPU runs the default config.");

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "src/job/guest.hpp"
-#include "src/job/hints.hpp"
 #include "tuner/kernel/baselines.hpp"
 #include "tuner/kernel/own_plan.hpp"
+#include "tuner/measure/checker.hpp"
 #include "tuner/measure/method.hpp"
 #include "tuner/stats/estimate.hpp"
 
@@ -44,25 +44,13 @@ Entrant guest_entrant(Track& track, const Op& guest, const Problem& problem) {
     for (const Config& config : group) {
       plainest = {config, samples_to_choose, own_plan(guest, guest.own->launch, config, problem)};
       const Trial trial = track.race({plainest}).front();
-      if (!miscomputes && trial.detail.starts_with("wrong result at element 0 "))
-        miscomputes = plainest;
+      if (!miscomputes && is_wrong_from_the_start(trial.detail)) miscomputes = plainest;
       if (is_ok(trial)) correct.push_back(plainest);
       if (!is_ok(trial) && !correct.empty()) break;
     }
     if (!correct.empty()) return fastest(track, correct);
   }
   return miscomputes.value_or(plainest);
-}
-
-Config stored_winner(const TuningRun& tuning, const Problem& problem) {
-  for (const Winner& winner : tuning.winners(problem.workload)) {
-    const Race& verdict = winner.verdict.race;
-    if (verdict.problem != problem) continue;
-    if (auto config =
-            revived(tuning.kernels(), verdict.standings.front().config, tuning.target(problem)))
-      return *config;
-  }
-  throw Error(ErrorKind::no_result, "there is no winner for " + describe(problem));
 }
 
 /// Who races, and where each one's samples go.
@@ -146,7 +134,9 @@ Benchmark run_benchmark(TuningRun& tuning, const Problem& problem, const Guests&
   track.set_problem(problem, guests.kernel.has_value());
   Benchmark benchmark{problem, tuning.device()};
   Field field(track, benchmark);
-  field.add_runner(Role::winner, {stored_winner(tuning, problem)});
+  const std::optional<Config> winner = tuning.winning_config(problem);
+  if (!winner) throw Error(ErrorKind::no_result, "there is no winner for " + describe(problem));
+  field.add_runner(Role::winner, {*winner});
   field.add_runner(Role::default_config, {tuning.rules(problem).default_config()});
   for (const Config& config : guests.configs) field.add_runner(Role::given, {config});
   if (guests.kernel) field.add_runner(Role::user, guest_entrant(track, *guests.kernel, problem));

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "src/job/hints.hpp"
-
 namespace vectune {
 namespace {
 
-void price_guest(const Kernels& kernels, Side& host, const Side& guest) {
+void price_guest(const Kernels& kernels, const Catalog& catalog, Side& host, const Side& guest) {
   if (!host.winner || !guest.winner || host.winner->stale) return;
   const auto& [run, verdict] = host.winner->verdict;
   const Config& config = guest.winner->verdict.race.standings.front().config;
@@ -24,11 +22,18 @@ void price_guest(const Kernels& kernels, Side& host, const Side& guest) {
     host.guest_cost = found->ratio;
     return;
   }
-  if (!revived(kernels, config, {verdict.problem, run.device.model.arch}))
+  host.guest_failure = catalog.failure_of(config, *host.winner);
+  if (host.guest_failure) host.basis = Side::Basis::failed;
+  if (!kernels.revived(config, {verdict.problem, run.device.model.arch}))
     host.basis = Side::Basis::cannot_run;
 }
 
 }  // namespace
+
+std::string name_of(Side::Basis basis) {
+  constexpr std::array names = {"raced", "same_config", "cannot_run", "not_raced", "failed"};
+  return names.at(static_cast<std::size_t>(basis));
+}
 
 std::vector<Comparison> compare_gpus(const Kernels& kernels, const Catalog& catalog,
                                      const std::array<GpuModel, 2>& gpus,
@@ -43,8 +48,8 @@ std::vector<Comparison> compare_gpus(const Kernels& kernels, const Catalog& cata
   }
   std::vector<Comparison> all;
   for (auto& [n, comparison] : by_size) {
-    price_guest(kernels, comparison.sides[0], comparison.sides[1]);
-    price_guest(kernels, comparison.sides[1], comparison.sides[0]);
+    price_guest(kernels, catalog, comparison.sides[0], comparison.sides[1]);
+    price_guest(kernels, catalog, comparison.sides[1], comparison.sides[0]);
     all.push_back(std::move(comparison));
   }
   return all;

@@ -9,13 +9,16 @@ namespace vectune {
 /// One GPU's part in a comparison at one size.
 struct Side {
   /// Why `guest_cost` is what it is.
-  enum class Basis { raced, same_config, cannot_run, not_raced };
+  enum class Basis { raced, same_config, cannot_run, not_raced, failed };
 
   std::optional<Winner> winner;  ///< Nothing if this GPU is not tuned at the size.
   Basis basis = Basis::not_raced;
   /// The time of the other GPU's winner on this GPU, over that of its own, from paired samples.
   std::optional<Estimate> guest_cost;
+  std::optional<TrialStatus> guest_failure;
 };
+
+std::string name_of(Side::Basis basis);
 
 struct Comparison {
   Problem problem;

@@ -33,17 +33,6 @@ bool is_alike(const Workload& stored, const Workload& wanted) {
 
 }  // namespace
 
-std::optional<Config> revived(const Kernels& kernels, const Config& stored, const Target& target) {
-  try {
-    const SpaceRules& rules = kernels.rules(target.problem.workload);
-    Config config = rules.complete(stored);
-    if (!rules.objection(config, target)) return config;
-  } catch (const Error&) {
-    // It names a parameter or a value that today's templates lack.
-  }
-  return std::nullopt;
-}
-
 const std::vector<Winner>& Hints::winners_of(const GpuModel& model, const Workload& workload) {
   for (const Reading& reading : readings_) {
     if (reading.model == model && reading.workload == workload) return reading.winners;
@@ -83,7 +72,7 @@ std::vector<Config> Hints::gather(const Problem& problem) {
   std::vector<Config> hints = {kernels_.rules(problem.workload).default_config()};
   for (const auto& [distance, stored] : found) {
     if (hints.size() == most_hints) break;
-    if (const auto config = revived(kernels_, stored, {problem, gpu_.arch}))
+    if (const auto config = kernels_.revived(stored, {problem, gpu_.arch}))
       add_once(hints, *config);
   }
   return hints;

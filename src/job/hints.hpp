@@ -4,9 +4,6 @@
 
 namespace vectune {
 
-/// A stored config as today's space spells it, or nothing if it can no longer run on the target.
-std::optional<Config> revived(const Kernels& kernels, const Config& stored, const Target& target);
-
 /// Finds configs worth trying first on one GPU. They are only ever candidates.
 class Hints {
  public:

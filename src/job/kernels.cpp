@@ -1,5 +1,7 @@
 #include "src/job/kernels.hpp"
 
+#include "tuner/core/error.hpp"
+
 namespace vectune {
 namespace {
 
@@ -28,12 +30,23 @@ std::vector<Winner> Kernels::winners(const Catalog& catalog, const GpuModel& gpu
   for (Winner& winner : found) {
     add_missing_settings(winner.verdict.race, rules(workload).default_config());
     const auto& [run, race] = winner.verdict;
-    const auto& own = op_of(workload).own;
-    winner.stale |=
-        own && !admits(*own, race.standings.front().config, {race.problem, run.device.model.arch});
+    winner.stale |= op_of(workload).own &&
+                    !revived(race.standings.front().config, {race.problem, run.device.model.arch});
     if (winner.cross) add_missing_settings(*winner.cross, rules(workload).default_config());
   }
   return found;
+}
+
+std::optional<Config> Kernels::revived(const Config& stored, const Target& target) const {
+  const Op& op = op_of(target.problem.workload);
+  try {
+    Config config = rules(op).complete(stored);
+    if (!rules(op).objection(config, target) && (!op.own || admits(*op.own, config, target)))
+      return config;
+  } catch (const Error&) {
+    // It names a parameter or a value that today's templates lack.
+  }
+  return std::nullopt;
 }
 
 }  // namespace vectune

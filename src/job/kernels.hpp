@@ -19,6 +19,9 @@ class Kernels {
   std::vector<Winner> winners(const Catalog& catalog, const GpuModel& gpu,
                               const Workload& workload) const;
 
+  /// A stored config as today's space spells it, or nothing if it may not run on the target.
+  std::optional<Config> revived(const Config& stored, const Target& target) const;
+
   const Templates templates;
 
  private:

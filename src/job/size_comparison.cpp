@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "src/job/effort.hpp"
-#include "src/job/hints.hpp"
 #include "tuner/tune/cross.hpp"
 #include "tuner/tune/finals.hpp"
 #include "tuner/tune/heat.hpp"
@@ -28,8 +27,7 @@ std::vector<Config> leading_configs(const TuningRun& tuning, const std::vector<W
   for (const Winner& winner : winners) {
     const std::vector<Standing>& standings = winner.verdict.race.standings;
     for (std::size_t place = 0; place < std::min(per_size, standings.size()); ++place) {
-      const auto config =
-          revived(tuning.kernels(), standings[place].config, tuning.target(problem));
+      const auto config = tuning.kernels().revived(standings[place].config, tuning.target(problem));
       if (config) add_once(configs, *config);
     }
   }
@@ -49,14 +47,35 @@ bool is_compared(const TuningRun& tuning, const Winner& winner, std::vector<Conf
   return configs.empty();
 }
 
+std::vector<Winner> foreign_winners(const TuningRun& tuning, const Workload& workload) {
+  std::vector<Winner> winners;
+  for (const GpuModel& model : tuning.catalog().gpus()) {
+    if (model == tuning.device().model) continue;
+    for (Winner& winner : tuning.kernels().winners(tuning.catalog(), model, workload))
+      winners.push_back(std::move(winner));
+  }
+  return winners;
+}
+
+std::vector<Config> winners_at(const TuningRun& tuning, std::vector<Winner> winners,
+                               const Problem& problem) {
+  std::erase_if(winners, [&](const Winner& each) { return each.verdict.race.problem != problem; });
+  return leading_configs(tuning, winners, problem, 1);
+}
+
 std::vector<Fixture> open_fixtures(const TuningRun& tuning, const std::vector<Problem>& problems) {
   std::vector<Fixture> fixtures;
+  std::optional<Workload> workload;
+  std::vector<Winner> winners;
+  std::vector<Winner> abroad;
   for (const Problem& problem : problems) {
-    std::vector<Winner> winners = tuning.winners(problem.workload);
-    std::erase_if(winners, [](const Winner& winner) {
-      return winner.origin != Origin::local || winner.stale;
-    });
-    const std::vector<Config> foreign = foreign_winners(tuning, problem);
+    if (workload != problem.workload) {
+      workload = problem.workload;
+      winners = tuning.winners(problem.workload);
+      std::erase_if(winners, std::not_fn(is_comparable));
+      abroad = foreign_winners(tuning, problem.workload);
+    }
+    const std::vector<Config> foreign = winners_at(tuning, abroad, problem);
     if (winners.empty() || (winners.size() == 1 && foreign.empty())) continue;
     const Winner& own = winners[nearest_winner(winners, problem.n)];
     std::vector<Config> needed = leading_configs(tuning, winners, problem, 1);
@@ -98,17 +117,10 @@ void play(const Course& course, const Fixture& fixture, const Space& space,
 
 }  // namespace
 
-std::vector<Config> foreign_winners(const TuningRun& tuning, const Problem& problem) {
-  std::vector<Winner> winners;
-  for (const GpuModel& model : tuning.catalog().gpus()) {
-    if (model == tuning.device().model) continue;
-    for (Winner& winner : tuning.kernels().winners(tuning.catalog(), model, problem.workload)) {
-      if (winner.verdict.race.problem == problem) winners.push_back(std::move(winner));
-    }
-  }
-  // The winner of a stale result may be none that a user's kernel still takes.
-  if (op_of(problem.workload).own) std::erase_if(winners, std::mem_fn(&Winner::stale));
-  return leading_configs(tuning, winners, problem, 1);
+bool is_comparable(const Winner& winner) { return winner.origin == Origin::local && !winner.stale; }
+
+bool has_foreign_winner(const TuningRun& tuning, const Problem& problem) {
+  return !winners_at(tuning, foreign_winners(tuning, problem.workload), problem).empty();
 }
 
 void compare_sizes(TuningRun& tuning, const std::vector<Problem>& problems, const SpaceEdits& edits,

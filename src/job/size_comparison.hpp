@@ -4,11 +4,14 @@
 
 namespace vectune {
 
-/// What won the problem on the other known GPU models, where this one can run it.
-std::vector<Config> foreign_winners(const TuningRun& tuning, const Problem& problem);
+/// Whether others can be timed against it with no search first.
+bool is_comparable(const Winner& winner);
 
-/// Times those, and the finalists of a workload's other sizes, on each of `problems`, where that is
-/// not stored yet. One that beats a size's winner gets a final against it.
+/// Whether another known GPU model has a winner for the problem that this one can run.
+bool has_foreign_winner(const TuningRun& tuning, const Problem& problem);
+
+/// Times those winners, and the finalists of a workload's other sizes, on each of `problems`, where
+/// that is not stored yet. One that beats a size's winner gets a final against it.
 void compare_sizes(TuningRun& tuning, const std::vector<Problem>& problems, const SpaceEdits& edits,
                    std::optional<Clock::time_point> end,
                    const std::function<void(double share_done)>& progress);

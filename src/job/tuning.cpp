@@ -65,7 +65,7 @@ class ProblemTuner {
     last_problem_ = problem;
     last_trials_ = found.trials;
 
-    Finalists finalists{found.ranking, stored_winner(problem), {background.anchor}};
+    Finalists finalists{found.ranking, tuning_.winning_config(problem), {background.anchor}};
     finalists.challengers.resize(std::min(challenger_count, found.ranking.size()));
     if (space.point_of(background.anchor)) add_once(finalists.challengers, background.anchor);
     std::optional<Race> verdict;
@@ -95,17 +95,6 @@ class ProblemTuner {
             .related = is_neighbour ? last_trials_ : std::vector<Trial>()};
   }
 
-  std::optional<Config> stored_winner(const Problem& problem) const {
-    for (const Winner& winner : tuning_.winners(problem.workload)) {
-      const Race& verdict = winner.verdict.race;
-      if (verdict.problem != problem) continue;
-      const auto& own = op_of(problem.workload).own;
-      if (own && !admits(*own, verdict.standings.front().config, tuning_.target(problem))) break;
-      return revived(tuning_.kernels(), verdict.standings.front().config, tuning_.target(problem));
-    }
-    return std::nullopt;
-  }
-
   TuningRun& tuning_;
   const Job& job_;
   const TuningOptions& options_;
@@ -114,13 +103,26 @@ class ProblemTuner {
   std::vector<Trial> last_trials_;
 };
 
+std::optional<Moment> budget_until(const Job& job, const TuningOptions& options, double share) {
+  if (!job.budget) return std::nullopt;
+  return options.start + std::chrono::duration_cast<Clock::duration>(*job.budget * share);
+}
+
+std::vector<Attempt> stored_attempts(const TuningRun& tuning, const Job& job) {
+  std::vector<Attempt> attempts;
+  for (const Problem& problem : job.problems()) {
+    const std::optional<Winner> winner = tuning.winner(problem);
+    const bool is_tuned = winner && is_comparable(*winner);
+    attempts.push_back(
+        {problem, is_tuned ? Attempt::End::already_tuned : Attempt::End::not_searched});
+  }
+  return attempts;
+}
+
 }  // namespace
 
-std::vector<Attempt> tune_job(TuningRun& tuning, const Job& job, const TuningOptions& options) {
-  const auto budget_until = [&](double share) -> std::optional<Moment> {
-    if (!job.budget) return std::nullopt;
-    return options.start + std::chrono::duration_cast<Clock::duration>(*job.budget * share);
-  };
+std::vector<Attempt> search_job(TuningRun& tuning, const Job& job, const TuningOptions& options) {
+  if (options.no_search) return stored_attempts(tuning, job);
   ProblemTuner tuner(tuning, job, options);
   std::vector<Attempt> attempts;
   std::vector<Problem> open;
@@ -137,12 +139,12 @@ std::vector<Attempt> tune_job(TuningRun& tuning, const Job& job, const TuningOpt
   // Run after run on a short budget, every problem gets a winner before any gets a better one.
   open.insert(open.end(), improvable.begin(), improvable.end());
 
-  const bool compares =
-      job.sizes.size() > 1 || std::ranges::any_of(open, [&](const Problem& problem) {
-        return !foreign_winners(tuning, problem).empty();
-      });
+  const bool compares = options.among_gpus || job.sizes.size() > 1 ||
+                        std::ranges::any_of(open, [&](const Problem& problem) {
+                          return has_foreign_winner(tuning, problem);
+                        });
   const double tuning_share = compares ? share_until_comparison : share_until_end;
-  Timetable timetable(open, tuning.device(), budget_until(tuning_share));
+  Timetable timetable(open, tuning.device(), budget_until(job, options, tuning_share));
   for (const Problem& problem : open) {
     if (timetable.is_over()) break;
     Attempt& attempt = *std::ranges::find(attempts, problem, &Attempt::problem);
@@ -156,15 +158,20 @@ std::vector<Attempt> tune_job(TuningRun& tuning, const Job& job, const TuningOpt
       attempt.detail = error.what();
     }
   }
+  return attempts;
+}
 
+void compare_winners(TuningRun& tuning, const Job& job, const TuningOptions& options,
+                     const std::vector<Attempt>& attempts) {
   std::vector<Problem> decided;
   for (const Attempt& attempt : attempts) {
     if (attempt.has_winner()) decided.push_back(attempt.problem);
   }
-  compare_sizes(tuning, decided, job.edits, budget_until(share_until_end), [&](double share) {
-    tuning.observer().progress("comparing sizes", tuning_share + share * (1 - tuning_share));
-  });
-  return attempts;
+  const double before = options.no_search ? 0 : share_until_comparison;
+  compare_sizes(tuning, decided, job.edits, budget_until(job, options, share_until_end),
+                [&](double share) {
+                  tuning.observer().progress("comparing sizes", before + share * (1 - before));
+                });
 }
 
 }  // namespace vectune

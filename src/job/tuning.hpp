@@ -9,13 +9,15 @@ namespace vectune {
 struct TuningOptions {
   bool exhaustive = false;
   bool force = false;
+  bool no_search = false;
+  bool among_gpus = false;  ///< Others tune meanwhile, and their winners will be compared.
   std::uint64_t seed = 0;
   Clock::time_point start;  ///< The budget counts from here.
 };
 
 /// How tuning went for one problem.
 struct Attempt {
-  enum class End { tuned, already_tuned, out_of_time, no_room, all_failed };
+  enum class End { tuned, already_tuned, out_of_time, no_room, all_failed, not_searched };
 
   Problem problem;
   End end = End::out_of_time;
@@ -31,7 +33,11 @@ struct Attempt {
   bool has_winner() const { return end == End::tuned || end == End::already_tuned; }
 };
 
-/// Tunes each of the job's problems that is not finished yet, then compares the sizes' winners.
-std::vector<Attempt> tune_job(TuningRun& tuning, const Job& job, const TuningOptions& options);
+/// Tunes each of the job's problems that is not finished yet.
+std::vector<Attempt> search_job(TuningRun& tuning, const Job& job, const TuningOptions& options);
+
+/// Times the winners of other sizes and other GPU models against those of `attempts`.
+void compare_winners(TuningRun& tuning, const Job& job, const TuningOptions& options,
+                     const std::vector<Attempt>& attempts);
 
 }  // namespace vectune

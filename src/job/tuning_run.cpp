@@ -70,4 +70,17 @@ std::vector<Winner> TuningRun::winners(const Workload& workload) const {
   return kernels_.winners(catalog_, run_.device.model, workload);
 }
 
+std::optional<Winner> TuningRun::winner(const Problem& problem) const {
+  for (Winner& each : winners(problem.workload)) {
+    if (each.verdict.race.problem == problem) return std::move(each);
+  }
+  return std::nullopt;
+}
+
+std::optional<Config> TuningRun::winning_config(const Problem& problem) const {
+  const std::optional<Winner> found = winner(problem);
+  if (!found) return std::nullopt;
+  return kernels_.revived(found->verdict.race.standings.front().config, target(problem));
+}
+
 }  // namespace vectune

@@ -37,6 +37,9 @@ class TuningRun {
   std::vector<Race> earlier_races(const Problem& problem) const;
   /// This GPU model's, own and shipped.
   std::vector<Winner> winners(const Workload& workload) const;
+  std::optional<Winner> winner(const Problem& problem) const;
+  /// The winner's config, if there is one and it may still run.
+  std::optional<Config> winning_config(const Problem& problem) const;
 
  private:
   std::optional<Accuracy> accuracy_without_fast_math(Problem problem);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "src/job/size_comparison.hpp"
 #include "src/report/figures.hpp"
 #include "src/report/table.hpp"
 #include "tuner/core/size.hpp"
@@ -19,6 +20,7 @@ std::string cost_text(const Comparison& size, std::size_t host) {
   if (!size.sides[1 - host].winner) return "-";
   if (side.basis == Basis::same_config) return "the same config";
   if (side.basis == Basis::cannot_run) return "cannot run";
+  if (side.guest_failure) return "failed: " + name_of(*side.guest_failure);
   if (!side.guest_cost) return "no samples";
   return format_ratio(*side.guest_cost) + (side.guest_cost->covers(1) ? " (tie)" : "");
 }
@@ -38,25 +40,29 @@ std::vector<std::string> row_of(const Comparison& size, std::size_t host, const 
   return row;
 }
 
-std::string advice(const Op& op, const std::vector<Comparison>& sizes, std::size_t host) {
-  std::vector<std::string> open;
+std::string advice(const std::string& what, const std::vector<Comparison>& sizes,
+                   std::size_t host) {
+  std::vector<std::uint64_t> open;
+  bool needs_search = false;
   for (const Comparison& size : sizes) {
-    if (size.sides[host].basis == Basis::not_raced && size.sides[1 - host].winner)
-      open.push_back(format_size(size.problem.n));
+    const Side& side = size.sides[host];
+    if (side.basis != Basis::not_raced || !size.sides[1 - host].winner) continue;
+    open.push_back(size.problem.n);
+    needs_search |= !side.winner || !is_comparable(*side.winner);
   }
   if (open.empty()) return {};
   const Workload& workload = sizes.front().problem.workload;
   return fmt::format(
       "To time {0}'s winners on {1}, run there with {0}'s results in the database:\n"
-      "  vectune tune{2} --dtype {3} --cache {4} --sizes {5}\n",
-      labels[1 - host], labels[host], flags_of(op), name_of(workload.dtype),
-      name_of(workload.cache), join(open, ","));
+      "  vectune tune{2} --dtype {3} --cache {4} --sizes {5}{6}\n",
+      labels[1 - host], labels[host], what, name_of(workload.dtype), name_of(workload.cache),
+      sizes_word(open), needs_search ? "" : " --no-search");
 }
 
 }  // namespace
 
-std::string comparison_text(const std::array<GpuModel, 2>& gpus, const Op& op, const Config& usual,
-                            const std::vector<Comparison>& sizes) {
+std::string comparison_text(const std::array<GpuModel, 2>& gpus, const std::string& what,
+                            const Config& usual, const std::vector<Comparison>& sizes) {
   Table table({"size>", "GPU", "time (µs)>", "GB/s>", "the other's winner costs>",
                "winner, as it differs from the default"});
   for (const Comparison& size : sizes) {
@@ -64,15 +70,15 @@ std::string comparison_text(const std::array<GpuModel, 2>& gpus, const Op& op, c
   }
   return fmt::format("{}, with 99% intervals\nA: {}\nB: {}\n{}{}{}",
                      describe(sizes.front().problem.workload), describe(gpus[0]), describe(gpus[1]),
-                     table.text(), advice(op, sizes, 0), advice(op, sizes, 1));
+                     table.text(), advice(what, sizes, 0), advice(what, sizes, 1));
 }
 
 Json comparison_json(const Comparison& size) {
-  constexpr std::array bases = {"raced", "same_config", "cannot_run", "not_raced"};
   Json json = to_json(size.problem);
-  for (const auto& [winner, basis, cost] : size.sides) {
+  for (const auto& [winner, basis, cost, failure] : size.sides) {
     json["sides"].push_back({{"winner", winner ? answer_json(*winner, size.problem.n) : Json()},
-                             {"basis", bases[static_cast<int>(basis)]},
+                             {"basis", name_of(basis)},
+                             {"other_failure", failure ? Json(name_of(*failure)) : Json()},
                              {"other_ratio", cost ? Json(cost->value) : Json()},
                              {"other_ratio_interval", cost ? to_interval(*cost) : Json()}});
   }

@@ -29,12 +29,6 @@ int launches_of(const Op& op, const Config& config) {
 }
 
 /// An array that is updated counts once.
-std::uint64_t footprint_bytes(const Problem& problem) {
-  std::uint64_t bytes = 0;
-  for (const ArrayUse& array : arrays_of(problem)) bytes += array.bytes();
-  return bytes;
-}
-
 /// Whether warm arrays fit in `multiple` times L2, or moved in that time are faster than DRAM.
 bool is_cached(const Benchmark& benchmark, std::uint64_t multiple, double time_us) {
   const Problem& problem = benchmark.problem;

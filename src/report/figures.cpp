@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "tuner/core/size.hpp"
+#include "tuner/core/text.hpp"
 #include "tuner/kernel/plan.hpp"
 #include "tuner/op/work.hpp"
 
@@ -70,6 +72,17 @@ std::string brief(const Config& config, const Config& usual) {
     return value != nullptr && *value == setting.value;
   });
   return changes.settings.empty() ? "default" : to_string(changes);
+}
+
+std::string sizes_word(const std::vector<std::uint64_t>& sizes) {
+  std::vector<std::string> texts;
+  texts.reserve(sizes.size());
+  for (const std::uint64_t n : sizes) texts.push_back(format_size(n));
+  // "64,128" might be one number.
+  const bool has_digit_group = std::any_of(texts.begin() + 1, texts.end(), [](const auto& text) {
+    return text.size() == 3 && parse_integer(text);
+  });
+  return has_digit_group ? "'" + join(texts, ", ") + "'" : join(texts, ",");
 }
 
 }  // namespace vectune

@@ -32,4 +32,7 @@ std::string format_error(const Race& verdict);
 /// The settings that differ from `usual`, or "default".
 std::string brief(const Config& config, const Config& usual);
 
+/// Sizes as one word of a shell command, for `--sizes`.
+std::string sizes_word(const std::vector<std::uint64_t>& sizes);
+
 }  // namespace vectune

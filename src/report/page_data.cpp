@@ -47,12 +47,10 @@ Json known_op_json(const Kernels& kernels, const Winner& winner) {
   const Race& verdict = winner.verdict.race;
   const Config& usual = kernels.rules(verdict.problem.workload).default_config();
   const Standing* baseline = find_standing(verdict, usual);
-  std::uint64_t footprint = 0;
-  for (const ArrayUse& array : arrays_of(verdict.problem)) footprint += array.bytes();
   return {{"changes", brief(verdict.standings.front().config, usual)},
           {"stale", winner.stale},
           {"bytes", bytes_moved(verdict.problem)},
-          {"footprint_bytes", footprint},
+          {"footprint_bytes", footprint_bytes(verdict.problem)},
           {"flops", flops(verdict.problem)},
           {"gain_over_default", baseline != nullptr ? estimate_json(baseline->ratio) : Json()}};
 }
@@ -75,9 +73,7 @@ Json winner_json(const Sources& from, const Winner& winner) {
 }
 
 Json guest_json(const Side& side) {
-  // In the order of Side::Basis.
-  constexpr std::array names = {"raced", "same_config", "cannot_run", "not_raced"};
-  return {{"basis", names.at(static_cast<std::size_t>(side.basis))},
+  return {{"basis", name_of(side.basis)},
           {"cost", side.guest_cost ? estimate_json(*side.guest_cost) : Json()}};
 }
 

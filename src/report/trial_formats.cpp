@@ -5,36 +5,13 @@
 #include <map>
 #include <ostream>
 
+#include "db/dump.hpp"
 #include "src/report/json.hpp"
 #include "tuner/op/op.hpp"
 #include "tuner/stats/estimate.hpp"
 
 namespace vectune {
 namespace {
-
-struct Row {
-  const GpuModel& gpu;
-  const Race& race;
-  const Trial& trial;
-  std::optional<double> time_us;
-};
-
-void for_each_row(const Store& store, DumpScope scope, const std::function<void(const Row&)>& use) {
-  std::map<std::string, GpuModel> gpus;  // By run.
-  const auto on_race = [&](const Race& race) {
-    const GpuModel& gpu = gpus.at(race.run_id);
-    if (scope == DumpScope::winners && race.kind == RaceKind::verdict) {
-      const Standing& winner = race.standings.front();
-      use({gpu, race, {winner.config, TrialStatus::ok}, winner.time_us.value});
-    }
-    for (const Trial& trial : race.trials) {
-      const std::vector<double>& samples = trial.samples_us;
-      use({gpu, race, trial, samples.empty() ? std::nullopt : std::optional(middle_mean(samples))});
-    }
-  };
-  store.visit(
-      scope, [&](const Run& run) { gpus[run.id] = run.device.model; }, on_race);
-}
 
 /// A spreadsheet would run a cell that starts like a formula, even in quotes.
 std::string cell(std::string_view text) {
@@ -58,7 +35,7 @@ const char* invalidity_of(TrialStatus status) {
   }
 }
 
-Json t4_result(const Row& row) {
+Json t4_result(const TrialRow& row) {
   const auto& [gpu, race, trial, time_us] = row;
   Json runtimes_ms = Json::array();
   for (const double sample_us : trial.samples_us) runtimes_ms.push_back(sample_us / 1000);
@@ -80,10 +57,39 @@ Json t4_result(const Row& row) {
 
 }  // namespace
 
-void write_csv(const Store& store, DumpScope scope, std::ostream& out) {
+TrialRows every_trial(const Store& store) {
+  return [&store](const auto& use) {
+    std::map<std::string, GpuModel> gpus;  // By run.
+    const auto on_race = [&](const Race& race) {
+      for (const Trial& trial : race.trials) {
+        const std::vector<double>& samples = trial.samples_us;
+        use({gpus.at(race.run_id), race, trial,
+             samples.empty() ? std::nullopt : std::optional(middle_mean(samples))});
+      }
+    };
+    store.visit(
+        DumpScope::everything, [&](const Run& run) { gpus[run.id] = run.device.model; }, on_race);
+  };
+}
+
+TrialRows sound_winners(const Kernels& kernels, const Store& store) {
+  return [&](const auto& use) {
+    const Catalog catalog(&store, nullptr);
+    for (const GpuModel& gpu : catalog.gpus()) {
+      for (const Workload& workload : catalog.workloads(gpu)) {
+        for (const Winner& winner : kernels.winners(catalog, gpu, workload)) {
+          const Standing& best = winner.verdict.race.standings.front();
+          if (!winner.failed) use({gpu, winner.verdict.race, {best.config}, best.time_us.value});
+        }
+      }
+    }
+  };
+}
+
+void write_csv(const TrialRows& rows, std::ostream& out) {
   out << "gpu,arch,sm_count,bus_bits,op,dtype,cache,n,date,run,sequence,kind,source,config,status,"
          "detail,time_us,samples_us\r\n";
-  for_each_row(store, scope, [&](const Row& row) {
+  rows([&](const TrialRow& row) {
     const auto& [gpu, race, trial, time_us] = row;
     const Workload& workload = race.problem.workload;
     out << fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\r\n", cell(gpu.name),
@@ -93,14 +99,15 @@ void write_csv(const Store& store, DumpScope scope, std::ostream& out) {
                        cell(race.source), cell(to_string(trial.config)), name_of(trial.status),
                        cell(trial.detail), time_us ? fmt::format("{:.4f}", *time_us) : "",
                        fmt::join(trial.samples_us, " "));
+    require_written(out);
   });
 }
 
-void write_t4(const Store& store, DumpScope scope, std::ostream& out) {
+void write_t4(const TrialRows& rows, std::ostream& out) {
   out << R"({"schema_version": "1.0.0", "results": [)";
   const char* separator = "\n";
-  for_each_row(store, scope, [&](const Row& row) {
-    out << separator << t4_result(row).dump();
+  rows([&](const TrialRow& row) {
+    require_written(out << separator << t4_result(row).dump());
     separator = ",\n";
   });
   out << "\n]}\n";

@@ -28,8 +28,8 @@ std::vector<Winner> winners_of(const TuningRun& tuning, const Workload& workload
 }
 
 Json effort_json(const Attempt& attempt) {
-  constexpr std::array statuses = {"tuned", "already_tuned", "out_of_time", "no_room",
-                                   "all_failed"};
+  constexpr std::array statuses = {"tuned",   "already_tuned", "out_of_time",
+                                   "no_room", "all_failed",    "not_searched"};
   Json failures = Json::object();
   for (const auto& [status, count] : attempt.failures) failures[name_of(status)] = count;
   return {{"status", statuses[static_cast<int>(attempt.end)]},

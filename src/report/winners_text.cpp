@@ -37,7 +37,7 @@ std::string gain_sentence(const Race& verdict, const Config& default_config) {
                         : format_ratio(usual->ratio) + " over the default";
 }
 
-/// Nothing for add, which is exact.
+/// Nothing for add, which is correctly rounded.
 std::string error_line(const Race& verdict, const std::string& label) {
   if (!verdict.accuracy || verdict.problem.workload.op == "add") return {};
   return label + format_error(verdict) + '\n';

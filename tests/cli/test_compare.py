@@ -1,5 +1,7 @@
 """Two GPU models: `compare`, and one header for both."""
 
+import shlex
+
 import pytest
 from sandbox import GPU, N
 from toolkit import NVCC, run
@@ -69,14 +71,47 @@ def test_missing_samples_are_named_and_tune_takes_them(box):
     box.rule(block=512, factor=0.5)
     box.tune(block=[512])
     assert [side["basis"] for side in sides(box)] == ["not_raced", "raced"]
-    text = box.run("compare", "z1", "z2")
-    assert "no samples" in text and "vectune tune --dtype f16 --cache cold --sizes 2^12" in text
+    job = box.job(block=[64])
+    text = box.run("compare", "z1", "z2", job)
+    assert "no samples" in text
 
     box.script["gpus"] = [{"name": GPU}]
     box.script["rules"] = [{"block": 512, "factor": 2}]
-    box.tune(block=[64])
-    assert "already tuned" in box.stderr
+    _, *advice = shlex.split(text.splitlines()[-1])
+    assert advice[:2] == ["tune", str(job)] and "--no-search" in advice
+    box.run(*advice)
     assert sides(box)[0]["other_ratio"] == pytest.approx(2, rel=0.01)
+
+
+def test_no_search_times_only_winners_and_needs_one(box):
+    tune_on(box, *FIRST)
+    tune_on(box, *SECOND)
+    box.run("db", "dump", "--winners", "-o", "winners.jsonl")
+    box.run("db", "import", "winners.jsonl", "--db", "bare.db")
+    answer = box.json("tune", "--no-search", "--sizes", "2048,4096", "--db", "bare.db", status=3)
+    assert [(each["n"], each["status"]) for each in answer["untuned"]] == [(2048, "not_searched")]
+    assert [each["config"]["block"] for each in answer["results"]] == [128]
+    assert "leave out --no-search" in box.stderr
+    assert {launch.block for launch in box.launches()} <= set(BLOCKS)
+
+
+def test_advice_for_sizes_that_read_like_one_number_runs(box):
+    box.tune(sizes="64, 128")
+    box.script["gpus"] = [{"name": OTHER}]
+    box.tune()
+    _, *advice = shlex.split(box.run("compare", "z1", "z2").splitlines()[-1])
+    assert [each["n"] for each in box.json(*advice, "--dry-run")["problems"]] == [64, 128]
+
+
+def test_a_winner_that_fails_on_the_other_gpu_is_said_to(box):
+    tune_on(box, *FIRST)
+    box.script["gpus"] = [{"name": OTHER}]
+    box.script["rules"] = [{"block": 64, "fault": "skip_tail"}]
+    box.tune(block=[128])
+    side = sides(box)[1]
+    assert (side["basis"], side["other_failure"]) == ("failed", "wrong_output")
+    text = box.run("compare", "z1", "z2")
+    assert "failed: wrong_output" in text and "To time A's winners" not in text
 
 
 def test_a_winner_that_needs_a_newer_gpu_is_said_to(box):
@@ -94,6 +129,11 @@ def test_the_shipped_gpus_compare_with_no_driver(box):
     (result,) = box.json("compare", "h100", "h200", "--sizes", "2^28")["results"]
     h100, h200 = (side["winner"]["measured"]["gbps"] for side in result["sides"])
     assert h200 > 1.2 * h100
+    assert "at 10000000. The tuned sizes are 2^10," in box.error(
+        "compare", "h100", "h200", "--sizes", "1e7", status=3
+    )
+    assert len(box.json("compare", "h100", "h200", "--sizes", "4096,1e7")["results"]) == 1
+    assert "warning: neither GPU is tuned" in box.stderr
     assert "both names" in box.error("compare", "h100", "80gb")
     assert "several GPUs" in box.error("compare", "nvidia", "h200")
     assert "no result" in box.error("compare", "h100", "h200", "--op", "mul", status=3)

@@ -4,10 +4,12 @@ import csv
 import io
 import itertools
 import json
+import os
+import signal
 
 import pytest
-from jobs import ROOT
-from sandbox import GPU
+from jobs import ROOT, parse_config
+from sandbox import GPU, PATIENCE_S, wait_until
 
 SIZES = "1024,2048,4096"
 SHAPE = ROOT / "templates" / "launch" / "shape.cuh"
@@ -16,6 +18,10 @@ SHAPE = ROOT / "templates" / "launch" / "shape.cuh"
 def problems(box, *flags):
     listed = box.json("tune", "--dry-run", "--dtype", "f16,f32", "--sizes", SIZES, *flags)
     return [(each["dtype"], each["n"]) for each in listed["problems"]]
+
+
+def csv_rows(box, *flags):
+    return list(csv.DictReader(io.StringIO(box.run("db", "dump", "--format", "csv", *flags))))
 
 
 @pytest.mark.parametrize("count", [1, 2, 4, 7])
@@ -38,14 +44,35 @@ def test_a_shard_with_no_problem_succeeds(box):
 def test_gpus_of_one_model_split_the_job_and_another_model_does_it_whole(box):
     box.script["gpus"] = [{"name": GPU}, {"name": "Acme Z2"}, {"name": GPU}]
     results = box.tune("--device", "all", sizes=SIZES, block=[64, 128])["results"]
-    assert [(each["gpu"], each["n"]) for each in results] == [
-        (GPU, 1024),
-        (GPU, 4096),
-        *(("Acme Z2", n) for n in (1024, 2048, 4096)),
-        (GPU, 2048),
+    assert [(each["gpu"], each["n"], each["status"]) for each in results] == [
+        (gpu, n, "tuned") for gpu in (GPU, "Acme Z2") for n in (1024, 2048, 4096)
     ]
+    assert all(each["candidates"] >= 2 and each["seconds"] > 0 for each in results)
     assert "GPU 2: add f16 cold at 2^11" in box.stderr
-    assert len(box.records("run")) == 3
+    assert "GPU 0: add f16 cold at 2^11" not in box.stderr
+    for size in box.json("compare", "z1", "z2")["results"]:
+        assert "not_raced" not in [side["basis"] for side in size["sides"]]
+
+
+def test_gpus_of_one_model_conclude_from_all_sizes(box):
+    box.script["gpus"] = [{"name": GPU}] * 2
+    for n, block in zip((1024, 2048, 4096), (64, 128, 64), strict=True):
+        box.rule(n=n, block=block, factor=0.5)
+    (single,) = box.tune("--device", "all", sizes=SIZES, block=[64, 128])["single_configs"]
+    assert single["ratio"] == pytest.approx(2, rel=0.02)
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_reaches_every_gpu_and_waits_for_them(box, send, number):
+    box.script["gpus"] = [{"name": GPU}, {"name": "Acme Z2"}]
+    box.rule(block=64, fault="hang")
+    flags = ["--sizes", 4096, "--device", "all", "--timeout", "10m"]
+    process = box.start("tune", box.job(block=[64]), *flags, start_new_session=True)
+    wait_until(lambda: box.calls().count(["hang"]) == 2)
+    send(process.pid, number)
+    assert process.communicate(timeout=PATIENCE_S)[1].count("error: interrupted") == 2
+    assert process.returncode == 130
 
 
 def test_one_gpus_failure_is_the_commands_and_the_rest_finish(box):
@@ -98,6 +125,28 @@ def test_older_code_displaces_nothing_and_models_stay_apart(box):
     found = {each["bus_bits"]: (each["config"]["block"], each["stale"]) for each in answers}
     assert found == {4096: (64, False), 5120: (256, False)}
 
+    box.run("db", "dump", "--winners", "-o", "winners.jsonl")
+    box.run("db", "import", "winners.jsonl", "--db", "copy.db")
+    assert box.json("query", 4096, "--gpu", "z1", "--db", "copy.db")["results"] == answers
+    assert [parse_config(row["config"])["block"] for row in csv_rows(box, "--winners")] == [64, 256]
+
+
+def test_a_dump_of_winners_knows_that_one_has_failed(box):
+    box.tune(block=[64])
+    box.rule(fault="skip_tail")
+    box.tune("--force", block=[64], status=1)
+    box.run("db", "dump", "--winners", "-o", "winners.jsonl")
+    box.run("db", "import", "winners.jsonl", "--db", "copy.db")
+    assert "since failed" in box.error("export", "--strict", "--db", "copy.db", status=3)
+    assert box.json("db", "import", "winners.jsonl")["new_races"] == 0
+    assert csv_rows(box, "--winners") == []
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv", "t4"])
+def test_a_dump_to_a_full_disk_says_so(box, form):
+    box.tune(sizes=SIZES, block=[64, 128, 256, 512])
+    assert "space" in box.error("db", "dump", "--format", form, "-o", "/dev/full", status=1)
+
 
 @pytest.fixture
 def awkward(box):
@@ -110,16 +159,13 @@ def awkward(box):
 
 
 def test_csv_has_a_row_for_each_trial_and_no_formula(box, awkward):
-    def rows(*flags):
-        return list(csv.DictReader(io.StringIO(box.run("db", "dump", "--format", "csv", *flags))))
-
-    trials = rows()
+    trials = csv_rows(box)
     assert [row["status"] for row in trials] == [trial.status for trial in box.trials()]
     assert {row["gpu"] for row in trials} == {"'" + awkward}
     assert [list(map(float, row["samples_us"].split())) for row in trials] == [
         trial.samples_us for trial in box.trials()
     ]
-    (winner,) = rows("--winners")
+    (winner,) = csv_rows(box, "--winners")
     assert "block=64" in winner["config"]
     assert float(winner["time_us"]) == pytest.approx(box.query()["measured"]["time_us"], abs=1e-4)
 

@@ -140,6 +140,15 @@ def test_header_follows_the_database(box, generator, from_dump):
     assert project.header.read_text() == box.run("export") != first
 
 
+def test_header_serves_several_gpus(box):
+    box.script["gpus"].append({"name": "Acme Z2"})
+    box.tune("--device", "all")
+    project = Project(box)
+    project.configure(f"HEADER add.cuh DATABASE {box.db} GPU z1 z2")
+    project.build()
+    assert project.header.read_text() == box.run("export", "--gpu", "z1", "--gpu", "z2")
+
+
 def test_header_takes_options_as_they_are(box):
     what = ["--expr", "s = a + b; d = a - b", "--dtype", "f32"]
     box.tune(*what)

@@ -71,6 +71,20 @@ def test_the_fastest_config_is_stored_queried_and_exported(box):
     assert "already tuned" in box.stderr and not box.launches()
 
 
+def test_a_winner_never_runs_where_the_job_rules_it_out(box):
+    rules = 'constraints = ["threads != 128 or (arch >= 90 and n > 4000)"]\n[space]'
+    write(box, "job.toml", JOB, ("[space]", rules))
+    box.rule(block=128, factor=0.5)
+    box.rule(block=64, factor=0.8)
+    box.script["gpus"] = [{"name": "Acme New"}, {"name": "Acme Old", "arch": 80}]
+    box.run("tune", "job.toml", "--sizes", "2050,4099", "--device", "all")
+    assert {launch.n for launch in box.launches() if launch.block == 128} == {4099}
+    _, size = box.json("compare", "new", "old", "job.toml")["results"]
+    assert [side["basis"] for side in size["sides"]] == ["raced", "cannot_run"]
+    header = box.run("export", "job.toml", "--gpu", "new", "--gpu", "old")
+    assert "the configs of the first sm_80" in header
+
+
 @pytest.mark.parametrize("edits", [[], [BY_REFERENCE]])
 def test_bad_configs_are_recorded_and_the_rest_go_on(box, edits):
     write(

@@ -1,5 +1,6 @@
 """What a later run takes over from an earlier one."""
 
+import pytest
 from jobs import edited_templates
 from sandbox import N
 
@@ -73,6 +74,16 @@ def test_damaged_compile_cache_is_rebuilt(box):
         for path in (box.cache / part).iterdir():
             path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
         assert box.winner("--force")["failures"] == {}
+
+
+@pytest.mark.parametrize(("mib", "stays"), [(500, True), (513, False)])
+def test_compile_cache_is_emptied_past_its_limit(box, mib, stays):
+    box.use_own_compile_cache()
+    (box.cache / "modules").mkdir()
+    with (box.cache / "modules" / "old").open("wb") as sparse:
+        sparse.truncate(mib << 20)
+    assert box.winner()["failures"] == {}
+    assert (box.cache / "modules" / "old").exists() == stays
 
 
 def test_compile_cache_that_cannot_be_written_is_done_without(box):

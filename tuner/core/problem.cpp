@@ -1,5 +1,7 @@
 #include "tuner/core/problem.hpp"
 
+#include <array>
+
 #include <algorithm>
 #include <vector>
 
@@ -43,6 +45,11 @@ Dtype parse_dtype(std::string_view text) {
 std::string name_of(Dtype dtype) { return dtypes()[static_cast<int>(dtype)].names.front(); }
 
 int element_bytes(Dtype dtype) { return dtypes()[static_cast<int>(dtype)].bytes; }
+
+std::string cuda_type(Dtype dtype) {
+  constexpr std::array types = {"__half", "__nv_bfloat16", "float", "double", "int"};
+  return types[static_cast<int>(dtype)];
+}
 
 Cache parse_cache(std::string_view text) {
   const std::string word = lowercase(trim(text));

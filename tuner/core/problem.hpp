@@ -12,6 +12,8 @@ enum class Dtype { f16, bf16, f32, f64, i32 };
 Dtype parse_dtype(std::string_view text);
 std::string name_of(Dtype dtype);
 int element_bytes(Dtype dtype);
+/// "__half" for f16.
+std::string cuda_type(Dtype dtype);
 
 enum class Cache { cold, warm };
 

@@ -21,6 +21,7 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 
 /// The whole text as a decimal integer, or nothing.
 std::optional<std::int64_t> parse_integer(std::string_view text);
+bool is_word_letter(char c);
 bool is_identifier(std::string_view text);
 
 /// Text with control characters replaced by spaces, safe on one line of a terminal.

@@ -26,9 +26,10 @@ Problem resized(const Problem& problem, std::uint64_t n) {
   return small;
 }
 
+constexpr std::array faults = {"wrong result", "nothing written", "guard overwritten",
+                               "input changed"};
+
 std::string describe(Word finding, std::uint64_t n, const char* where) {
-  constexpr std::array<const char*, 4> faults = {"wrong result", "nothing written",
-                                                 "guard overwritten", "input changed"};
   return fmt::format("{} at element {} of {} ({})", faults[finding % 4],
                      static_cast<long long>(finding / 4) - guard_elements, n, where);
 }
@@ -67,6 +68,10 @@ bool is_updated(const ProbeArray& array) { return array.written && array.read; }
 
 Checker::Bench::Bench(const Gpu& gpu)
     : tallies(gpu.allocate(std::max(most_cases * sizeof(Tally), sizeof(OwnTallies)))) {}
+
+bool is_wrong_from_the_start(std::string_view detail) {
+  return detail.starts_with(fmt::format("{} at element 0 ", faults[0]));
+}
 
 Checker::Checker(const Gpu& gpu, void* probes, const Problem& problem, Bench& bench)
     : gpu_(gpu),

@@ -69,4 +69,7 @@ class Checker {
   std::vector<Tally> trusted_;  // Of the last config that the reference passed.
 };
 
+/// Whether a failed check's detail blames the very first result.
+bool is_wrong_from_the_start(std::string_view detail);
+
 }  // namespace vectune

@@ -12,11 +12,6 @@
 namespace vectune {
 namespace {
 
-std::string element_type(Dtype dtype) {
-  constexpr std::array types = {"__half", "__nv_bfloat16", "float", "double", "int"};
-  return types[static_cast<int>(dtype)];
-}
-
 /// What a quantity may name, with the values: the parameters, `element_bytes`, and last `n`.
 struct Scope {
   std::vector<Variable> variables;
@@ -47,8 +42,6 @@ Scope scope_of(const OwnKernel& own, const Config& config, const Problem& proble
   return scope;
 }
 
-bool is_word_letter(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
-
 }  // namespace
 
 std::vector<std::string> words_of(std::string_view text) {
@@ -69,9 +62,9 @@ Dtype dtype_of(const OwnArgument& array, Dtype dtype) {
 
 std::string c_type(const OwnArgument& argument, Dtype dtype) {
   if (argument.type == "i64") return "long long";
-  if (argument.is_array() || !argument.type.empty()) return element_type(dtype_of(argument, dtype));
+  if (argument.is_array() || !argument.type.empty()) return cuda_type(dtype_of(argument, dtype));
   if (!argument.amount.empty()) return "int";
-  return element_type(element_bytes(dtype) == 2 ? Dtype::f32 : dtype);
+  return cuda_type(element_bytes(dtype) == 2 ? Dtype::f32 : dtype);
 }
 
 double tolerance_of(const OwnKernel& own, Dtype dtype) {
@@ -127,7 +120,7 @@ std::string kernel_name(const OwnLaunch& launch, const Config& config, Dtype dty
     const auto end = std::max(at + 1, std::find_if_not(at, text.end(), is_word_letter));
     const std::string word(at, end);
     const Value* value = config.find(word);
-    name += value != nullptr ? to_string(*value) : word == "dtype" ? element_type(dtype) : word;
+    name += value != nullptr ? to_string(*value) : word == "dtype" ? cuda_type(dtype) : word;
     at = end;
   }
   return name;
@@ -135,7 +128,7 @@ std::string kernel_name(const OwnLaunch& launch, const Config& config, Dtype dty
 
 std::vector<Macro> macros_of(const OwnKernel& own, const Config& config, Dtype dtype) {
   std::vector<Macro> macros;
-  if (own.macros.contains("dtype")) macros.push_back({"dtype", element_type(dtype)});
+  if (own.macros.contains("dtype")) macros.push_back({"dtype", cuda_type(dtype)});
   for (const auto& [name, value] : config.settings) {
     if (own.macros.contains(name)) macros.push_back({name, to_string(value)});
   }

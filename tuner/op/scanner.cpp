@@ -12,8 +12,6 @@ namespace vectune {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_name_letter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
 }  // namespace
 
 std::size_t Scanner::position() {
@@ -43,7 +41,7 @@ void Scanner::expect(std::string_view sign) {
 
 std::optional<std::string> Scanner::take_name() {
   const std::string_view rest = text_.substr(position());
-  const std::string name(rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_name_letter));
+  const std::string name(rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_word_letter));
   if (name.empty() || is_digit(name.front())) return std::nullopt;
   token_end_ = position() + name.size();
   return name;
@@ -57,7 +55,7 @@ std::optional<double> Scanner::take_number() {
   auto [rest, error] = std::from_chars(text_.data() + at, end, number);
   if (error == std::errc::result_out_of_range) throw fault(at, "this number is out of range");
   if (rest != end && (*rest == 'f' || *rest == 'F')) ++rest;
-  if (error != std::errc() || (rest != end && (is_name_letter(*rest) || *rest == '.'))) {
+  if (error != std::errc() || (rest != end && (is_word_letter(*rest) || *rest == '.'))) {
     throw fault(at, "this is not a number: write 2, 0.5 or 1e-3, and 2*x for a product");
   }
   token_end_ = rest - text_.data();

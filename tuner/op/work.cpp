@@ -84,4 +84,10 @@ bool has_ragged_rows(const Problem& problem) {
          problem.n * element_bytes(problem.workload.dtype) % 32 != 0;
 }
 
+std::uint64_t footprint_bytes(const Problem& problem) {
+  std::uint64_t bytes = 0;
+  for (const ArrayUse& array : arrays_of(problem)) bytes += array.bytes();
+  return bytes;
+}
+
 }  // namespace vectune

@@ -38,4 +38,7 @@ std::uint64_t flops(const Problem& problem);
 /// Whether planar rows of this length miss the 32-byte alignment that most kernels need.
 bool has_ragged_rows(const Problem& problem);
 
+/// The size of its arrays together.
+std::uint64_t footprint_bytes(const Problem& problem);
+
 }  // namespace vectune

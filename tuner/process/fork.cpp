@@ -5,10 +5,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 
 #include "tuner/core/error.hpp"
+#include "tuner/process/interrupt.hpp"
 
 namespace vectune {
 namespace {
@@ -19,27 +21,56 @@ Result checked(Result result) {
   throw run_failed(std::string("cannot run a process for each GPU: ") + std::strerror(errno));
 }
 
+struct Child {
+  pid_t pid = 0;
+  int output = -1;
+  std::optional<int> status;  ///< As waitpid gives it.
+};
+
+void wait_for_all(std::vector<Child>& children, const sigset_t& signals) {
+  while (
+      !std::ranges::all_of(children, [](const Child& child) { return child.status.has_value(); })) {
+    const int signal = sigwaitinfo(&signals, nullptr);
+    for (Child& child : children) {
+      if (child.status) continue;
+      // The child may have got this signal too, and a second of the same kind kills it at once.
+      if (signal == SIGINT) kill(child.pid, SIGTERM);
+      if (signal == SIGTERM) kill(child.pid, SIGINT);
+      if (int status = 0; checked(waitpid(child.pid, &status, WNOHANG)) != 0) child.status = status;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<ForkResult> run_forked(const std::vector<std::function<int()>>& tasks) {
-  std::vector<std::pair<pid_t, int>> children;
+  sigset_t signals;
+  sigset_t usual;
+  sigemptyset(&signals);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM}) sigaddset(&signals, signal);
+  sigprocmask(SIG_BLOCK, &signals, &usual);
+  std::vector<Child> children;
   for (const auto& task : tasks) {
     const int output = checked(memfd_create("output", MFD_CLOEXEC));
-    const pid_t child = checked(fork());
-    if (child == 0) {
+    const pid_t pid = checked(fork());
+    if (pid == 0) {
       prctl(PR_SET_PDEATHSIG, SIGTERM);
+      catch_interrupts();
+      sigprocmask(SIG_SETMASK, &usual, nullptr);
       dup2(output, STDOUT_FILENO);
       _exit(task());
     }
-    children.emplace_back(child, output);
+    children.push_back({pid, output});
   }
+  wait_for_all(children, signals);
+  sigprocmask(SIG_SETMASK, &usual, nullptr);
+
   std::vector<ForkResult> results;
-  for (const auto& [child, output] : children) {
-    int status = 0;
-    checked(waitpid(child, &status, 0));
-    std::string text(checked(lseek(output, 0, SEEK_END)), '\0');
-    checked(pread(output, text.data(), text.size(), 0));
-    close(output);
+  for (const Child& child : children) {
+    std::string text(checked(lseek(child.output, 0, SEEK_END)), '\0');
+    checked(pread(child.output, text.data(), text.size(), 0));
+    close(child.output);
+    const int status = child.status.value_or(0);
     results.push_back(
         {WIFEXITED(status) ? std::optional(WEXITSTATUS(status)) : std::nullopt, text});
   }

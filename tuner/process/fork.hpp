@@ -13,8 +13,8 @@ struct ForkResult {
 };
 
 /// Runs the tasks at once, each in a copy of this process, which must have no other thread. A task
-/// returns its exit status, and must flush its standard output. All get SIGTERM if this process
-/// dies.
+/// returns its exit status, and must flush its standard output. All are interrupted if this process
+/// is, or dies.
 std::vector<ForkResult> run_forked(const std::vector<std::function<int()>>& tasks);
 
 }  // namespace vectune

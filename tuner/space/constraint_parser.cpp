@@ -23,8 +23,6 @@ struct Term {
 };
 using Type = Term::Type;
 
-bool is_word_letter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
 class Parser {
  public:
   Parser(std::string_view text, const std::vector<Variable>& variables, Type wanted)

@@ -1,0 +1,95 @@
+#pragma once
+
+// The flags that several commands take. They are inline, since CLI11 is slow to compile.
+
+#include <CLI/CLI.hpp>
+
+#include "src/cli/commands.hpp"
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+
+/// CLI11 would read an empty value as no value at all, and so hide an unset shell variable.
+inline CLI::Option* add_text(CLI::App& app, const std::string& name,
+                             std::optional<std::string>& target, const std::string& type,
+                             const std::string& help) {
+  const auto store = [&target, name](const std::string& text) {
+    if (text.empty()) throw bad_input(name + " is empty: give it a value, or leave it out");
+    target = text;
+  };
+  return app.add_option_function<std::string>(name, store, help)->type_name(type);
+}
+
+template <class Number>
+CLI::Option* add_number(CLI::App& app, const std::string& name, Number& target, std::int64_t least,
+                        const std::string& help) {
+  const auto store = [&target, name, least](const std::string& text) {
+    const auto number = parse_integer(text);
+    if (!number || *number < least || !std::in_range<Number>(*number)) {
+      throw bad_input(name + " takes a whole number from " + std::to_string(least) + ", not " +
+                      quote(text));
+    }
+    target = static_cast<Number>(*number);
+  };
+  return app.add_option_function<std::string>(name, store, help)->type_name("N");
+}
+
+inline void add_op_flags(CLI::App& app, OpRequest& request) {
+  const auto add = [&](const std::string& key, const std::string& type, const std::string& help) {
+    const auto store = [&request, key](const std::string& text) {
+      if (text.empty()) throw bad_input("--" + key + " is empty: give it a value, or leave it out");
+      request[key] = text;
+    };
+    return app.add_option_function<std::string>("--" + key, store, help)->type_name(type);
+  };
+  auto* op = add("op", "OP", "What to compute: " + join(op_names(), ", ") + ". The default is add");
+  add("expr", "TEXT", "Or an expression, such as 'c += a + b'")->excludes(op);
+  add("scalar", "NAMES", "The names in the expression that are no arrays")->join(',');
+  app.add_flag_callback(
+      "--fast-math", [&request] { request["fast_math"] = "true"; },
+      "Allow the hardware's approximations");
+  add("rows", "LIST", "sum_rows: how many, from 1 to 16");
+  add("layout", "LIST", "sum_rows: planar (the default), interleaved");
+  add("accumulate", "LIST", "sum_rows: f32 (the default), native, pairwise");
+  add("producers", "LIST", "sum_rows: none (the default), store, atomic, vector_atomic");
+  add("pieces", "LIST", "With --producers: ordered (the default), scattered");
+}
+
+/// Flags may be empty, and start with a dash.
+inline void add_compiler_flags(CLI::App& app, const std::string& name,
+                               std::optional<std::string>& target, const std::string& help) {
+  app.add_option_function<std::string>(
+         name, [&target](const std::string& text) { target = text; }, help)
+      ->type_name("FLAGS");
+}
+
+inline void add_timing_flags(CLI::App& app, DeviceFlags& device) {
+  add_number(app, "--seed", device.seed, 0,
+             "Seeds the search and the order of samples (default 0)");
+  app.add_option("--timeout", device.timeout, "How long a config may hang (default 5s)")
+      ->type_name("TIME");
+}
+
+inline void add_job_flags(CLI::App& app, JobFlags& job,
+                          const std::string& file_help = "A TOML job. Flags override it") {
+  add_text(app, "job", job.file, "FILE", file_help);
+  add_text(app, "--kernel", job.kernel, "NAME", "Your own kernel's name in its file");
+  add_compiler_flags(app, "--flags", job.compiler_flags, "Its compiler flags, as for nvcc");
+  add_op_flags(app, job.op);
+  add_text(app, "--dtype", job.dtype, "LIST", "f16 (the default), bf16, f32, f64, i32");
+  add_text(app, "--cache", job.cache, "LIST", "cold (the default), warm");
+}
+
+inline void add_database_flag(CLI::App& app, CommonFlags& common) {
+  add_text(app, "--db", common.db, "FILE",
+           "The database. Else VECTUNE_DB, else vectune/results.db in the XDG data folder");
+}
+
+inline void add_result_flags(CLI::App& app, CommonFlags& common) {
+  add_database_flag(app, common);
+  app.add_flag("--no-shipped", common.no_shipped, "Leave out the results that come with vectune");
+  add_text(app, "--templates", common.templates, "DIR",
+           "Kernel templates to use in place of the built-in ones");
+}
+
+}  // namespace vectune
