@@ -1,28 +1,29 @@
-// The winners size by size: of one GPU, or of two side by side.
+// The winners size by size: of one GPU, or of two in turn.
 
 const cell = (...content) => html("td", {}, content);
-const heads = (...titles) =>
-  titles.map((title) => html("th", title === "Winner" ? { class: "config" } : {}, title));
-const sizeHead = (n) => html("th", { scope: "row" }, sizeText(n));
+const heads = (ratio) => [
+  ["Size", "µs", "GB/s", ratio].map((title) => html("th", {}, title)),
+  html("th", { class: "config" }, "Winner"),
+];
 
-function winnerCells(winner) {
-  if (!winner) return [html("td", { class: "config note" }, "not tuned"), cell(), cell()];
+function winnerRow(size, winner, ratio) {
+  const head = html("th", { scope: "row" }, size);
+  if (!winner) return [head, cell(), cell(), cell(), html("td", { class: "config note" }, "not tuned")];
   const doubts = doubtsOf(winner).map((doubt) => html("b", { class: "warning" }, ` ${doubt}`));
   const tip = configText(winner.config);
   return [
-    html("td", { class: "config", "data-tip": tip }, code(winnerText(winner)), doubts),
+    head,
     cell(timeText(winner.time_us)),
     cell(winner.bytes ? number(perNanosecond(winner.bytes, winner.time_us.value)) : "–"),
+    cell(ratio ?? "–"),
+    html("td", { class: "config", "data-tip": tip }, code(winnerText(winner)), doubts),
   ];
 }
 
 function winnersTable({ gpu, winners }) {
-  const rows = winners.map((winner) => [
-    sizeHead(winner.n),
-    winnerCells(winner),
-    cell(winner.gain_over_default ? ratioText(winner.gain_over_default) : "–"),
-  ]);
-  const head = heads("Size", "Winner", "µs", "GB/s", "Gain");
+  const gain = ({ gain_over_default: ratio }) => ratio && ratioText(ratio);
+  const rows = winners.map((winner) => winnerRow(sizeText(winner.n), winner, gain(winner)));
+  const head = heads("Gain");
   return html("details", {}, html("summary", {}, gpuKey(gpu)), table("winners", [head], rows));
 }
 
@@ -34,29 +35,28 @@ function winnersTables(workload) {
 
 function guestText({ basis, cost }) {
   if (basis === "raced") return ratioText(cost);
-  return { same_config: "same config", cannot_run: "cannot run", not_raced: "not raced" }[basis];
+  return basis.replace("_", " ");
 }
 
 function pairTable(workload, { gpus, sizes }) {
   const winnerAt = (gpu, n) =>
     workload.results.find((result) => result.gpu === gpu).winners.find((each) => each.n === n);
   let unraced = false;
-  const rows = sizes.map(({ n, guests }) => {
+  const rows = sizes.flatMap(({ n, guests }) => {
     const winners = gpus.map((gpu) => winnerAt(gpu, n));
     const both = winners.every(Boolean);
     unraced ||= both && guests.some(({ basis }) => basis === "not_raced");
-    const side = (winner, i) => [winnerCells(winner), cell(both ? guestText(guests[i]) : "–")];
-    return [sizeHead(n), winners.map(side)];
+    return gpus.map((gpu, i) => {
+      const mark = html("span", { style: gpuStyle(gpu), "data-tip": gpuName(gpu) }, gpuShape(gpu));
+      return winnerRow([mark, ` ${sizeText(n)}`], winners[i], both ? guestText(guests[i]) : null);
+    });
   });
-  const head = [
-    [html("th"), gpus.map((gpu) => html("th", { colspan: 4 }, gpuKey(gpu)))],
-    [heads("Size"), gpus.map(() => heads("Winner", "µs", "GB/s", "Other's winner"))],
-  ];
   const remedy = workload.known
     ? ["Run ", code("vectune tune"), " on that GPU with both GPUs' results in its database."]
     : ["The report cannot price the winners of an op that it does not know."];
   return [
-    table("winners", head, rows),
+    html("p", { class: "legend" }, gpus.map(gpuKey)),
+    table("winners pairs", [heads("Other's winner")], rows),
     note("Other's winner: the extra time that the other GPU's winner takes on this one."),
     unraced && note("Not raced: there are no current head-to-head samples. ", remedy),
   ];

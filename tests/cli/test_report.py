@@ -94,15 +94,17 @@ class Dom(HTMLParser):
         self.tree.data(data)
 
 
-def drawn(box, *flags, address=""):
+def drawn(box, *flags, address="", probe="", browser=()):
     """The report's document, once the browser has run its script."""
     page = box.folder / "report.html"
     assert box.run("report", "-o", page, *flags) == ""
+    page.write_text(page.read_text() + probe)
     offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
     # The browser's sandbox does not start as root, as in a container.
     options = ["--headless", "--no-sandbox", "--disable-gpu", "--enable-logging=stderr"]
     profile = f"--user-data-dir={box.folder / 'browser'}"
-    command = [CHROMIUM, *options, *offline, profile, "--dump-dom", page.as_uri() + address]
+    command = [CHROMIUM, *options, *browser, *offline, profile]
+    command += ["--dump-dom", page.as_uri() + address]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True)
     assert [line for line in done.stderr.splitlines() if ":CONSOLE" in line] == []
     dom = Dom()
@@ -199,10 +201,44 @@ def test_a_browser_draws_the_shipped_results(box):
     assert "Warm arrays" in text(bandwidth)
     assert len(marked(section(page, "gain"), "interval")) == 2 * 19
     assert len(marked(section(page, "roofline"), "roof")) == 2
-    assert len(rows(section(page, "comparison"))) == 19
+    assert len(rows(section(page, "comparison"))) == 2 * 19
     assert marked(page, "doubtful") == []
     for name in ("parameters", "failures"):
         assert "No trials for NVIDIA H100" in text(section(page, name))
+
+
+# Headless chromium has no window as narrow as a phone, so the body is narrowed.
+LOOKS = """<style>body { max-width: %dpx }</style><script type="module">
+for (const each of document.querySelectorAll("details")) each.open = true;
+const sticksOut = (node) => node.scrollWidth > node.clientWidth + 1;
+const ink = (node) => getComputedStyle(node).color;
+document.body.dataset.looks = JSON.stringify({
+  clipped: [...document.querySelectorAll("body, section, .scroll, td")].filter(sticksOut).length,
+  paper: getComputedStyle(document.body).backgroundColor,
+  inks: [...new Set([...document.querySelectorAll("h2, td, .note, .key")].map(ink))],
+});
+</script>"""
+
+
+def luminance(colour):
+    channels = [((int(each) / 255 + 0.055) / 1.055) ** 2.4 for each in re.findall(r"\d+", colour)]
+    return 0.2126 * channels[0] + 0.7152 * channels[1] + 0.0722 * channels[2]
+
+
+@needs_browser
+@pytest.mark.parametrize(("width", "dark"), [(360, True), (1100, False)])
+def test_the_page_fits_its_screen_and_has_contrast(box, width, dark):
+    options = [
+        f"--window-size={width},800",
+        f"--blink-settings=preferredColorScheme={int(not dark)}",
+    ]
+    page = drawn(box, probe=LOOKS % width, browser=options)
+    looks = json.loads(page.find("body").get("data-looks"))
+    assert looks["clipped"] == 0
+    paper = luminance(looks["paper"])
+    assert (paper < 0.1) == dark
+    for ink in map(luminance, looks["inks"]):
+        assert (max(ink, paper) + 0.05) / (min(ink, paper) + 0.05) >= 4.5
 
 
 @needs_browser
@@ -213,9 +249,9 @@ def test_a_browser_draws_costs_effects_failures_and_staleness(box):
     store(box, race("search", trials, source=today), verdict(source=today), gpu="A")
     store(box, race("verdict", standings=[standing(4, 1)]), gpu="B")
     page = drawn(box, "--no-shipped")
-    a = ["block=512", "2.000 ± 0.500", "12.29", "+50.00% ± 12.50"]
-    b = ["default stale", "4.000 ± 0.500", "6.144", "not raced"]
-    assert rows(section(page, "comparison")) == [["2¹²", *a, *b]]
+    a = ["● 2¹²", "2.000 ± 0.500", "12.29", "+50.00% ± 12.50", "block=512"]
+    b = ["■ 2¹²", "4.000 ± 0.500", "6.144", "not raced", "default stale"]
+    assert rows(section(page, "comparison")) == [a, b]
     assert len(marked(section(page, "bandwidth"), "doubtful")) == 1
     assert "1 of 2 results stale" in text(section(page, "overview"))
     assert rows(section(page, "parameters")) == [["block", "50.0"], ["load", "(125)"]]
