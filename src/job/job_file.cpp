@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
@@ -8,6 +7,7 @@
 #include "src/job/toml_values.hpp"
 #include "tuner/core/file.hpp"
 #include "tuner/core/text.hpp"
+#include "tuner/kernel/toml.hpp"
 #include "tuner/op/own_op.hpp"
 
 namespace vectune {
@@ -64,7 +64,7 @@ void read_key(std::string_view key, const toml::node& node, Job& job, OpRequest&
 
 toml::table parse_file(const std::filesystem::path& path) {
   try {
-    return toml::parse(read_file(path, largest_job_file));
+    return parse_toml(read_file(path, largest_job_file));
   } catch (const toml::parse_error& error) {
     throw bad_input(fmt::format("{}:{}: not valid TOML (a job is UTF-8, with text in quotes): {}",
                                 path.string(), error.source().begin.line, error.description()));

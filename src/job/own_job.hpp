@@ -2,9 +2,8 @@
 
 // The keys of a job file that describe a user's kernel. For this folder only.
 
-#include <toml++/toml.h>
-
 #include "src/job/job.hpp"
+#include "tuner/kernel/toml.hpp"
 
 namespace vectune {
 

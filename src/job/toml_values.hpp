@@ -2,11 +2,11 @@
 
 // Reads the values of a job file. For this folder only.
 
-#include <toml++/toml.h>
-
 #include <functional>
 #include <string>
 #include <vector>
+
+#include "tuner/kernel/toml.hpp"
 
 namespace vectune {
 

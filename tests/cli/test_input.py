@@ -116,6 +116,12 @@ def test_bad_command_line(box, line, words):
         (b'constraints = ["block >"]', ["block >"]),
         (b'constraints = ["block > 4096"]', ["no config"]),
         ('dtype = "f16"'.encode("utf-16"), ["UTF-8"]),
+        # Unguarded, toml++ asserts on these, or runs into undefined behaviour.
+        (b"[=]", ["job.toml:1", "not valid TOML"]),
+        (b'dtype = "f16"\n\nsizes = [1, }\ncache = "warm"\n', ["job.toml:3", "malformed"]),
+        ("dtype = é".encode(), ["job.toml:1", "quotes"]),
+        ('op = """\\\n  é"""'.encode(), ["unknown op 'é'"]),
+        pytest.param(b"\n" + b"a." * 30000 + b"a = 1", ["job.toml:2", "4096 dots"], id="deep"),
     ],
 )
 def test_bad_job_file(box, text, words):

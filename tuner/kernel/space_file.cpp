@@ -1,8 +1,8 @@
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include "tuner/core/error.hpp"
 #include "tuner/kernel/templates.hpp"
+#include "tuner/kernel/toml.hpp"
 
 namespace vectune {
 namespace {
@@ -59,7 +59,7 @@ SpaceDefinition Templates::space_definition(const Op& op) const {
   const std::string name = op.kind == Op::Kind::sum ? "sum_space.toml" : "space.toml";
   SpaceDefinition definition;
   try {
-    definition = read_definition(toml::parse(text(name)));
+    definition = read_definition(parse_toml(text(name)));
   } catch (const toml::parse_error& error) {
     throw bad_input(fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()));
   } catch (const Error& error) {
