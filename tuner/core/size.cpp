@@ -146,10 +146,11 @@ std::uint64_t parse_size(std::string_view text) { return SizeReader(text).read()
 std::vector<std::uint64_t> parse_sizes(std::string_view text) {
   const std::vector<std::string> pieces = split(text, ',');
   std::vector<std::uint64_t> sizes;
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
+  for (std::size_t i = 0, start = 0; i < pieces.size(); ++i, start = text.find(',', start) + 1) {
     const std::string& piece = pieces[i];
     if (i > 0 && looks_like_digit_groups(pieces[i - 1], piece) &&
-        text.find(pieces[i - 1] + "," + piece) != std::string_view::npos) {
+        text.substr(0, start).ends_with(pieces[i - 1] + ',') &&
+        text.substr(start).starts_with(piece)) {
       throw bad_input(fmt::format(
           "{} could be one size or several: group digits with '_', or put a space after each comma",
           quote(text)));

@@ -79,6 +79,13 @@ TEST(Sizes, RangesDoubleAndListsAreSortedWithoutRepeats) {
   EXPECT_THAT(parse_sizes("65, 536"), ElementsAre(65, 536));
 }
 
+// A search of the whole list for each pair would also take quadratic time.
+TEST(Sizes, DigitGroupsAreJudgedAtTheirOwnComma) {
+  EXPECT_THAT(parse_sizes("1, 100, 21,1000"), ElementsAre(1, 21, 100, 1000));
+  EXPECT_THAT(parse_sizes("65 ,536"), ElementsAre(65, 536));
+  EXPECT_TRUE(refused([] { parse_sizes("2^10, 7, 65,536"); }, {"one size or several"}));
+}
+
 TEST(Sizes, RefusesWhatCannotBeMeant) {
   EXPECT_TRUE(refused([] { parse_sizes("0..8"); }, {"nothing to time"}));
   EXPECT_TRUE(refused([] { parse_sizes("8..4"); }, {"backwards"}));
