@@ -17,17 +17,22 @@ constexpr const char* dump_format = "vectune-dump";
 constexpr int dump_version = 2;
 constexpr int deepest_nesting = 8;
 constexpr std::size_t most_keys = 64;
+constexpr std::size_t most_objects = 64;
 
 std::string print(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 Json parse(std::string_view text) {
-  // Depth costs memory, and an ordered object takes quadratic time in its keys.
+  // Depth costs memory, and an ordered object takes quadratic time in its keys. So does a list
+  // in its objects, since the parser goes through the whole list after each.
   std::size_t keys = 0;
+  std::size_t objects = 0;
   const auto bounded = [&](int depth, Json::parse_event_t event, const Json&) {
     if (event == Json::parse_event_t::key) ++keys;
-    if (depth > deepest_nesting || keys > most_keys) throw bad_input("this is not a dump's JSON");
+    if (event == Json::parse_event_t::object_start) ++objects;
+    if (depth > deepest_nesting || keys > most_keys || objects > most_objects)
+      throw bad_input("this is not a dump's JSON");
     return true;
   };
   Json json = Json::parse(text, bounded, false);

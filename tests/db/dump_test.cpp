@@ -224,6 +224,12 @@ TEST_F(DumpTest, RefusesInputThatIsNoText) {
   }
 }
 
+TEST_F(DumpTest, RefusesAListOfManyObjects) {
+  std::string text = R"({"format":"vectune-dump","version":2,"more":[)";
+  for (int i = 0; i < 1000; ++i) text += "{},";
+  EXPECT_TRUE(refused([&] { import_text(store, text + "{}]}"); }, {"line 1", "not a dump's JSON"}));
+}
+
 TEST_F(DumpTest, AFailedWriteIsReported) {
   std::ofstream out(folder / "missing/out.jsonl");
   EXPECT_TRUE(fails([&] { dump(store, DumpScope::everything, out); }, ErrorKind::failed,

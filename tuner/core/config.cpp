@@ -1,9 +1,14 @@
 #include "tuner/core/config.hpp"
 
+#include <algorithm>
+
 #include "tuner/core/text.hpp"
 
 namespace vectune {
 namespace {
+
+// Far more than any space has. A dump may hold any text, and settings are found by a search.
+constexpr std::ptrdiff_t most_settings = 256;
 
 template <class T>
 const T& required(const Config& config, std::string_view name) {
@@ -42,6 +47,11 @@ const std::string& Config::word(std::string_view name) const {
 }
 
 Config parse_config(std::string_view text) {
+  if (std::ranges::count(text, ',') >= most_settings ||
+      std::ranges::count(text, '=') > most_settings) {
+    throw bad_input("the config " + quote(text) + " is over the limit of " +
+                    std::to_string(most_settings) + " settings");
+  }
   Config config;
   for (const std::string& piece : split(text, ',')) {
     const std::vector<std::string> sides = split(piece, '=');

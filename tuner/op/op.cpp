@@ -35,6 +35,13 @@ const std::vector<NamedExpression>& named_expressions() {
   return table;
 }
 
+std::map<std::string, std::string> names_by_form() {
+  std::map<std::string, std::string> names;
+  for (const NamedExpression& named : named_expressions())
+    names[canonical_text(canonical(parse_formula(named.text, named.scalars)).formula)] = named.name;
+  return names;
+}
+
 constexpr std::string_view fast_suffix = " (fast math)";
 // Temporaries are written out in a key, which can be longer and deeper than what was typed.
 constexpr TextLimits key_limits{8000, 400};
@@ -83,10 +90,8 @@ Op op_from(std::string_view text, const NamedFormula& typed, bool fast_math) {
         .arguments = arguments_of(typed, sorted),
         .formula = sorted.formula,
         .fast_math = fast_math};
-  for (const NamedExpression& named : named_expressions()) {
-    if (form == canonical_text(canonical(parse_formula(named.text, named.scalars)).formula))
-      op.name = op.title = named.name;
-  }
+  static const std::map<std::string, std::string> names = names_by_form();
+  if (names.contains(form)) op.name = op.title = names.at(form);
   // Only add is stored by name, so that naming an expression never hides its results.
   if (op.name == "add" && !fast_math) op.key = op.name;
   if (fast_math) {
@@ -174,17 +179,24 @@ Op sum_op() {
           .formula = formula_of({.rows = 1})};
 }
 
+std::optional<Op> op_with_key(std::string_view key) {
+  // A dump's key may be of any length, and `parse_key` searches it before the parser sees it.
+  if (key.size() > key_limits.length + fast_suffix.size()) return std::nullopt;
+  try {
+    Op op = parse_key(key);
+    return op.key == key ? std::optional(std::move(op)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 void register_op(const Op& op) { known_ops()[op.key] = op; }
 
 const Op* find_op(const std::string& key) {
   std::map<std::string, Op>& known = known_ops();
   if (const auto found = known.find(key); found != known.end()) return &found->second;
-  try {
-    Op op = parse_key(key);
-    return op.key == key ? &known.emplace(key, std::move(op)).first->second : nullptr;
-  } catch (const Error&) {
-    return nullptr;
-  }
+  std::optional<Op> op = op_with_key(key);
+  return op ? &known.emplace(key, std::move(*op)).first->second : nullptr;
 }
 
 const Op& op_of(const Workload& workload) {

@@ -49,6 +49,8 @@ Op named_expression_op(std::string_view name, bool fast_math);
 Op sum_rows_op(const RowSum& how);
 Op sum_op();
 
+/// The op that a key spells out. Nothing if the key is not exactly that op's.
+std::optional<Op> op_with_key(std::string_view key);
 /// Makes known an op that its key does not spell out.
 void register_op(const Op& op);
 /// Null for a key that is not known: from a newer version's dump, or a user's kernel without its

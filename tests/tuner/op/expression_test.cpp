@@ -1,3 +1,4 @@
+#include <chrono>
 #include <random>
 
 #include "tests/tuner/core/support.hpp"
@@ -204,6 +205,14 @@ TEST(Op, AKeyFromElsewhereIsUnknownRatherThanGuessed) {
   for (const char* key :
        {"", "axpy", "z = x + y", "sum_rows rows=17", "sum_rows rows=2", "\"</script>"})
     EXPECT_EQ(find_op(key), nullptr) << key;
+}
+
+TEST(Op, AHugeKeyIsUnknownAtOnce) {
+  std::string key;
+  for (int i = 1; i <= 200'000; ++i) key += " s" + std::to_string(i);
+  const auto start = std::chrono::steady_clock::now();
+  EXPECT_EQ(find_op(key), nullptr);
+  EXPECT_LT(std::chrono::steady_clock::now() - start, std::chrono::seconds(5));
 }
 
 TEST(Op, InterleavedRowsArePaddedButCountedWithout) {
