@@ -160,7 +160,8 @@ class Expander {
 
   void add_include(const CodeToken& token, const fs::path& folder) {
     const bool is_quoted = token.part(1).starts_with('"');
-    if (!token.text.ends_with(is_quoted ? '"' : '>') || token.part(1) == "\"") {
+    if (!(is_quoted || token.part(1).starts_with('<')) ||
+        !token.text.ends_with(is_quoted ? '"' : '>') || token.part(1) == "\"") {
       throw error_at(token, "an #include must name its file in quotes or <>, not through a macro");
     }
     const std::string name(token.part(1).begin() + 1, token.text.end() - 1);

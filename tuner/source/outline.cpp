@@ -58,22 +58,13 @@ Outline::Outline(const CodeTokens& tokens, const CodeTokens& predefined) : code_
     }
   }
   pair_brackets();
+  pair_angle_brackets();
   read_scope(0, code_.size(), "", 0, declarations_);
 }
 
 std::span<const CodeToken> Outline::tokens(std::size_t begin, std::size_t end) const {
   if (begin >= end) return {};
   return {code_[begin], code_[end - 1] + 1};
-}
-
-std::size_t Outline::skip(std::size_t i) const {
-  if (text(i) != "<" || !is_word(i - 1)) return closers_[i] + 1;
-  int depth = 0;
-  for (std::size_t j = i; j < code_.size() && !is_among(text(j), "; ) }"); j = closers_[j] + 1) {
-    depth += int{text(j) == "<" && is_word(j - 1)} - int{text(j) == ">"};
-    if (depth == 0) return j + 1;
-  }
-  return i + 1;
 }
 
 Names Outline::expand(Names words) const {
@@ -118,6 +109,21 @@ void Outline::pair_brackets() {
   if (!open.empty()) {
     throw error_at(*code_[open.back()],
                    fmt::format("this '{}' is never closed", text(open.back())));
+  }
+}
+
+/// A `<` after a word pairs with a `>` of the same statement, inside the same brackets.
+void Outline::pair_angle_brackets() {
+  for (std::size_t i = 0; i < code_.size(); ++i) skips_.push_back(closers_[i] + 1);
+  std::vector<std::vector<std::size_t>> open(1);
+  for (std::size_t i = 0; i < code_.size(); ++i) {
+    if (nesting(code_[i]) > 0) open.emplace_back();
+    if (nesting(code_[i]) < 0) open.pop_back();
+    if (text(i) == ";") open.back().clear();
+    if (text(i) == "<" && is_word(i - 1)) open.back().push_back(i);
+    if (text(i) != ">" || open.back().empty()) continue;
+    skips_[open.back().back()] = i + 1;
+    open.back().pop_back();
   }
 }
 

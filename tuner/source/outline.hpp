@@ -39,7 +39,7 @@ class Outline {
   /// The tokens of [begin, end), with the directives and other branches among them.
   std::span<const CodeToken> tokens(std::size_t begin, std::size_t end) const;
   /// The index after a token, or after the brackets or template arguments that it opens.
-  std::size_t skip(std::size_t i) const;
+  std::size_t skip(std::size_t i) const { return skips_[i]; }
 
   bool is_macro(std::string_view name) const { return macros_.contains(name); }
   /// `words`, and all that any definition of the macros among them could expand to.
@@ -58,6 +58,7 @@ class Outline {
 
   void add_macro(const CodeToken& definition);
   void pair_brackets();
+  void pair_angle_brackets();
   void read_scope(std::size_t begin, std::size_t end, const std::string& scope, int depth,
                   std::vector<Declaration>& found);
   Declaration read_declaration(std::size_t begin, std::size_t limit) const;
@@ -67,6 +68,7 @@ class Outline {
 
   std::vector<const CodeToken*> code_;
   std::vector<std::size_t> closers_;
+  std::vector<std::size_t> skips_;
   std::map<std::string_view, MacroUses> macros_;
   std::vector<Declaration> declarations_;
   Names namespaces_;
