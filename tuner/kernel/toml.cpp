@@ -9,7 +9,8 @@
 namespace vectune {
 namespace {
 
-// Each dot of a key nests a table. toml++ recurses through them, and limits only brackets.
+// Each dot of a key nests a table. toml++ recurses through them, and limits only brackets. A run
+// of dots, as in a range or a comment's rule, counts as one.
 constexpr std::size_t most_dots = 4096;
 
 struct TomlAssertion : std::logic_error {
@@ -50,7 +51,7 @@ void fail_toml_assertion() { throw TomlAssertion("a key or a value is missing or
 
 toml::table parse_toml(std::string_view text) {
   for (std::size_t at = 0, dots = 0; at < text.size(); ++at) {
-    if (text[at] == '.' && ++dots > most_dots) {
+    if (text[at] == '.' && !text.substr(at).starts_with("..") && ++dots > most_dots) {
       throw fault_after(text.substr(0, at),
                         fmt::format("the file is over the limit of {} dots", most_dots));
     }

@@ -13,9 +13,6 @@
 namespace vectune {
 namespace {
 
-// Each is looked for in every -I folder.
-constexpr std::size_t most_pre_includes = 64;
-
 struct Flag {
   std::string_view name;  ///< The long one, which NVRTC shares if it has the flag.
   std::string_view short_name;
@@ -153,8 +150,6 @@ void apply(CompilerFlags& flags, const Flag& flag, const std::string& value) {
       flags.include_folders.push_back(flags.base / item);
   } else if (name == "include") {
     for (const std::string& item : split(value, ',')) flags.pre_includes.push_back(item);
-    if (flags.pre_includes.size() > most_pre_includes)
-      throw bad_input(fmt::format("-include may name at most {} files", most_pre_includes));
   } else if (is_among(name, "arch code gencode")) {
     add_targets(flags, value);
   } else if (name == "Xptxas") {

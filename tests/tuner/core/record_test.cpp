@@ -1,6 +1,7 @@
 #include "tuner/core/record.hpp"
 
 #include "tests/tuner/core/support.hpp"
+#include "tuner/core/text.hpp"
 
 namespace vectune {
 namespace {

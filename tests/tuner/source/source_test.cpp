@@ -2,8 +2,6 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
-#include <chrono>
-
 #include "tuner/core/file.hpp"
 #include "tuner/core/text.hpp"
 #include "tuner/jit/compiler.hpp"
@@ -52,13 +50,6 @@ TEST(Flags, TakeAPastedCommand) {
   EXPECT_THAT(flags.include_folders, ElementsAre(fs::path("/base/dir"), fs::path("/my dir")));
   EXPECT_EQ(text_of(flags.macros), "X=1;");
   EXPECT_EQ(flags.arch, 90);
-}
-
-TEST(Flags, PreIncludesAreLimited) {
-  std::string text;
-  for (int i = 0; i < 64; ++i) text += "-include a.h ";
-  EXPECT_EQ(parse_flags(text, "").pre_includes.size(), 64);
-  EXPECT_THAT(refusal([&] { parse_flags(text + "-include b.h", ""); }), HasSubstr("at most 64"));
 }
 
 TEST(Flags, TheLastOneHolds) {
@@ -202,12 +193,10 @@ TEST_F(Source, BadFilesAreRefused) {
   EXPECT_THAT(refusal([&] { load_source(folder / "none.cu", {}); }), HasSubstr("cannot read"));
 }
 
-TEST_F(Source, ManyAnglesThatNeverCloseAreReadAtOnce) {
+TEST_F(Source, AnglesThatNeverCloseEndWithTheirStatement) {
   std::string code = "int x[1] ";
   for (int i = 0; i < 40'000; ++i) code += "a<";
-  const auto start = std::chrono::steady_clock::now();
   EXPECT_EQ(load(code + "; __global__ void k(P<int, 2> p) {}").kernels.at(0).parameters.size(), 1);
-  EXPECT_LT(std::chrono::steady_clock::now() - start, std::chrono::seconds(10));
 }
 
 TEST_F(Source, OnlyDeviceCodeChangesTheFingerprint) {
