@@ -37,6 +37,29 @@ Error conflict(const std::string& record, const Connection& connection) {
       record, connection.name()));
 }
 
+/// Of the config's trials on the verdict's model, problem and source that meet an SQL condition.
+std::optional<TrialStatus> latest_status(Connection& connection, const Result& verdict,
+                                         const Config& config, const std::string& since,
+                                         const char* condition) {
+  std::optional<TrialStatus> status;
+  connection.read([&](Database& database) {
+    const auto gpu_id = find_gpu(database, verdict.run.device.model);
+    if (!gpu_id) return;
+    const auto& [workload, n] = verdict.race.problem;
+    const std::string query = fmt::format(R"(
+        SELECT status FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
+        WHERE gpu = ? AND op = ? AND dtype = ? AND cache = ? AND n = ? AND source = ?
+          AND config = ? AND date >= ? AND {}
+        ORDER BY date DESC, run DESC, sequence DESC LIMIT 1)",
+                                          condition);
+    auto& row = database.prepare(query, *gpu_id, workload.op, name_of(workload.dtype),
+                                 name_of(workload.cache), static_cast<std::int64_t>(n),
+                                 verdict.race.source, to_string(config), since);
+    while (row.executeStep()) status = parse_trial_status(row.getColumn(0).getString());
+  });
+  return status;
+}
+
 constexpr const char* all_runs = "SELECT id FROM runs ORDER BY date, id";
 
 // Each of these gives a race's id, whether its trials belong in the dump, and its run.
@@ -205,42 +228,15 @@ std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
 }
 
 bool Store::has_failed_since(const Result& verdict) const {
-  bool failed = false;
-  connection_->read([&](Database& database) {
-    const auto gpu_id = find_gpu(database, verdict.run.device.model);
-    if (!gpu_id) return;
-    const auto& [workload, n] = verdict.race.problem;
-    // Naming the kinds lets the index skip the history.
-    auto& row =
-        database.prepare(R"(
-        SELECT 1 FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
-        WHERE gpu = ? AND op = ? AND dtype = ? AND cache = ? AND n = ? AND source = ?
-          AND kind IN ('search', 'playoff', 'cross') AND date >= ?
-          AND config = ? AND status IN ('wrong_output', 'crashed'))",
-                         *gpu_id, workload.op, name_of(workload.dtype), name_of(workload.cache),
-                         static_cast<std::int64_t>(n), verdict.race.source, verdict.race.date,
-                         to_string(verdict.race.standings.front().config));
-    while (row.executeStep()) failed = true;
-  });
-  return failed;
+  // Naming the kinds lets the index skip the history.
+  const char* failed =
+      "kind IN ('search', 'playoff', 'cross') AND status IN ('wrong_output', 'crashed')";
+  const Config& winner = verdict.race.standings.front().config;
+  return latest_status(*connection_, verdict, winner, verdict.race.date, failed).has_value();
 }
 
 std::optional<TrialStatus> Store::last_status(const Result& verdict, const Config& config) const {
-  std::optional<TrialStatus> status;
-  connection_->read([&](Database& database) {
-    const auto gpu_id = find_gpu(database, verdict.run.device.model);
-    if (!gpu_id) return;
-    const auto& [workload, n] = verdict.race.problem;
-    auto& row =
-        database.prepare(R"(
-        SELECT status FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
-        WHERE gpu = ? AND op = ? AND dtype = ? AND cache = ? AND n = ? AND source = ? AND config = ?
-        ORDER BY date DESC, run DESC, sequence DESC LIMIT 1)",
-                         *gpu_id, workload.op, name_of(workload.dtype), name_of(workload.cache),
-                         static_cast<std::int64_t>(n), verdict.race.source, to_string(config));
-    while (row.executeStep()) status = parse_trial_status(row.getColumn(0).getString());
-  });
-  return status;
+  return latest_status(*connection_, verdict, config, "", "TRUE");
 }
 
 void Store::visit(DumpScope scope, const std::function<void(const Run&)>& on_run,

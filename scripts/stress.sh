@@ -16,5 +16,4 @@ build=$(realpath "$VECTUNE_BUILD_DIR")
 export TEST_BINARY=$build/vectune TEST_STANDIN=$build/tests/standin
 export TEST_COMPILE_CACHE=$build/tests/cli/compile-cache TEST_KERNEL_TUNER=$PWD/$schemas/kernel_tuner
 export PYTHONPATH=$PWD/tests/cli PYTHONDONTWRITEBYTECODE=1
-# The fixtures are those of tests/cli.
-exec /usr/bin/python3 -m pytest -q -s -p no:cacheprovider -p conftest tests/stress "$@"
+exec /usr/bin/python3 -m pytest -q -s -p no:cacheprovider tests/stress "$@"

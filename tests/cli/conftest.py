@@ -2,14 +2,7 @@ import pytest
 
 pytest.register_assert_rewrite("sandbox")
 
-from sandbox import Sandbox  # noqa: E402
-
-
-@pytest.fixture
-def box(tmp_path):
-    sandbox = Sandbox(tmp_path)
-    yield sandbox
-    sandbox.close()
+from sandbox import Sandbox, box  # noqa: E402, F401
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ import zlib
 from collections import namedtuple
 from pathlib import Path
 
+import pytest
 from jobs import job_text, parse_config
 
 GPU = "Acme Z1"
@@ -154,3 +155,10 @@ class Sandbox:
             for words in self.calls()
             if words[0] in (kinds or ("check", "launch", "graph"))
         ]
+
+
+@pytest.fixture
+def box(tmp_path):
+    sandbox = Sandbox(tmp_path)
+    yield sandbox
+    sandbox.close()

@@ -1,0 +1,1 @@
+from sandbox import box  # noqa: F401
