@@ -112,7 +112,7 @@ std::vector<Attempt> stored_attempts(const TuningRun& tuning, const Job& job) {
   std::vector<Attempt> attempts;
   for (const Problem& problem : job.problems()) {
     const std::optional<Winner> winner = tuning.winner(problem);
-    const bool is_tuned = winner && is_comparable(*winner);
+    const bool is_tuned = winner && is_comparable(*winner) && !winner->failed;
     attempts.push_back(
         {problem, is_tuned ? Attempt::End::already_tuned : Attempt::End::not_searched});
   }

@@ -48,7 +48,7 @@ std::string advice(const std::string& what, const std::vector<Comparison>& sizes
     const Side& side = size.sides[host];
     if (side.basis != Basis::not_raced || !size.sides[1 - host].winner) continue;
     open.push_back(size.problem.n);
-    needs_search |= !side.winner || !is_comparable(*side.winner);
+    needs_search |= !side.winner || !is_comparable(*side.winner) || side.winner->failed;
   }
   if (open.empty()) return {};
   const Workload& workload = sizes.front().problem.workload;

@@ -140,6 +140,7 @@ def test_a_dump_of_winners_knows_that_one_has_failed(box):
     assert "since failed" in box.error("export", "--strict", "--db", "copy.db", status=3)
     assert box.json("db", "import", "winners.jsonl")["new_races"] == 0
     assert csv_rows(box, "--winners") == []
+    assert box.tune("--no-search", block=[64], status=3)["results"] == []
 
 
 @pytest.mark.parametrize("form", ["jsonl", "csv", "t4"])

@@ -48,6 +48,8 @@ std::vector<ForkResult> run_forked(const std::vector<std::function<int()>>& task
   sigset_t usual;
   sigemptyset(&signals);
   for (const int signal : {SIGCHLD, SIGINT, SIGTERM}) sigaddset(&signals, signal);
+  // If whoever started this process ignores it, it would never arrive.
+  std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &signals, &usual);
   std::vector<Child> children;
   for (const auto& task : tasks) {
