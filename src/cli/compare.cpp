@@ -29,7 +29,7 @@ void keep_sizes(std::vector<Comparison>& tuned, std::vector<std::uint64_t> wante
 
 /// A job file comes along for its space.
 std::string tune_words(const JobFlags& flags, const Op& op) {
-  const std::string words = flags_of(op);
+  std::string words = flags_of(op);
   if (!flags.file || op.own) return words;
   return ' ' + shell_word(*flags.file) + (words.empty() ? " --op add" : words);
 }
