@@ -1,6 +1,9 @@
+option(VECTUNE_UNITY "Compile the sources of each library and test program as one unit" ON)
+
 add_library(vectune_options INTERFACE)
 target_include_directories(vectune_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(vectune_options INTERFACE formatting Threads::Threads)
+target_compile_definitions(vectune_options INTERFACE VECTUNE_VERSION="${PROJECT_VERSION}")
 target_compile_options(vectune_options INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers
@@ -8,9 +11,51 @@ target_compile_options(vectune_options INTERFACE
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
   $<$<BOOL:${VECTUNE_WERROR}>:-Werror>)
 
+# The -O2 modules, for the program to link before all else. Of the copies of a template or inline
+# function, the linker keeps the first, and the store must not be left with a report's -O1 copy.
+add_library(hot_code INTERFACE)
+
+# vectune_unity(<target> <source>...)
+#
+# Compiles these sources of the target as one unit, so that library headers are parsed, and their
+# templates compiled, once. File-local names must therefore differ among them.
+function(vectune_unity target)
+  list(LENGTH ARGN count)
+  if(VECTUNE_UNITY AND count GREATER 1)
+    set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${target})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+      UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  endif()
+endfunction()
+
+# vectune_library(<name> <source>...)
+function(vectune_library name)
+  add_library(${name} STATIC ${ARGN})
+  target_link_libraries(${name} PUBLIC vectune_options)
+
+  # CLI11 takes as long as a whole module, so a source that includes it is a unit of its own.
+  set(together "")
+  foreach(source IN LISTS ARGN)
+    if(NOT source MATCHES "/command_line\\.cpp$")
+      list(APPEND together ${source})
+    endif()
+  endforeach()
+  vectune_unity(${name} ${together})
+
+  # src/ reads flags and writes text, and -O1 compiles it in three fifths of the time.
+  file(RELATIVE_PATH first ${PROJECT_SOURCE_DIR} ${ARGV1})
+  if(first MATCHES "^src/")
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  else()
+    target_sources(hot_code INTERFACE $<TARGET_OBJECTS:${name}>)
+  endif()
+endfunction()
+
 # vectune_module(<name> <folder> [PUBLIC <library>...] [PRIVATE <library>...])
+#
+# A library of the sources in the folder and its subfolders.
 function(vectune_module name folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
-  add_library(${name} STATIC ${sources})
-  target_link_libraries(${name} PUBLIC vectune_options ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  vectune_library(${name} ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()

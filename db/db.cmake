@@ -4,8 +4,8 @@ file(GLOB migrations CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/migrations/*.sq
 file(GLOB shipped_dumps CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/shipped/*.jsonl)
 list(REMOVE_ITEM store_sources ${CMAKE_CURRENT_LIST_DIR}/shipped.cpp)
 
-add_library(db_store STATIC ${store_sources})
-target_link_libraries(db_store PUBLIC core PRIVATE sqlite nlohmann_json::nlohmann_json)
+vectune_library(db_store ${store_sources})
+target_link_libraries(db_store PUBLIC lang PRIVATE sqlite nlohmann_json::nlohmann_json)
 vectune_embed(db_store migrations ${migrations})
 
 add_executable(pack_shipped ${CMAKE_CURRENT_LIST_DIR}/tools/pack_shipped.cpp)

@@ -2,24 +2,15 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
+#include <set>
 #include <utility>
 
-#include "tuner/core/size.hpp"
+#include "tuner/lang/size.hpp"
 
 namespace vectune {
 namespace {
 
 __extension__ using Wide = unsigned __int128;
-
-std::uint64_t size_of(const Winner& winner) { return winner.verdict.race.problem.n; }
-
-template <class Item, class Key>
-std::vector<Item> sorted_set(std::vector<Item> items, Key key) {
-  std::ranges::sort(items, {}, key);
-  items.erase(std::unique(items.begin(), items.end()), items.end());
-  return items;
-}
 
 /// A cross race's ratios are against its first standing, so it speaks only for that winner.
 bool speaks_for(const Race& cross, const Race& verdict) {
@@ -29,29 +20,23 @@ bool speaks_for(const Race& cross, const Race& verdict) {
 
 }  // namespace
 
-Catalog::Catalog(const Store* own, const Store* shipped) {
-  if (own != nullptr) layers_.push_back({own, Origin::local});
+Catalog::Catalog(const Store* local, const Store* shipped) {
+  if (local != nullptr) layers_.push_back({local, Origin::local});
   if (shipped != nullptr) layers_.push_back({shipped, Origin::shipped});
 }
 
 std::vector<GpuModel> Catalog::gpus() const {
-  std::vector<GpuModel> models;
-  for (const Layer& layer : layers_) {
-    std::ranges::move(layer.store->gpus(), std::back_inserter(models));
-  }
-  return sorted_set(std::move(models), [](const GpuModel& model) {
-    return std::tie(model.name, model.arch, model.sm_count, model.bus_bits);
-  });
+  std::set<GpuModel> models;
+  for (const Layer& layer : layers_)
+    std::ranges::move(layer.store->gpus(), std::inserter(models, models.end()));
+  return {models.begin(), models.end()};
 }
 
 std::vector<Workload> Catalog::workloads(const GpuModel& gpu) const {
-  std::vector<Workload> workloads;
-  for (const Layer& layer : layers_) {
-    std::ranges::move(layer.store->workloads(gpu), std::back_inserter(workloads));
-  }
-  return sorted_set(std::move(workloads), [](const Workload& workload) {
-    return std::tie(workload.op, workload.dtype, workload.cache);
-  });
+  std::set<Workload> all;
+  for (const Layer& layer : layers_)
+    std::ranges::move(layer.store->workloads(gpu), std::inserter(all, all.end()));
+  return {all.begin(), all.end()};
 }
 
 std::vector<Winner> Catalog::winners(const GpuModel& gpu, const Workload& workload,
@@ -92,8 +77,8 @@ std::optional<TrialStatus> Catalog::failure_of(const Config& config, const Winne
 }
 
 std::uint64_t last_size_served(const Winner& lower, const Winner& upper) {
-  const std::uint64_t last = last_size_nearer(size_of(lower), size_of(upper));
-  const bool equally_near = Wide{last} * last == Wide{size_of(lower)} * size_of(upper);
+  const std::uint64_t last = last_size_nearer(lower.problem().n, upper.problem().n);
+  const bool equally_near = Wide{last} * last == Wide{lower.problem().n} * upper.problem().n;
   const bool upper_is_preferred = lower.origin == Origin::shipped && upper.origin == Origin::local;
   return equally_near && upper_is_preferred ? last - 1 : last;
 }

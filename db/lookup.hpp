@@ -1,11 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <span>
-#include <string_view>
-#include <vector>
 
 #include "db/store.hpp"
 
@@ -21,20 +16,27 @@ struct Winner {
   Origin origin = Origin::local;
   bool stale = false;   ///< The kernel source has changed since the verdict.
   bool failed = false;  ///< It was wrong or crashed in a later run, which found nothing better.
+
+  const Problem& problem() const { return verdict.race.problem; }
+  const GpuModel& gpu() const { return verdict.run.device.model; }
+  const Standing& best() const { return verdict.race.standings.front(); }
+  /// Whether others can be timed against it with no search first.
+  bool is_comparable() const { return origin == Origin::local && !stale; }
+  bool is_current() const { return is_comparable() && !failed; }
 };
 
-/// The user's results and the shipped ones, read as one.
+/// The local results and the shipped ones, read as one.
 class Catalog {
  public:
   /// Either may be null. The stores must outlive the catalog.
-  Catalog(const Store* own, const Store* shipped);
+  Catalog(const Store* local, const Store* shipped);
 
   /// Ordered by name.
   std::vector<GpuModel> gpus() const;
   /// Ordered by op, dtype and cache state.
   std::vector<Workload> workloads(const GpuModel& gpu) const;
 
-  /// One for each tuned size, ascending. Where both stores have a size, the user's own wins.
+  /// One for each tuned size, ascending. Where both stores have a size, the local one wins.
   std::vector<Winner> winners(const GpuModel& gpu, const Workload& workload,
                               std::string_view source) const;
 
@@ -47,11 +49,13 @@ class Catalog {
     Origin origin;
   };
 
-  std::vector<Layer> layers_;  // The user's own first.
+  std::vector<Layer> layers_;  // The local one first.
 };
 
+inline std::string name_of(Origin origin) { return origin == Origin::local ? "local" : "shipped"; }
+
 /// The largest N that goes to `lower` rather than to `upper`: the nearer by ratio, and at equal
-/// distance the user's own, else `lower`.
+/// distance the local one, else `lower`.
 std::uint64_t last_size_served(const Winner& lower, const Winner& upper);
 
 /// The index of the winner that serves `n`. `winners` ascends and is not empty.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "db/json.hpp"
@@ -60,6 +61,10 @@ std::optional<TrialStatus> latest_status(Connection& connection, const Result& v
   return status;
 }
 
+// A trial that tells against a winner. Naming the kinds lets the index skip the history.
+constexpr const char* is_failure =
+    "races.kind IN ('search', 'playoff', 'cross') AND status IN ('wrong_output', 'crashed')";
+
 constexpr const char* all_runs = "SELECT id FROM runs ORDER BY date, id";
 
 // Each of these gives a race's id, whether its trials belong in the dump, and its run.
@@ -75,13 +80,13 @@ constexpr const char* winning_races = R"(
         SELECT id FROM races WHERE problem = this.problem AND source = this.source AND kind = this.kind
         ORDER BY date DESC, run DESC, sequence DESC LIMIT 1)),
     failures AS (
-      SELECT later.id
+      SELECT races.id
       FROM latest
       JOIN standings ON standings.race = latest.id AND standings.position = 0
-      JOIN races AS later ON later.problem = latest.problem AND later.source = latest.source
-        AND later.kind IN ('search', 'playoff', 'cross') AND later.date >= latest.date
-      JOIN trials ON trials.race = later.id AND trials.config = standings.config
-      WHERE latest.kind = 'verdict' AND status IN ('wrong_output', 'crashed'))
+      JOIN races ON races.problem = latest.problem AND races.source = latest.source
+        AND races.date >= latest.date
+      JOIN trials ON trials.race = races.id AND trials.config = standings.config
+      WHERE latest.kind = 'verdict' AND {})
     SELECT races.id, races.id IN failures, run
     FROM races JOIN runs ON runs.id = run
     WHERE races.id IN (SELECT id FROM latest UNION SELECT id FROM failures)
@@ -228,11 +233,8 @@ std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
 }
 
 bool Store::has_failed_since(const Result& verdict) const {
-  // Naming the kinds lets the index skip the history.
-  const char* failed =
-      "kind IN ('search', 'playoff', 'cross') AND status IN ('wrong_output', 'crashed')";
   const Config& winner = verdict.race.standings.front().config;
-  return latest_status(*connection_, verdict, winner, verdict.race.date, failed).has_value();
+  return latest_status(*connection_, verdict, winner, verdict.race.date, is_failure).has_value();
 }
 
 std::optional<TrialStatus> Store::last_status(const Result& verdict, const Config& config) const {
@@ -245,13 +247,16 @@ void Store::visit(DumpScope scope, const std::function<void(const Run&)>& on_run
   std::vector<Run> runs;
   std::vector<std::pair<RowId, bool>> races;
   connection_->read([&](Database& database) {
-    const std::string their_runs = fmt::format(
-        "SELECT id FROM runs WHERE id IN (SELECT run FROM ({})) ORDER BY date, id", winning_races);
-    auto& row = database.prepare(everything ? all_runs : their_runs);
-    while (row.executeStep()) runs.push_back(run_of(database, row.getColumn(0).getString()));
-    auto& race = database.prepare(everything ? all_races : winning_races);
-    while (race.executeStep())
+    std::set<std::string> their_runs;
+    auto& race = database.prepare(everything ? all_races : fmt::format(winning_races, is_failure));
+    while (race.executeStep()) {
       races.emplace_back(race.getColumn(0).getInt64(), race.getColumn(1).getInt() != 0);
+      their_runs.insert(race.getColumn(2).getString());
+    }
+    for (auto& row = database.prepare(all_runs); row.executeStep();) {
+      const std::string id = row.getColumn(0).getString();
+      if (everything || their_runs.contains(id)) runs.push_back(run_of(database, id));
+    }
   });
   for (const Run& run : runs) on_run(run);
   // Rows are never removed, so the ids stay good from one transaction to the next.

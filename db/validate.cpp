@@ -8,8 +8,8 @@
 #include <limits>
 
 #include "db/json.hpp"
-#include "tuner/core/size.hpp"
 #include "tuner/core/text.hpp"
+#include "tuner/lang/size.hpp"
 
 namespace vectune {
 namespace {

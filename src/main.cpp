@@ -3,7 +3,7 @@
 #include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
 #include "tuner/jit/compiler.hpp"
-#include "tuner/measure/worker.hpp"
+#include "tuner/worker/server.hpp"
 
 int main(int argc, char** argv) {
   using namespace vectune;

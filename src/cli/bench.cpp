@@ -1,20 +1,14 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "src/cli/kernels.hpp"
+#include "src/bench/report.hpp"
+#include "src/cli/places.hpp"
 #include "src/cli/workshop.hpp"
-#include "src/job/benchmark.hpp"
-#include "src/job/guest.hpp"
-#include "src/report/bench_report.hpp"
 #include "tuner/inspect/kernel_code.hpp"
-#include "tuner/kernel/own_plan.hpp"
-#include "tuner/op/own_op.hpp"
 
 namespace vectune {
 namespace {
 
-std::optional<GuestRequest> guest_request(const BenchFlags& flags) {
+std::optional<KernelRequest> kernel_request(const BenchFlags& flags) {
   const JobFlags& job = flags.job;
   if (!job.file || !is_cuda_source(*job.file)) {
     if (flags.block == 0 && !flags.grid) return std::nullopt;
@@ -22,44 +16,52 @@ std::optional<GuestRequest> guest_request(const BenchFlags& flags) {
   }
   if (!job.op.contains("expr") && !job.op.contains("op"))
     throw bad_input("say what the kernel computes, such as --expr 'c = a + b'");
-  GuestRequest request{*job.file, job.kernel, job.compiler_flags.value_or("")};
+  KernelRequest request{*job.file, job.kernel, job.compiler_flags.value_or("")};
   if (flags.block != 0) request.block = flags.block;
   request.grid = flags.grid;
   return request;
 }
 
-Job job_of(JobFlags flags, const Kernels& kernels, const std::optional<GuestRequest>& guest) {
+Job job_of(JobFlags flags, const Templates& templates,
+           const std::optional<KernelRequest>& request) {
   flags.default_sizes = "2^26";
-  if (!guest) return make_job(flags, kernels);
+  if (!request) return make_job(flags, templates);
   for (auto* ours : {&flags.file, &flags.kernel, &flags.compiler_flags}) ours->reset();
-  Job job = make_job(flags, kernels);
-  const Op kernel = guest_op(*guest, job.ops.front(), job.dtypes.front());
+  Job job = make_job(flags, templates);
+  const UserKernel kernel = user_kernel(*request, *job.ops.front(), job.dtypes.front());
   if (!flags.dtype) {
-    flags.dtype = name_of(likely_dtype(*kernel.own));
-    return make_job(flags, kernels);
+    flags.dtype = name_of(kernel.op->usual_dtype());
+    return make_job(flags, templates);
   }
-  const std::optional<Dtype> declared = declared_dtype(*kernel.own);
-  if (!declared || std::ranges::count(job.dtypes, *declared) > 0) return job;
+  const std::optional<Dtype> declared = kernel.declared_dtype;
+  if (!declared || contains(job.dtypes, *declared)) return job;
   throw bad_input(fmt::format("the kernel's arrays are {0}: add {0} to --dtype, or leave it out",
                               name_of(*declared)));
 }
 
-Guests guests_of(const BenchFlags& flags, const std::optional<GuestRequest>& guest, const Job& job,
-                 const SpaceRules& rules, const Target& target) {
-  const Workload& workload = target.problem.workload;
-  Guests guests;
-  for (const std::string& text : flags.configs) {
-    const Config& config = guests.configs.emplace_back(rules.parse(text));
-    if (const auto objection = rules.objection(config, target)) {
-      throw bad_input(
-          fmt::format("--config {} cannot run {}: {}", text, describe(target.problem), *objection));
-    }
+/// For each workload whose dtype the kernel takes.
+std::map<Workload, UserKernel> user_kernels(const std::optional<KernelRequest>& request,
+                                            const Job& job) {
+  std::map<Workload, UserKernel> kernels;
+  if (!request) return kernels;
+  for (const Workload& workload : job.workloads()) {
+    const UserKernel kernel = user_kernel(*request, job.op(workload), workload.dtype);
+    if (kernel.declared_dtype.value_or(workload.dtype) == workload.dtype)
+      kernels[workload] = kernel;
   }
-  if (!guest) return guests;
-  const Op kernel = guest_op(*guest, job.op(workload), workload.dtype);
-  if (declared_dtype(*kernel.own).value_or(workload.dtype) == workload.dtype)
-    guests.kernel = kernel;
-  return guests;
+  return kernels;
+}
+
+std::vector<Config> given_configs(const BenchFlags& flags, const Job& job, const Target& target) {
+  const SpaceRules& rules = job.op(target.problem.workload).rules();
+  return mapped(flags.configs, [&](const std::string& text) {
+    Config config = rules.parse(text);
+    if (const auto objection = rules.objection(config, target)) {
+      throw bad_input(fmt::format("--config {} cannot run {}: {}", text,
+                                  job.describe(target.problem), *objection));
+    }
+    return config;
+  });
 }
 
 bool has_winner(const TuningRun& tuning, const Problem& problem) {
@@ -67,78 +69,74 @@ bool has_winner(const TuningRun& tuning, const Problem& problem) {
   return winner && !winner->stale && !winner->failed;
 }
 
-/// Before any time goes into tuning.
-void require_sound(const Op& guest, Dtype dtype, int arch) {
-  const OwnKernel& own = *guest.own;
-  warn_of_unset_data(guest);
-  code_of(own_unit(own, own.launch, own.space.default_config, dtype), arch);
-}
-
-bool has_failed_guest(const Benchmark& benchmark) {
+bool has_failed_user(const Benchmark& benchmark) {
   return std::ranges::any_of(benchmark.runners, [](const Runner& runner) {
     return runner.roles.front() == Runner::Role::user && runner.trial.status != TrialStatus::ok;
   });
 }
 
 /// Returns the exit status.
-int tune_what_is_missing(Workshop& workshop, Job job, std::uint64_t seed) {
-  for (const Problem& problem : job.problems()) {
-    if (has_winner(workshop.tuning(), problem)) job.skipped.push_back(problem);
-  }
-  if (job.problems().empty()) return 0;
+int tune_what_is_missing(Workshop& workshop, const Job& job, std::uint64_t seed) {
+  const auto missing = filtered(job.problems(), [&](const Problem& problem) {
+    return !has_winner(workshop.tuning, problem);
+  });
+  if (missing.empty()) return 0;
   const TuningOptions options{.seed = seed, .start = Clock::now()};
-  const std::vector<Attempt> attempts = search_job(workshop.tuning(), job, options);
-  compare_winners(workshop.tuning(), job, options, attempts);
-  workshop.progress().clear();
-  return report_trouble(attempts, options);
+  const std::vector<Attempt> attempts = search_problems(workshop.tuning, missing, options);
+  compare_winners(workshop.tuning, options, attempts);
+  workshop.progress.clear();
+  return report_trouble(job, attempts, options);
 }
 
 }  // namespace
 
 int run_bench(const CommonFlags& common, const BenchFlags& flags) {
-  const Kernels kernels = load_kernels(common);
-  const std::optional<GuestRequest> guest = guest_request(flags);
-  const Job job = job_of(flags.job, kernels, guest);
-  require_configs(job, kernels, newest_arch);
-  const auto guests = [&](const Problem& problem, int arch) {
-    return guests_of(flags, guest, job, kernels.rules(problem.workload), {problem, arch});
-  };
-  for (const Problem& problem : job.problems()) guests(problem, newest_arch);
+  const Templates templates = load_templates(common);
+  const std::optional<KernelRequest> request = kernel_request(flags);
+  const Job job = job_of(flags.job, templates, request);
+  require_configs(job, newest_arch);
+  for (const Problem& problem : job.problems()) given_configs(flags, job, {problem, newest_arch});
+  const std::map<Workload, UserKernel> kernels = user_kernels(request, job);
 
-  warn_of_unset_data(job.ops.front());
-  Workshop workshop(common, kernels, job, flags.device);
-  const int arch = workshop.tuning().device().model.arch;
+  warn_each(job.ops.front()->warnings());
+  Workshop workshop(common, job, flags.device);
+  const int arch = workshop.tuning.device().model.arch;
+  // What cannot run here is refused before any time goes into tuning.
   for (const Workload& workload : job.workloads()) {
-    if (const auto kernel = guests({workload, job.sizes.front()}, arch).kernel)
-      require_sound(*kernel, workload.dtype, arch);
+    const Problem first{workload, job.sizes.front()};
+    given_configs(flags, job, {first, arch});
+    if (!kernels.contains(workload)) continue;
+    const Op& op = *kernels.at(workload).op;
+    warn_each(op.warnings());
+    code_of(op.plan(first, op.default_config()).unit, arch);
   }
   int status = tune_what_is_missing(workshop, job, flags.device.seed);
   std::vector<Benchmark> benchmarks;
   const std::vector<Problem> problems = job.problems();
   for (const Problem& problem : problems) {
-    workshop.progress().show(
-        "racing " + describe(problem),
+    workshop.progress.show(
+        "racing " + job.describe(problem),
         static_cast<double>(benchmarks.size()) / static_cast<double>(problems.size()));
-    if (!has_winner(workshop.tuning(), problem)) {
+    if (!has_winner(workshop.tuning, problem)) {
       if (status != 0) continue;  // Tuning has said why.
-      workshop.progress().clear();
-      print_error(describe(problem) + " has no sound winner: run `vectune tune --force` on it");
+      workshop.progress.clear();
+      print_error(job.describe(problem) + " has no sound winner: run `vectune tune --force` on it");
       status = static_cast<int>(ErrorKind::no_result);
       continue;
     }
     try {
-      benchmarks.push_back(run_benchmark(workshop.tuning(), problem, guests(problem, arch)));
-      if (has_failed_guest(benchmarks.back())) status = static_cast<int>(ErrorKind::failed);
-      benchmarks.back().op_flags = flags_of(job.op(problem.workload));
+      Extras extras{given_configs(flags, job, {problem, arch})};
+      if (kernels.contains(problem.workload)) extras.kernel = kernels.at(problem.workload);
+      benchmarks.push_back(run_benchmark(workshop.tuning, problem, extras));
+      if (has_failed_user(benchmarks.back())) status = static_cast<int>(ErrorKind::failed);
     } catch (const NoRoom& error) {
-      workshop.progress().clear();
-      print_error(describe(problem) + ": " + error.what());
+      workshop.progress.clear();
+      print_error(job.describe(problem) + ": " + error.what());
       status = static_cast<int>(ErrorKind::bad_input);
     }
   }
-  workshop.progress().clear();
-  if (!benchmarks.empty())
-    print(common.json ? bench_json(benchmarks) : bench_text(kernels, benchmarks));
+  workshop.progress.clear();
+  if (!benchmarks.empty()) print(common.json ? bench_json(benchmarks) : bench_text(benchmarks));
   return status;
 }
 

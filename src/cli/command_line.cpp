@@ -1,4 +1,5 @@
 #include "src/cli/shared_flags.hpp"
+#include "src/export/formats.hpp"
 
 namespace vectune {
 namespace {
@@ -131,10 +132,8 @@ void add_export(CLI::App& root, Flags& flags) {
                               [&] { return run_export(flags.common, exported); });
   add_job_flags(app, exported.job);
   const auto store_gpus = [&exported](const std::vector<std::string>& names) {
-    if (std::count(names.begin(), names.end(), "") > 0)
-      throw bad_input("--gpu is empty: give it a value, or leave it out");
-    exported.gpu = names.front();
-    exported.more_gpus.assign(names.begin() + 1, names.end());
+    if (contains(names, "")) throw bad_input("--gpu is empty: give it a value, or leave it out");
+    exported.gpus = names;
   };
   app.add_option_function<std::vector<std::string>>(
          "--gpu", store_gpus,
@@ -151,10 +150,7 @@ void add_export(CLI::App& root, Flags& flags) {
   add_text(app, "--tolerance", exported.tolerance, "P%",
            "The fewest configs within this cost, such as 1%")
       ->excludes(size, config, rank);
-  app.add_option("--format", exported.format,
-                 "cuda (a header, the default), kernel (device source), torch (a Python module) "
-                 "or gpumode (a submission)")
-      ->type_name("FORMAT");
+  app.add_option("--format", exported.format, describe_formats())->type_name("FORMAT");
   add_text(app, "--target", exported.target, "GPU",
            "The leaderboard's GPU, if not the tuned one: A100, L4, H100 or B200");
   add_text(app, "--name", exported.name, "IDENT", "The function's name (default: such as add_f16)");

@@ -2,11 +2,7 @@
 
 // Each command takes its flags as typed, prints, and returns the exit status.
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "src/job/job.hpp"
+#include "src/export/choice.hpp"
 
 namespace vectune {
 
@@ -72,20 +68,9 @@ struct CompareFlags {
 };
 int run_compare(const CommonFlags& common, const CompareFlags& flags);
 
-struct ExportFlags {
+struct ExportFlags : ExportRequest {
   JobFlags job;
-  std::optional<std::string> gpu;
-  std::vector<std::string> more_gpus;
-  std::optional<std::string> n;
-  std::optional<std::string> config;
-  std::optional<std::string> tolerance;
-  std::optional<std::string> name;
   std::optional<std::string> output;
-  std::optional<std::string> target;
-  std::string format = "cuda";
-  std::size_t rank = 0;
-  bool strict = false;
-  bool self_test = false;
 };
 int run_export(const CommonFlags& common, const ExportFlags& flags);
 

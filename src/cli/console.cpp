@@ -41,6 +41,8 @@ void warn(std::string_view text) {
   std::cerr << fmt::format("{}warning: {}\n", message_label, text);
 }
 
+void warn_each(const std::vector<std::string>& texts) { std::ranges::for_each(texts, warn); }
+
 void print_error(std::string_view text) {
   std::cerr << fmt::format("{}error: {}\n", message_label, text);
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace vectune {
 
@@ -13,6 +14,7 @@ void print(std::string_view text);
 
 /// To standard error.
 void warn(std::string_view text);
+void warn_each(const std::vector<std::string>& texts);
 void print_error(std::string_view text);
 
 /// Returns the command's exit status, or prints what it throws and returns that status.

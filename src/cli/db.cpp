@@ -1,29 +1,25 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <iostream>
 
 #include "db/merge.hpp"
-#include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
-#include "src/cli/kernels.hpp"
 #include "src/cli/places.hpp"
-#include "src/cli/results.hpp"
 #include "src/report/json.hpp"
 #include "src/report/table.hpp"
 #include "src/report/trial_formats.hpp"
 #include "tuner/core/file.hpp"
-#include "tuner/core/size.hpp"
-#include "tuner/core/text.hpp"
-#include "tuner/op/own_op.hpp"
+#include "tuner/families/table.hpp"
+#include "tuner/lang/size.hpp"
 
 namespace vectune {
 namespace {
 
 /// One row of `db list`: a workload's winners on one GPU.
-void list_workload(const std::vector<Winner>& winners, Table& table, Json& list) {
+void list_workload(const std::string& title, const std::vector<Winner>& winners, Table& table,
+                   Json& list) {
   std::size_t local = 0;
   std::size_t stale = 0;
   std::string date;
@@ -32,19 +28,18 @@ void list_workload(const std::vector<Winner>& winners, Table& table, Json& list)
     local += winner.origin == Origin::local ? 1 : 0;
     stale += winner.stale ? 1 : 0;
     date = std::max(date, winner.verdict.race.date);
-    sizes.push_back(winner.verdict.race.problem.n);
+    sizes.push_back(winner.problem().n);
   }
   const auto& [run, race] = winners.front().verdict;
   const std::size_t shipped = sizes.size() - local;
-  const bool is_known = !is_own_op(race.problem.workload.op);
+  const bool is_known = !needs_job(race.problem.workload.op);
   table.add(
-      {describe(run.device.model), describe(race.problem.workload),
+      {describe(run.device.model), describe(title, race.problem.workload),
        format_size(sizes.front()) + (sizes.size() > 1 ? ".." + format_size(sizes.back()) : ""),
        std::to_string(local), std::to_string(shipped), is_known ? std::to_string(stale) : "?",
        date.substr(0, 10)});
   Json entry = to_json(run.device.model);
-  entry.update(to_json(race.problem));
-  entry.erase("n");
+  entry.update(to_json(title, race.problem.workload));
   entry.update({{"sizes", sizes},
                 {"local", local},
                 {"shipped", shipped},
@@ -65,19 +60,20 @@ void print_counts(const CommonFlags& common, const ImportCounts& counts) {
 }  // namespace
 
 int run_db_list(const CommonFlags& common) {
-  const Kernels kernels = load_kernels(common);
-  const Results results(common);
+  const Templates templates = load_templates(common);
+  const Results results = open_results(common, templates);
   Table table({"GPU", "workload", "sizes", "local>", "shipped>", "stale>", "latest"});
   Json list = Json::array();
   for (const GpuModel& gpu : results.catalog().gpus()) {
     for (const Workload& workload : results.catalog().workloads(gpu)) {
-      list_workload(kernels.winners(results.catalog(), gpu, workload), table, list);
+      list_workload(results.title_of(workload.op),
+                    results.winners(results.find_op(workload.op), gpu, workload), table, list);
     }
   }
   std::size_t runs = 0;
   std::size_t trials = 0;
   for (const GpuSummary& summary :
-       results.own() ? results.own()->summaries() : std::vector<GpuSummary>()) {
+       results.local() != nullptr ? results.local()->summaries() : std::vector<GpuSummary>()) {
     runs += summary.runs;
     trials += summary.trials;
   }
@@ -92,16 +88,16 @@ int run_db_list(const CommonFlags& common) {
 
 int run_db_dump(const CommonFlags& common, const DumpFlags& flags) {
   const std::vector<std::string> formats = {"jsonl", "csv", "t4"};
-  if (std::ranges::count(formats, flags.format) == 0)
-    throw unknown_word("format", flags.format, formats);
+  if (!contains(formats, flags.format)) throw unknown_word("format", flags.format, formats);
   const std::filesystem::path path = database_path(common);
-  const std::optional<Store> store = Store::open_for_reading(path);
+  std::optional<Store> store = Store::open_for_reading(path);
   if (!store) throw Error(ErrorKind::no_result, "there is no database at " + path.string());
   const auto write = [&](std::ostream& out) {
     if (flags.format == "jsonl")
       return dump(*store, flags.winners ? DumpScope::winners : DumpScope::everything, out);
-    const Kernels kernels = load_kernels(common);
-    const TrialRows rows = flags.winners ? sound_winners(kernels, *store) : every_trial(*store);
+    const Templates templates = load_templates(common);
+    const Results results(templates, std::move(store), false);
+    const TrialRows rows = flags.winners ? sound_winners(results) : every_trial(results);
     (flags.format == "csv" ? write_csv : write_t4)(rows, out);
   };
   if (flags.output) {

@@ -2,18 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <utility>
-
 #include "src/cli/console.hpp"
-#include "src/cli/export_choice.hpp"
-#include "src/cli/kernels.hpp"
 #include "src/cli/local_gpu.hpp"
-#include "src/cli/results.hpp"
-#include "src/export/bare_kernel.hpp"
-#include "src/job/own_rules.hpp"
-#include "tuner/core/size.hpp"
-#include "tuner/core/text.hpp"
+#include "src/cli/places.hpp"
+#include "tuner/lang/size.hpp"
+#include "tuner/source/declarations.hpp"
+#include "tuner/steps/step.hpp"
 
 namespace vectune {
 namespace {
@@ -105,18 +99,19 @@ std::vector<Inspection> of_built(const std::string& path, const InspectFlags& fl
 class JobInspector {
  public:
   JobInspector(const CommonFlags& common, const InspectFlags& flags)
-      : common_(common), flags_(flags), kernels_(load_kernels(common)) {
+      : common_(common), flags_(flags), templates_(load_templates(common)) {
     JobFlags job = flags.job;
-    const bool is_own = job.file && names_a_source(*job.file);
-    if (!is_own) compiler_ = parse_flags(std::exchange(job.compiler_flags, {}).value_or(""), ".");
     job.default_sizes = "2^26";
-    job_ = make_job(job, kernels_);
-    if (is_own) compiler_.arch = job_.ops.front().own->flags.arch;
+    job.any_op_takes_flags = true;
+    job_ = make_job(job, templates_);
+    const Op& op = *job_.ops.front();
+    compiler_ = op.job.empty() ? parse_flags(job.compiler_flags.value_or(""), ".")
+                               : CompilerFlags{.arch = op.arch};
     if (flags.n) n_ = parse_size(*flags.n);
   }
 
   std::vector<Inspection> inspect() const {
-    const Export chosen = configs();
+    const Chosen chosen = configs();
     const int arch = choose_arch(flags_, chosen.tuned_on.value_or(GpuModel()).arch, compiler_.arch);
     std::vector<Inspection> all;
     for (const Dispatch& dispatch : chosen.dispatches) {
@@ -124,8 +119,8 @@ class JobInspector {
       for (const auto& [config, last_n, model] : dispatch.ranges) {
         const Problem problem{dispatch.workload,
                               n_.value_or(std::clamp(job_.sizes.back(), first_n, last_n))};
-        for (Inspection& each : of_config(problem, config, arch)) {
-          label(each, problem.workload, config, chosen.tuned_on,
+        for (Inspection& each : of_config(*dispatch.op, problem, config, arch)) {
+          label(each, dispatch.op->title, problem.workload, config, chosen.tuned_on,
                 dispatch.ranges.size() > 1 ? std::optional(first_n) : std::nullopt);
           all.push_back(std::move(each));
         }
@@ -136,46 +131,54 @@ class JobInspector {
   }
 
  private:
-  Export configs() const {
-    if (flags_.config) return from_config(kernels_, job_, *flags_.config);
+  Chosen configs() const {
+    if (flags_.config) return from_config(job_, *flags_.config);
     try {
-      return from_results(common_, {.gpu = flags_.gpu}, kernels_, job_, n_, {});
+      ExportRequest request;
+      if (flags_.gpu) request.gpus = {*flags_.gpu};
+      return from_results({job_, [&] { return open_results(common_, templates_); }, warn}, request,
+                          n_);
     } catch (const Error& error) {
-      if (!job_.ops.front().own || flags_.gpu) throw;
+      if (job_.ops.front()->job.empty() || flags_.gpu) throw;
       warn("no one GPU has a winner for the job, so this is its default config. See --gpu");
-      return from_config(kernels_, job_, "default");
+      return from_config(job_, "default");
     }
   }
 
-  std::vector<Inspection> of_config(const Problem& problem, const Config& config, int arch) const {
-    if (const auto objection = kernels_.rules(problem.workload).objection(config, {problem, arch}))
+  std::vector<Inspection> of_config(const Op& op, const Problem& problem, const Config& config,
+                                    int arch) const {
+    if (const auto objection = op.rules().objection(config, {problem, arch}))
       throw bad_input(
           fmt::format("{} cannot run on sm_{}: {}", to_string(config), arch, *objection));
-    Plan plan = make_plan(problem, config);
+    Plan plan = op.plan(problem, config);
     if (!plan.objection.empty())
       throw bad_input(to_string(config) + " cannot be launched: " + plan.objection);
-    CompileUnit unit = standalone_unit(kernels_.templates, problem, config);
-    unit.options.insert(unit.options.end(), compiler_.options.begin(), compiler_.options.end());
+    CompileUnit& unit = plan.unit;
+    std::swap(plan.launches.front(), plan.launches[plan.main]);
+    if (plan.follows_preamble) {
+      unit.source.insert(0, op.preamble(problem.workload.dtype));
+      unit.kernels = mapped(plan.launches, &PlannedLaunch::entry);
+    }
+    append(unit.options, compiler_.options);
     std::vector<Inspection> all;
     for (const KernelCode& code : code_of(unit, arch)) {
-      const auto launch = std::ranges::find(plan.launches, code.symbol, &PlannedLaunch::entry);
-      const bool is_fixed = launch == plan.launches.end();
-      all.push_back(
-          {.code = code,
-           .block = static_cast<int>(is_fixed ? plan.fixed.threads() : launch->shape.block),
-           .dynamic_shared_bytes = static_cast<int>(
-               is_fixed ? plan.fixed.shared_bytes : shared_bytes_on(launch->shape, arch))});
+      const PlannedLaunch& launch = plan.launches.at(all.size());
+      const unsigned shared =
+          launch.is_tiled ? shared_bytes_on(launch.shape, arch) : launch.shared_bytes;
+      all.push_back({.code = code,
+                     .block = static_cast<int>(launch.threads()),
+                     .dynamic_shared_bytes = static_cast<int>(shared)});
     }
     return all;
   }
 
-  static void label(Inspection& kernel, const Workload& workload, const Config& config,
-                    const std::optional<GpuModel>& gpu, std::optional<std::uint64_t> first_n) {
-    kernel.subject =
-        fmt::format("{}{}{}: {}", describe(workload), gpu ? " on " + one_line(gpu->name) : "",
-                    first_n ? fmt::format(", from N = {}", *first_n) : "", to_string(config));
-    kernel.subject_json = to_json(Problem{workload});
-    kernel.subject_json.erase("n");
+  static void label(Inspection& kernel, const std::string& title, const Workload& workload,
+                    const Config& config, const std::optional<GpuModel>& gpu,
+                    std::optional<std::uint64_t> first_n) {
+    kernel.subject = fmt::format(
+        "{}{}{}: {}", describe(title, workload), gpu ? " on " + one_line(gpu->name) : "",
+        first_n ? fmt::format(", from N = {}", *first_n) : "", to_string(config));
+    kernel.subject_json = to_json(title, workload);
     kernel.subject_json.update({{"config", to_json(config)},
                                 {"gpu", gpu ? Json(gpu->name) : Json()},
                                 {"first_n", first_n ? Json(*first_n) : Json()}});
@@ -183,8 +186,8 @@ class JobInspector {
 
   const CommonFlags& common_;
   const InspectFlags& flags_;
-  Kernels kernels_;
-  CompilerFlags compiler_;  // For a built-in op. A job's own kernel has them in its units.
+  Templates templates_;
+  CompilerFlags compiler_;  // An op that a job defines has its options in its units.
   Job job_;
   std::optional<std::uint64_t> n_;
 };

@@ -2,7 +2,8 @@
 
 #include <cstdlib>
 
-#include "tuner/core/error.hpp"
+#include "src/cli/console.hpp"
+#include "src/cli/local_gpu.hpp"
 
 namespace vectune {
 namespace {
@@ -29,6 +30,16 @@ fs::path database_path(const CommonFlags& common) {
   const std::string given = common.db.value_or(environment("VECTUNE_DB"));
   return given.empty() ? xdg_folder("XDG_DATA_HOME", ".local/share") / "results.db"
                        : fs::path(given);
+}
+
+Templates load_templates(const CommonFlags& common) {
+  return common.templates ? Templates(*common.templates) : Templates();
+}
+
+Results open_results(const CommonFlags& common, const Templates& templates) {
+  std::optional<Store> local = Store::open_for_reading(database_path(common));
+  if (!local && common.db) warn("there is no database at " + *common.db);
+  return {templates, std::move(local), !common.no_shipped, local_gpu};
 }
 
 fs::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }

@@ -9,6 +9,10 @@ namespace vectune {
 /// `--db`, else VECTUNE_DB, else vectune/results.db in the XDG data folder.
 std::filesystem::path database_path(const CommonFlags& common);
 
+Templates load_templates(const CommonFlags& common);
+/// For reading. Warns if `--db` names no database.
+Results open_results(const CommonFlags& common, const Templates& templates);
+
 /// vectune/ in the XDG cache folder.
 std::filesystem::path cache_folder();
 

@@ -1,20 +1,17 @@
-#include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
-#include "src/cli/kernels.hpp"
-#include "src/cli/results.hpp"
+#include "src/cli/places.hpp"
 #include "src/report/json.hpp"
 #include "src/report/ways_table.hpp"
 #include "src/report/winners_text.hpp"
-#include "tuner/core/size.hpp"
-#include "tuner/core/text.hpp"
+#include "tuner/lang/size.hpp"
 
 namespace vectune {
 
 int run_query(const CommonFlags& common, const QueryFlags& flags) {
   const std::uint64_t n = parse_size(flags.n);
-  const Kernels kernels = load_kernels(common);
-  const Job job = make_job(flags.job, kernels);
-  const Results results(common);
+  const Templates templates = load_templates(common);
+  const Job job = make_job(flags.job, templates);
+  const Results results = open_results(common, templates);
   const std::vector<GpuModel> gpus = results.choose_gpus(flags.gpu);
 
   Json answers = Json::array();
@@ -22,20 +19,21 @@ int run_query(const CommonFlags& common, const QueryFlags& flags) {
   std::vector<Winner> serving;
   std::vector<Error> gaps;
   for (const Workload& workload : results.workloads(job, gpus)) {
+    const Op& op = job.op(workload);
     const std::size_t before = texts.size();
     for (const GpuModel& gpu : gpus) {
-      const std::vector<Winner> winners = kernels.winners(results.catalog(), gpu, workload);
+      const std::vector<Winner> winners = results.winners(&op, gpu, workload);
       if (winners.empty()) continue;
       const Winner& winner = winners[nearest_winner(winners, n)];
       serving.push_back(winner);
-      warn_of_doubts(winner, n);
-      texts.push_back(answer_text(winner, n, flags.top, kernels.rules(workload).default_config()));
-      answers.push_back(answer_json(winner, n));
+      warn_each(doubts_about(op, winner, n));
+      texts.push_back(answer_text(op, winner, n, flags.top));
+      answers.push_back(answer_json(op, winner, n));
       if (flags.top > 0) answers.back()["top"] = finalists_json(winner.verdict.race, flags.top);
     }
-    if (texts.size() == before) gaps.push_back(results.missing(gpus, job.op(workload), workload));
+    if (texts.size() == before) gaps.push_back(results.missing(gpus, op, workload));
   }
-  for (const std::string& table : ways_tables(serving)) texts.push_back(table);
+  append(texts, ways_tables(job, serving));
   if (!texts.empty())
     print(common.json ? json_document({{"results", answers}}) : join(texts, "\n"));
   for (const Error& gap : gaps) print_error(gap.what());

@@ -1,8 +1,5 @@
-#include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
-#include "src/cli/kernels.hpp"
 #include "src/cli/places.hpp"
-#include "src/cli/results.hpp"
 #include "src/report/page_data.hpp"
 #include "src/report/page_html.hpp"
 #include "tuner/core/file.hpp"
@@ -11,16 +8,14 @@ namespace vectune {
 
 int run_report(const CommonFlags& common, const std::optional<std::string>& output) {
   if (output) require_not_database(*output, common);
-  const Kernels kernels = load_kernels(common);
-  const Results results(common);
+  const Templates templates = load_templates(common);
+  const Results results = open_results(common, templates);
   results.require_any();
 
-  const Json data =
-      page_data(kernels, results.catalog(), results.own() ? &*results.own() : nullptr);
+  const Json data = page_data(results);
   const std::string text =
-      common.json
-          ? json_document(data)
-          : page_html(kernels.templates, data.dump(-1, ' ', false, Json::error_handler_t::replace));
+      common.json ? json_document(data)
+                  : page_html(templates, data.dump(-1, ' ', false, Json::error_handler_t::replace));
   if (output) {
     write_file(*output, text);
   } else {

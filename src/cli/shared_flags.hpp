@@ -5,7 +5,6 @@
 #include <CLI/CLI.hpp>
 
 #include "src/cli/commands.hpp"
-#include "tuner/core/text.hpp"
 
 namespace vectune {
 
@@ -37,22 +36,24 @@ CLI::Option* add_number(CLI::App& app, const std::string& name, Number& target, 
 inline void add_op_flags(CLI::App& app, OpRequest& request) {
   const auto add = [&](const std::string& key, const std::string& type, const std::string& help) {
     const auto store = [&request, key](const std::string& text) {
-      if (text.empty()) throw bad_input("--" + key + " is empty: give it a value, or leave it out");
+      if (text.empty())
+        throw bad_input(flag_for(key) + " is empty: give it a value, or leave it out");
       request[key] = text;
     };
-    return app.add_option_function<std::string>("--" + key, store, help)->type_name(type);
+    return app.add_option_function<std::string>(flag_for(key), store, help)->type_name(type);
   };
-  auto* op = add("op", "OP", "What to compute: " + join(op_names(), ", ") + ". The default is add");
+  auto* op =
+      add("op", "OP",
+          "What to compute: " + join(op_names(), ", ") + ". The default is " + op_names().front());
   add("expr", "TEXT", "Or an expression, such as 'c += a + b'")->excludes(op);
-  add("scalar", "NAMES", "The names in the expression that are no arrays")->join(',');
-  app.add_flag_callback(
-      "--fast-math", [&request] { request["fast_math"] = "true"; },
-      "Allow the hardware's approximations");
-  add("rows", "LIST", "sum_rows: how many, from 1 to 16");
-  add("layout", "LIST", "sum_rows: planar (the default), interleaved");
-  add("accumulate", "LIST", "sum_rows: f32 (the default), native, pairwise");
-  add("producers", "LIST", "sum_rows: none (the default), store, atomic, vector_atomic");
-  add("pieces", "LIST", "With --producers: ordered (the default), scattered");
+  for (const OpOption& option : op_options()) {
+    if (option.type.empty()) {
+      app.add_flag_callback(
+          flag_for(option.key), [&request, option] { request[option.key] = "true"; }, option.help);
+    } else if (auto* added = add(option.key, option.type, option.help); option.repeats) {
+      added->join(',');
+    }
+  }
 }
 
 /// Flags may be empty, and start with a dash.
@@ -76,8 +77,12 @@ inline void add_job_flags(CLI::App& app, JobFlags& job,
   add_text(app, "--kernel", job.kernel, "NAME", "Your own kernel's name in its file");
   add_compiler_flags(app, "--flags", job.compiler_flags, "Its compiler flags, as for nvcc");
   add_op_flags(app, job.op);
-  add_text(app, "--dtype", job.dtype, "LIST", "f16 (the default), bf16, f32, f64, i32");
-  add_text(app, "--cache", job.cache, "LIST", "cold (the default), warm");
+  const auto list = [](std::vector<std::string> names) {
+    names.front() += " (the default)";
+    return join(names, ", ");
+  };
+  add_text(app, "--dtype", job.dtype, "LIST", list(dtype_names()));
+  add_text(app, "--cache", job.cache, "LIST", list(cache_names()));
 }
 
 inline void add_database_flag(CLI::App& app, CommonFlags& common) {

@@ -2,11 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "src/cli/places.hpp"
-#include "src/report/tuning_report.hpp"
-#include "tuner/core/text.hpp"
 #include "tuner/process/interrupt.hpp"
 
 namespace vectune {
@@ -29,35 +25,23 @@ std::string failures_text(const Attempt& attempt) {
 
 }  // namespace
 
-Workshop::Workshop(const CommonFlags& common, const Kernels& kernels, const Job& job,
-                   const DeviceFlags& device)
-    : progress_(job.budget), track_(kernels.templates, track_options(device)) {
-  require_configs(job, kernels, track_.device().model.arch);
-  own_ = Store::open_for_writing(database_path(common));
-  if (!common.no_shipped) shipped_ = Store::shipped();
-  catalog_.emplace(&*own_, shipped_ ? &*shipped_ : nullptr);
-  tuning_.emplace(kernels, track_, *own_, *catalog_,
-                  Observer{[this](const std::string& activity, double share) {
-                             progress_.show(activity, share);
-                           },
-                           [this](const std::string& text) { progress_.warn_once(text); }});
-}
+Workshop::Workshop(const CommonFlags& common, const Job& job, const DeviceFlags& device)
+    : progress(job.budget),
+      tuning(job, track_options(device),
+             [&] {
+               return Results(job.ops.front()->templates,
+                              Store::open_for_writing(database_path(common)), !common.no_shipped);
+             },
+             {std::bind_front(&Progress::show, &progress),
+              std::bind_front(&Progress::warn_once, &progress)}) {}
 
-int Workshop::conclude(const Job& job, const TuningOptions& options,
-                       const std::vector<Attempt>& attempts, bool json) {
-  compare_winners(*tuning_, job, options, attempts);
-  progress_.clear();
-  print(json ? tuning_json(*tuning_, job, attempts, Clock::now() - options.start)
-             : tuning_text(*tuning_, job, attempts));
-  return report_trouble(attempts, options);
-}
-
-int report_trouble(const std::vector<Attempt>& attempts, const TuningOptions& options) {
+int report_trouble(const Job& job, const std::vector<Attempt>& attempts,
+                   const TuningOptions& options) {
   using End = Attempt::End;
   const std::string go_on =
       options.force ? "Run again without --force to go on" : "Run again to go on";
   for (const Attempt& attempt : attempts) {
-    const std::string subject = describe(attempt.problem);
+    const std::string subject = job.describe(attempt.problem);
     if (attempt.end == End::no_room) print_error(subject + ": " + attempt.detail);
     if (attempt.end == End::all_failed)
       print_error(subject + ": every config failed: " + failures_text(attempt));
@@ -69,10 +53,7 @@ int report_trouble(const std::vector<Attempt>& attempts, const TuningOptions& op
     if (options.exhaustive && !attempt.covered)
       warn(fmt::format("{}: the budget ended before the space was covered. {}", subject, go_on));
   }
-  const auto count = [&](End end) {
-    return std::count_if(attempts.begin(), attempts.end(),
-                         [&](const Attempt& attempt) { return attempt.end == end; });
-  };
+  const auto count = [&](End end) { return std::ranges::count(attempts, end, &Attempt::end); };
   if (const auto kept = count(End::already_tuned); kept > 0 && !options.no_search) {
     warn(fmt::format("{} of {} problems were already tuned. --force tunes them again", kept,
                      attempts.size()));

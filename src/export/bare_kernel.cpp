@@ -2,22 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "src/export/dispatch_code.hpp"
-#include "src/export/signature.hpp"
-#include "src/export/source_text.hpp"
-#include "tuner/core/text.hpp"
-#include "tuner/kernel/code.hpp"
-#include "tuner/op/work.hpp"
+#include "tuner/codegen/source_text.hpp"
+#include "tuner/steps/dispatch_code.hpp"
+#include "tuner/steps/signature.hpp"
 
 namespace vectune {
 namespace {
-
-/// Shared memory an SM, in KiB, from the CUDA programming guide's table of compute capabilities.
-unsigned shared_kib_per_sm(int arch) {
-  if (arch < 80) return 64;
-  if (arch == 80 || arch == 87) return 164;
-  return arch < 90 || arch >= 120 ? 100 : 228;
-}
 
 std::string grid_formula(const Shape& shape, Dtype dtype) {
   if (shape.most_blocks == 1) return "1";
@@ -50,29 +40,25 @@ std::vector<std::string> launch_formula(const Step& step, Dtype dtype) {
 }
 
 /// Whether the kernel needs, and can have, a slow path for arrays that its vectors do not suit.
-bool gets_fallback(const Op& op, const Config& config) {
-  return !takes_any_alignment(op, config) && op.row_sum.producers == RowSum::Producers::none;
+bool gets_fallback(const SteppedOp& op, const Config& config) {
+  return op.view_step(config) && op.size_multiple == 1;
 }
 
-std::vector<std::string> introduction(const Dispatch& dispatch) {
-  const Op& op = dispatch.op;
-  const Config& config = dispatch.ranges.front().config;
-  std::vector<std::string> lines = what_it_computes(op);
-  if (op.kind == Op::Kind::sum_rows) lines.back() += fmt::format(" k is {}.", op.row_sum.rows);
-  lines.insert(lines.end(),
-               {"", "Written by vectune " VECTUNE_VERSION ". Needs C++17 and no header."});
-  if (op.kind == Op::Kind::expression) lines.back() += " An output may be an input.";
+std::vector<std::string> introduction(const SteppedOp& op, const Config& config, Dtype dtype) {
+  const HostCode host = op.host_code(dtype);
+  std::vector<std::string> lines = host.summary;
+  if (op.variant)
+    lines.back() += fmt::format(" {} is {}.", op.variant->parameter, op.variant->value);
+  append(lines, {"", "Written by vectune " VECTUNE_VERSION ". Needs C++17 and no header."});
+  if (op.is_pointwise) lines.back() += " An output may be an input.";
   if (gets_fallback(op, config)) {
     lines.push_back(fmt::format("Arrays that are not aligned to {} bytes are correct, but slow.",
                                 config.number("vec_bytes")));
-  } else if (!takes_any_alignment(op, config)) {
-    lines.emplace_back("The arrays must be aligned to 32 bytes, and n be a multiple of 16.");
+  } else if (op.view_step(config)) {
+    lines.push_back(fmt::format(
+        "The arrays must be aligned to 32 bytes, and n be a multiple of {}.", op.size_multiple));
   }
-  if (needs_workspace(op)) {
-    lines.push_back(op.kind == Op::Kind::sum ? fmt::format("The workspace has {} bytes.",
-                                                           workspace_bytes({dispatch.workload}))
-                                             : "The workspace is as large as `rows`.");
-  }
+  if (op.has_scratch()) lines.push_back(host.scratch_note);
   lines.emplace_back();
   return lines;
 }
@@ -87,33 +73,28 @@ extern "C" __global__ void __launch_bounds__({0}::{1}::block)
 
 }  // namespace
 
-unsigned shared_bytes_on(const Shape& shape, int arch) {
-  return shared_bytes(shape, shared_kib_per_sm(arch) * 1024, arch < 80 ? 0 : 1024);
-}
-
 std::string entry_name(const std::string& name, std::size_t step) {
   return step == 0 ? name : fmt::format("{}_{}", name, step + 1);
 }
 
-std::string bare_kernel(const Templates& templates, const Dispatch& dispatch,
-                        const std::string& name) {
-  const Op& op = dispatch.op;
+std::string bare_kernel(const Dispatch& dispatch, const std::string& name) {
+  const SteppedOp& op = stepped(*dispatch.op);
   const Dtype dtype = dispatch.workload.dtype;
   const Config& config = dispatch.ranges.front().config;
   const std::string scope = name + "_detail";
   const std::string arithmetic = op_struct_name(dispatch);
-  std::vector<std::string> files = op_files(op, dtype);
-  std::string head = comment(introduction(dispatch));
+  std::vector<std::string> files = op.files_before_arithmetic(dtype);
+  std::string head = comment(introduction(op, config, dtype));
   std::string structs = fmt::format("using Element = {}::Element;\n\n{}", type_struct(dtype),
-                                    op_struct(op, dtype, arithmetic));
+                                    op.arithmetic(dtype, arithmetic));
   std::string kernels;
-  const std::vector<Step> steps = steps_of(op, config);
+  const std::vector<Step> steps = op.steps(config);
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const std::string tuned = entry_name("Tuned", i);
     head += comment(
         {fmt::format("{} {}({}, n{}), where n is a 64-bit integer above 0, with",
                      i == 0 ? "Launch" : "Then launch", entry_name(name, i),
-                     join(parameter_names(op), ", "), needs_workspace(op) ? ", workspace" : "")});
+                     join(parameter_names(op), ", "), op.has_scratch() ? ", workspace" : "")});
     head += comment(launch_formula(steps[i], dtype));
     files.push_back(steps[i].file);
     structs += '\n' + step_struct(steps[i], tuned);
@@ -127,7 +108,7 @@ std::string bare_kernel(const Templates& templates, const Dispatch& dispatch,
   }
   if (gets_fallback(op, config)) files.emplace_back("any_alignment.cuh");
   return fmt::format("{0}//\n{1}\nnamespace {2} {{\n\n{3}{4}\n}}  // namespace {2}\n{5}", head,
-                     comment(dispatch.provenance), scope, templates.amalgamate(files), structs,
+                     comment(dispatch.provenance), scope, op.templates.amalgamate(files), structs,
                      kernels);
 }
 

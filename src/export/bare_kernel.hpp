@@ -1,17 +1,13 @@
 #pragma once
 
-#include "src/export/dispatch.hpp"
+#include "tuner/codegen/dispatch.hpp"
 
 namespace vectune {
 
 /// Device source for the one config of `dispatch`, with its launch formulas in a comment.
-std::string bare_kernel(const Templates& templates, const Dispatch& dispatch,
-                        const std::string& name);
+std::string bare_kernel(const Dispatch& dispatch, const std::string& name);
 
 /// The kernel of each launch: `name`, then `name_2`.
 std::string entry_name(const std::string& name, std::size_t step);
-
-/// The dynamic shared memory that a block gets on an architecture.
-unsigned shared_bytes_on(const Shape& shape, int arch);
 
 }  // namespace vectune

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "tuner/core/size.hpp"
-#include "tuner/core/text.hpp"
+#include "tuner/families/table.hpp"
+#include "tuner/lang/size.hpp"
+#include "tuner/steps/stepped_op.hpp"
 
 namespace vectune {
 namespace {
@@ -14,11 +13,7 @@ std::vector<BoardGpu> board_gpus() {
   return {{"A100", 80}, {"L4", 89}, {"H100", 90}, {"B200", 100}};
 }
 
-std::vector<std::string> board_gpu_names() {
-  std::vector<std::string> names;
-  for (const BoardGpu& gpu : board_gpus()) names.push_back(gpu.name);
-  return names;
-}
+std::vector<std::string> board_gpu_names() { return mapped(board_gpus(), &BoardGpu::name); }
 
 }  // namespace
 
@@ -41,24 +36,23 @@ BoardGpu board_gpu_of(const GpuModel& model) {
                               one_line(model.name), join(board_gpu_names(), ", ")));
 }
 
-Board board_for(const Workload& workload) {
-  const std::vector<Board> boards = {
-      {"vectoradd_v2", "output = A + B in fp16", {"add", Dtype::f16}, std::uint64_t{16384} * 16384},
-      {"vectorsum_v2", "output = the sum of input in fp32", {"sum", Dtype::f32}, 52'428'800}};
+Board board_for(const Op& op, const Workload& workload) {
   std::vector<std::string> offers;
-  for (const Board& board : boards) {
-    if (board.workload == workload) return board;
-    offers.push_back(fmt::format("{} is --op {} --dtype {} --cache cold", board.name,
-                                 board.workload.op, name_of(board.workload.dtype)));
+  for (const Family& family : families()) {
+    for (const Board& board : family.boards) {
+      if (board.workload == workload) return board;
+      offers.push_back(board.name + " is --op " + board.workload.op + flags_of(board.workload));
+    }
   }
-  throw bad_input(fmt::format("no board times {}: {}", describe(workload), join(offers, ", and ")));
+  throw bad_input(
+      fmt::format("no board times {}: {}", describe(op.title, workload), join(offers, ", and ")));
 }
 
-std::optional<std::string> board_objection(const Kernels& kernels, const Workload& workload,
+std::optional<std::string> board_objection(const Op& op, const Workload& workload,
                                            const Config& config, const BoardGpu& gpu) {
-  if (std::ranges::any_of(steps_of(op_of(workload), config), &Step::is_dependent))
+  if (std::ranges::any_of(stepped(op).steps(config), &Step::is_dependent))
     return "the board allows no overlapping launches";
-  return kernels.rules(workload).objection(config, {{workload, max_size}, gpu.arch});
+  return op.rules().objection(config, {{workload, max_size}, gpu.arch});
 }
 
 }  // namespace vectune

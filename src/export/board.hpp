@@ -2,21 +2,10 @@
 
 // What the GPU MODE leaderboard asks for.
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-
-#include "src/job/kernels.hpp"
+#include "tuner/core/gpu.hpp"
+#include "tuner/families/family.hpp"
 
 namespace vectune {
-
-/// One of its problems.
-struct Board {
-  std::string name;
-  std::string task;  ///< What a submission computes, in the board's words.
-  Workload workload;
-  std::uint64_t ranked_size = 0;
-};
 
 /// A GPU that the board runs submissions on.
 struct BoardGpu {
@@ -34,10 +23,10 @@ bool is_kind_of(const GpuModel& model, const BoardGpu& gpu);
 BoardGpu board_gpu_of(const GpuModel& model);
 
 /// Throws bad input unless a board times this workload.
-Board board_for(const Workload& workload);
+Board board_for(const Op& op, const Workload& workload);
 
 /// Why a submission cannot run a complete config on the GPU as it was timed, or nothing if it can.
-std::optional<std::string> board_objection(const Kernels& kernels, const Workload& workload,
+std::optional<std::string> board_objection(const Op& op, const Workload& workload,
                                            const Config& config, const BoardGpu& gpu);
 
 }  // namespace vectune

@@ -2,22 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
-
-#include "src/export/own_header.hpp"
-#include "src/export/signature.hpp"
-#include "tuner/core/text.hpp"
-#include "tuner/kernel/code.hpp"
-#include "tuner/measure/probing.hpp"
-#include "tuner/op/own_op.hpp"
-#include "tuner/op/work.hpp"
+#include "tuner/check/data.hpp"
+#include "tuner/check/probe.hpp"
+#include "tuner/measure/method.hpp"
 
 namespace vectune {
 namespace {
-
-/// The text of each scalar's value, by its name.
-using Scalars = std::map<std::string, std::string>;
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
@@ -51,72 +41,34 @@ std::string array_text(std::string_view name, Dtype dtype, std::string_view elem
                      tolerance);
 }
 
-std::string own_array(const OwnKernel& own, const OwnArgument& array, const Workload& workload) {
-  const Dtype dtype = dtype_of(array, workload.dtype);
-  return array_text(array.name, dtype,
-                    cpp_text(own, array.amount, own.space.default_config, workload), array.read,
-                    array.written, own_data(dtype), tolerance_of(own, dtype));
+std::string scalar_text(const Op& op, const Operand& scalar, const Workload& workload) {
+  const double value = scalar.timed_value.value_or(
+      timed_scalar(index_in(op.formula.scalar_names, scalar.name), workload.dtype));
+  return fmt::format(
+      "static_cast<{}>({})", scalar.cpp_type(workload.dtype),
+      scalar.amount.empty() ? fmt::format("{}", value) : op.cpp_amount(scalar, workload));
 }
 
-std::string built_in_array(const Op& op, const Argument& array, const Workload& workload) {
-  std::string elements = op.kind == Op::Kind::sum && array.output ? "1" : "n";
-  if (op.kind == Op::Kind::sum_rows && array.input) {
-    elements = fmt::format(
-        "{} / {}", rows_bytes(op.row_sum, workload.dtype, std::to_string(op.row_sum.rows), "n"),
-        element_bytes(workload.dtype));
-  }
-  return array_text(array.name, workload.dtype, elements, array.input.has_value(),
-                    array.output.has_value(), timing_data({workload, 1}));
-}
-
-Scalars scalars_of(const Op& op, const Workload& workload) {
-  Scalars scalars;
-  const auto add = [&](const std::string& name, const std::string& type, const auto& value) {
-    scalars[name] = fmt::format("static_cast<{}>({})", type, value);
-  };
-  if (!op.own) {
-    for (const Argument& each : op.arguments) {
-      if (each.scalar)
-        add(each.name, real_type(workload.dtype), timed_scalar(*each.scalar, workload.dtype));
-    }
-    return scalars;
-  }
-  for (const OwnArgument& each : op.own->arguments) {
-    if (each.is_array()) continue;
-    add(each.name, c_type(each, workload.dtype),
-        each.amount.empty()
-            ? fmt::format("{}", each.timed_value)
-            : cpp_text(*op.own, each.amount, op.own->space.default_config, workload));
-  }
-  return scalars;
-}
-
-/// Sets the test's program to that of `checked`, an op in the names of `arrays` and `scalars`.
-std::string program_text(const Op& checked, Dtype dtype, const std::vector<std::string>& arrays,
-                         const Scalars& scalars) {
-  const Program program = program_of({checked.key, dtype});
-  const Formula& formula = op_of({checked.key}).formula;
+/// Sets the test's program. `arrays` has the names of the test's.
+std::string program_text(const Op& op, const Workload& workload,
+                         const std::vector<std::string>& arrays) {
+  const Program program = program_of(op, workload.dtype);
   std::string text = "  test.program = program_of({\n";
   for (int i = 0; i < program.length; ++i) {
     const Instruction& step = program.code[i];
-    std::string number = fmt::format("{:#}", step.number);
-    for (const Argument& each : checked.arguments) {
-      if (step.operation == Operation::scalar && each.scalar == formula.nodes[i].index)
-        number = fmt::format("static_cast<double>({})", scalars.at(each.name));
-    }
+    const Operand* scalar = scalar_at(op, i);
+    const std::string number = scalar == nullptr ? fmt::format("{:#}", step.number)
+                                                 : fmt::format("static_cast<double>({})",
+                                                               scalar_text(op, *scalar, workload));
     text += fmt::format("      {{Operation({}), {}, {{{}}}, {}, {}}},\n",
                         static_cast<int>(step.operation), step.to, fmt::join(step.from, ", "),
                         step.arity, number);
   }
-  const auto places = [&](std::optional<int> Argument::*slot) {
-    std::vector<std::ptrdiff_t> list;
-    for (const Argument& each : checked.arguments) {
-      const std::optional<int> place = each.*slot;
-      if (!place) continue;
-      list.resize(std::max<std::size_t>(list.size(), *place + 1));
-      list[*place] = std::ranges::find(arrays, each.name) - arrays.begin();
-    }
-    return fmt::format("{}", fmt::join(list, ", "));
+  const auto places = [&](bool (Operand::*has_role)() const) {
+    const auto place_of = [&](const std::string& name) {
+      return std::to_string(index_in(arrays, name));
+    };
+    return join(mapped(arrays_behind(op, has_role), place_of), ", ");
   };
   return text + fmt::format(R"(  }}, {{{}}});
   test.program.inputs = {};
@@ -130,37 +82,43 @@ std::string program_text(const Op& checked, Dtype dtype, const std::vector<std::
                             fmt::join(program.result, program.result + program.outputs, ", "),
                             program.inputs, static_cast<int>(program.shape),
                             text_of(program.working), program.fast_math, program.any_order,
-                            places(&Argument::input), places(&Argument::output));
+                            places(&Operand::is_read), places(&Operand::is_written));
 }
 
 /// The body of a function that makes the `Test` of one dispatch at `n`.
 std::string test_body(const std::string& name, const Dispatch& dispatch) {
-  const Op& op = dispatch.op;
+  const Op& op = *dispatch.op;
   const Workload& workload = dispatch.workload;
-  const Scalars scalars = scalars_of(op, workload);
+  const Dtype dtype = workload.dtype;
+  const CacheFacts& cache = facts_of(workload.cache);
+  const bool by_tolerance = op.check(dtype).by_tolerance;
+  const std::vector<Data> data =
+      timing_data(op, dtype, calls_in_a_row({cache.prelude, cache.repeats ? most_calls : 1}));
   std::vector<std::string> names;
   std::vector<std::string> passed;
   std::string arrays;
-  for (const Argument& each : op.arguments) {
-    if (scalars.contains(each.name)) {
-      passed.push_back(scalars.at(each.name));
-      continue;
-    }
-    const OwnArgument array = op.own ? own_argument(op, each) : OwnArgument{.read = true};
-    passed.push_back(fmt::format("static_cast<{}*>(arrays[{}].start)",
-                                 c_type(array, workload.dtype), names.size()));
+  for (const Operand& each : op.signature) {
+    passed.push_back(each.is_scalar() ? scalar_text(op, each, workload)
+                                      : fmt::format("static_cast<{}*>(arrays[{}].start)",
+                                                    each.cpp_type(dtype), names.size()));
+    if (each.is_scalar()) continue;
     names.push_back(each.name);
-    arrays += op.own ? own_array(*op.own, array, workload) : built_in_array(op, each, workload);
+    arrays += array_text(each.name, each.dtype(dtype), op.cpp_amount(each, workload),
+                         each.is_read(), each.is_written(), data[op.array_index(each.name)],
+                         by_tolerance ? tolerance_of(op, each, dtype) : -1);
   }
-  const std::string k = op.kind == Op::Kind::sum_rows ? std::to_string(op.row_sum.rows) : "";
-  if (!k.empty()) passed.insert(passed.begin() + 1, k);
+  std::string label = name.ends_with(name_of(dtype)) ? name : name + ' ' + name_of(dtype);
+  if (op.variant) {
+    passed.insert(passed.begin() + 1, std::to_string(op.variant->value));
+    label += fmt::format(" {} = {}", op.variant->parameter, op.variant->value);
+  }
   passed.emplace_back("size");
-  if (needs_workspace(op)) {
+  if (op.has_scratch()) {
     passed.push_back(fmt::format("arrays[{}].start", names.size()));
-    arrays += array_text(
-        "workspace", Dtype::i32,
-        fmt::format("cdiv(::vectune::{}_workspace_bytes({}n), 4)", name, k.empty() ? k : k + ", "),
-        false, false, {});
+    arrays += array_text("workspace", Dtype::i32,
+                         fmt::format("cdiv(::vectune::{}_workspace_bytes({}n), 4)", name,
+                                     op.variant ? passed[1] + ", " : ""),
+                         false, false, {});
   }
   const auto call = [&](const char* member, const char* space) {
     return fmt::format(
@@ -169,31 +127,19 @@ std::string test_body(const std::string& name, const Dispatch& dispatch) {
         member, space, name, join(passed, ",\n        "));
   };
 
-  const std::string text = fmt::format(
-      "  Test test{{\"{}{}\", n, /*warm=*/{}}};\n  test.arrays = {{\n{}  }};\n{}",
-      name.ends_with(name_of(workload.dtype)) ? name : name + ' ' + name_of(workload.dtype),
-      k.empty() ? k : " k = " + k, workload.cache == Cache::warm, arrays, call("call", "vectune"));
-  if (!op.own) {
-    return text + program_text(op, workload.dtype, names, scalars) +
-           fmt::format("  test.special = {};\n",
-                       text_of(hardest_data(workload, timing_data({workload, 1}))));
-  }
-  return text + (op.own->check.empty()
-                     ? call("reference", "vectune_reference")
-                     : program_text(check_op(*op.own), check_dtype(*op.own, workload.dtype), names,
-                                    scalars));
-}
-
-/// Odd and more than a tile, but producers take whole vectors. A user's kernel need take no size
-/// that was not tuned.
-int ragged_size(const Op& op) {
-  if (op.own) return 0;
-  return op.row_sum.producers == RowSum::Producers::none ? 70'003 : 70'000;
+  return fmt::format("  Test test{{\"{}\", n, /*warm=*/{}}};\n  test.arrays = {{\n{}  }};\n", label,
+                     cache.repeats, arrays) +
+         call("call", "vectune") +
+         (op.formula.nodes.empty() ? call("reference", "vectune_reference")
+                                   : program_text(op, workload, names)) +
+         (by_tolerance ? ""
+                       : fmt::format("  test.special = {};\n",
+                                     text_of(hardest_data(op, dtype, data.front()))));
 }
 
 }  // namespace
 
-std::string self_test(const Templates& templates, const std::vector<Function>& functions,
+std::string self_test(const std::vector<Function>& functions,
                       const std::vector<std::uint64_t>& sizes) {
   const Op& op = functions.front().op();
   std::string tests;
@@ -234,8 +180,8 @@ int main(int argc, char** argv) {{
 
 #endif
 )",
-      op.own && op.own->check.empty() ? own_references(templates, functions) + '\n' : "",
-      harness(templates), tests, fmt::join(sizes, ", "), ragged_size(op), join(names, ", "));
+      op.reference_header(functions), harness(op.templates), tests, fmt::join(sizes, ", "),
+      op.is_general ? ragged_n - ragged_n % op.size_multiple : 0, join(names, ", "));
 }
 
 }  // namespace vectune

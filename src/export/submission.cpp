@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "src/export/dispatch_code.hpp"
-#include "src/export/source_text.hpp"
-#include "tuner/core/text.hpp"
-#include "tuner/op/work.hpp"
+#include "tuner/codegen/source_text.hpp"
+#include "tuner/steps/dispatch_code.hpp"
 
 namespace vectune {
 namespace {
@@ -13,7 +11,8 @@ namespace {
 std::string introduction(const Dispatch& dispatch, const BoardGpu& target,
                          const std::optional<GpuModel>& tuned_on) {
   std::vector<std::string> lines = {
-      board_for(dispatch.workload).task + ". Written by vectune " VECTUNE_VERSION ".", ""};
+      board_for(*dispatch.op, dispatch.workload).task + ". Written by vectune " VECTUNE_VERSION ".",
+      ""};
   if (tuned_on && is_kind_of(*tuned_on, target)) {
     lines.push_back(
         fmt::format("The board's {} may be another variant than the one below.", target.name));
@@ -26,20 +25,22 @@ std::string introduction(const Dispatch& dispatch, const BoardGpu& target,
 
 }  // namespace
 
-std::string submission(const Templates& templates, const Dispatch& dispatch, const BoardGpu& target,
+std::string submission(const Dispatch& dispatch, const BoardGpu& target,
                        const std::optional<GpuModel>& tuned_on) {
-  const std::string kernels = dispatch_code(templates, {{"", {dispatch}}}, Queue::default_stream);
-  const std::string pattern = board_for(dispatch.workload).name + ".py.in";
+  const std::string kernels = dispatch_code({{"", {dispatch}}}, Queue::default_stream);
+  const std::string pattern = board_for(*dispatch.op, dispatch.workload).name + ".py.in";
   refuse_lines_with(kernels, R"(""")", "three quotes would end the Python string of the kernels");
 
   // torch keeps its builds by name, so two submissions must not share one.
   const std::string id = fingerprint(kernels).substr(0, 8);
   std::string file;
   try {
-    file = fmt::format(fmt::runtime(templates.text(pattern)), fmt::arg("gpu", target.name),
-                       fmt::arg("id", id), fmt::arg("kernels", kernels),
-                       fmt::arg("workspace_bytes", workspace_bytes({dispatch.workload})),
-                       fmt::arg("introduction", introduction(dispatch, target, tuned_on)));
+    file = fmt::format(
+        fmt::runtime(dispatch.op->templates.text(pattern)), fmt::arg("gpu", target.name),
+        fmt::arg("id", id), fmt::arg("kernels", kernels),
+        fmt::arg("workspace_bytes",
+                 stepped(*dispatch.op).host_code(dispatch.workload.dtype).scratch_bytes),
+        fmt::arg("introduction", introduction(dispatch, target, tuned_on)));
   } catch (const fmt::format_error& error) {
     throw bad_input(
         fmt::format("{}: {}. Double each brace that is no field", pattern, error.what()));

@@ -2,12 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "src/export/source_text.hpp"
-#include "tuner/core/text.hpp"
-#include "tuner/kernel/code.hpp"
-#include "tuner/op/work.hpp"
+#include "tuner/codegen/source_text.hpp"
+#include "tuner/steps/stepped_op.hpp"
 
 namespace vectune {
 namespace {
@@ -22,8 +18,7 @@ constexpr std::string_view reserved =
     " hasattr int isinstance len list map max min next object range str tuple type zip ";
 
 void require_python_name(std::string_view name) {
-  if (!is_identifier(name) || name.starts_with('_') ||
-      reserved.find(fmt::format(" {} ", name)) != std::string_view::npos) {
+  if (!is_identifier(name) || name.starts_with('_') || is_among(name, reserved)) {
     throw bad_input(quote(name) +
                     " cannot name the function: start with a letter, go on with letters, digits"
                     " and '_', and use no word that Python or the exported file needs");
@@ -51,38 +46,12 @@ std::string list_of_strings(const std::vector<std::string>& names) {
   return names.empty() ? "[]" : fmt::format(R"(["{}"])", join(names, R"(", ")"));
 }
 
-std::string_view torch_dtype(Dtype dtype) {
-  switch (dtype) {
-    case Dtype::f16:
-      return "torch.float16";
-    case Dtype::bf16:
-      return "torch.bfloat16";
-    case Dtype::f32:
-      return "torch.float32";
-    case Dtype::f64:
-      return "torch.float64";
-    case Dtype::i32:
-      return "torch.int32";
-  }
-  return {};
-}
-
-bool is_interleaved(const Op& op) {
-  return op.kind == Op::Kind::sum_rows && op.row_sum.layout == RowSum::Layout::interleaved;
-}
-
-std::string_view runtime_class(const Op& op) {
-  if (op.kind == Op::Kind::expression) return "_Elementwise";
-  if (op.kind == Op::Kind::sum) return "_Sum";
-  return is_interleaved(op) ? "_InterleavedRows" : "_PlanarRows";
-}
-
 /// The device source, and the Python tables that say which part of it to launch when.
 class Tables {
  public:
   explicit Tables(const std::vector<Function>& functions) {
     for (const Function& function : functions) {
-      dispatches_ += fmt::format("        {}: [\n", torch_dtype(function.dtype()));
+      dispatches_ += fmt::format("        {}: [\n", facts_of(function.dtype()).torch_name);
       for (const Dispatch& dispatch : function.dispatches) add(dispatch);
       dispatches_ += "        ],\n";
     }
@@ -98,22 +67,20 @@ class Tables {
 
  private:
   void add(const Dispatch& dispatch) {
-    const Op& op = dispatch.op;
+    const SteppedOp& op = stepped(*dispatch.op);
     const std::string name = fmt::format("Op{}", ++ops_);
-    for (const std::string& file : op_files(op, dispatch.workload.dtype)) files_.push_back(file);
-    structs_ += op_struct(op, dispatch.workload.dtype, name) + '\n';
+    append(files_, op.files_before_arithmetic(dispatch.workload.dtype));
+    structs_ += op.arithmetic(dispatch.workload.dtype, name) + '\n';
 
     dispatches_ += fmt::format("            _Dispatch(\"{}\", [\n", name);
-    const std::optional<Step> view = view_step(op);
     for (const auto& [config, last_n, model] : dispatch.ranges) {
-      std::vector<std::string> steps;
-      for (const Step& step : steps_of(op, config)) steps.push_back(variable_of(step));
-      const std::string aligned = join(steps, ", ");
+      const std::string aligned =
+          join(mapped(op.steps(config), [&](const Step& step) { return variable_of(step); }), ", ");
+      const std::optional<Step> view = op.view_step(config);
       const bool is_last = last_n == dispatch.ranges.back().last_n;
-      dispatches_ +=
-          fmt::format("                _Range({}, aligned=[{}], unaligned=[{}]),\n",
-                      is_last ? "2**64" : std::to_string(last_n), aligned,
-                      view && !takes_any_alignment(op, config) ? variable_of(*view) : aligned);
+      dispatches_ += fmt::format("                _Range({}, aligned=[{}], unaligned=[{}]),\n",
+                                 is_last ? "2**64" : std::to_string(last_n), aligned,
+                                 view ? variable_of(*view) : aligned);
     }
     dispatches_ += "            ]),\n";
   }
@@ -132,10 +99,9 @@ class Tables {
     add_field("rows", shape.rows, 1);
     if (step.is_dependent()) fields += ", dependent=True";
 
-    const std::string identity = step_struct(step, "Step") + fields;
-    const auto number = std::find(known_.begin(), known_.end(), identity) - known_.begin() + 1;
-    if (number > std::ssize(known_)) {
-      known_.push_back(identity);
+    const std::size_t before = known_.size();
+    const std::size_t number = add_once(known_, step_struct(step, "Step") + fields) + 1;
+    if (number > before) {
       files_.push_back(step.file);
       structs_ += step_struct(step, fmt::format("Step{}", number)) + '\n';
       steps_ += fmt::format("_STEP{0} = _Step(\"Step{0}\", {1})\n", number, fields);
@@ -158,54 +124,48 @@ struct Signature {
   std::string note;                                       ///< Says which array became `out`.
 };
 
-bool is_write_only(const Argument& argument) { return argument.output && !argument.input; }
-
-Signature signature_of(const Op& op) {
+Signature python_signature(const Op& op) {
+  constexpr auto write_only = Operand::Role::out;
   Signature signature;
   std::vector<std::string> names = parameter_names(op);
-  if (std::ranges::count_if(op.arguments, is_write_only) == 1) {
+  if (std::ranges::count(op.signature, write_only, &Operand::role) == 1) {
     std::string unused = "out";
-    while (std::ranges::count(names, unused) != 0) unused += '_';
+    while (contains(names, unused)) unused += '_';
     std::ranges::replace(names, std::string("out"), unused);
-    const auto only = std::ranges::find_if(op.arguments, is_write_only);
-    names[only - op.arguments.begin()] = "out";
+    const auto only = std::ranges::find(op.signature, write_only, &Operand::role);
+    names[only - op.signature.begin()] = "out";
     if (only->name != "out") signature.note = fmt::format(", where {} is `out`", only->name);
   }
 
-  const auto place = [](std::vector<std::string>& slots, std::optional<int> slot,
-                        const std::string& name) {
-    if (!slot) return;
-    slots.resize(std::max<std::size_t>(slots.size(), *slot + 1));
-    slots[*slot] = name;
-  };
-  for (const bool write_only : {false, true}) {
+  signature.inputs = in_kernel_order(op, names, &Operand::is_read);
+  signature.scalars = in_kernel_order(op, names, &Operand::is_scalar);
+  signature.outputs = in_kernel_order(op, names, &Operand::is_written);
+  for (const bool is_write_only : {false, true}) {
     for (std::size_t i = 0; i < names.size(); ++i) {
-      const Argument& argument = op.arguments[i];
-      if (is_write_only(argument) != write_only) continue;
+      if ((op.signature[i].role == write_only) != is_write_only) continue;
       // With no input, the first output has to say what the shape is.
-      const bool optional = write_only && (!signature.inputs.empty() || argument.output != 0);
+      const bool optional =
+          is_write_only && (!signature.inputs.empty() || names[i] != signature.outputs.front());
       (optional ? signature.optional : signature.required).push_back(names[i]);
-      if (argument.output) signature.returned.push_back(names[i]);
-      place(signature.inputs, argument.input, names[i]);
-      place(signature.scalars, argument.scalar, names[i]);
-      place(signature.outputs, argument.output, names[i]);
+      if (op.signature[i].is_written()) signature.returned.push_back(names[i]);
     }
   }
   return signature;
 }
 
-std::string public_function(const Op& op, const Signature& signature, const std::string& name) {
+std::string public_function(const Op& op, const HostCode& host, const Signature& signature,
+                            const std::string& name) {
   std::vector<std::string> tensors = signature.inputs;
-  tensors.insert(tensors.end(), signature.outputs.begin(), signature.outputs.end());
+  append(tensors, signature.outputs);
   std::vector<std::string> parameters = signature.required;
-  const char* length = is_interleaved(op) ? ", n" : "";
+  const char* length = host.torch_takes_length ? ", n" : "";
   std::string body;
   for (const std::string& output : signature.optional) {
     parameters.push_back(output + "=None");
     body += fmt::format("    if {0} is None:\n        {0} = _OP.output({1}{2})\n", output,
                         tensors.front(), length);
   }
-  if (is_interleaved(op)) {
+  if (host.torch_takes_length) {
     parameters.emplace_back("n=None");
     body += "    elif n is not None:\n        _OP.check_length(out, n)\n";
   }
@@ -219,22 +179,11 @@ std::string public_function(const Op& op, const Signature& signature, const std:
                      join(signature.returned, ", "));
 }
 
-/// As runtime.py takes it: None stands for the size of the input.
-std::string workspace_size(const std::vector<Function>& functions) {
-  const Op& op = functions.front().op();
-  if (!needs_workspace(op)) return "0";
-  if (op.kind == Op::Kind::sum_rows) return "None";
-  std::uint64_t most = 0;
-  for (const Function& function : functions)
-    most = std::max(most, workspace_bytes({function.dispatches.front().workload, 1}));
-  return std::to_string(most);
-}
-
 std::string introduction(const std::vector<Function>& functions, const std::string& name) {
   // Python looks for an encoding in the first two lines, so they hold none of the user's text.
   std::vector<std::string> lines = {"Written by vectune " VECTUNE_VERSION ".", ""};
   for (const Function& function : functions) {
-    lines.push_back(fmt::format("{} for {}:", name, torch_dtype(function.dtype())));
+    lines.push_back(fmt::format("{} for {}:", name, facts_of(function.dtype()).torch_name));
     for (const std::string& line : function.provenance()) lines.push_back("  " + line);
     lines.emplace_back();
   }
@@ -244,13 +193,13 @@ std::string introduction(const std::vector<Function>& functions, const std::stri
 
 }  // namespace
 
-std::string torch_module(const Templates& templates, const std::vector<Function>& functions,
-                         const std::string& name) {
+std::string torch_module(const std::vector<Function>& functions, const std::string& name) {
   require_python_name(name);
   const Op& op = functions.front().op();
+  const HostCode host = stepped(op).host_code(functions.front().dtype());
   const Tables tables(functions);
-  const Signature signature = signature_of(op);
-  const std::string source = escaped(tables.source(templates, name));
+  const Signature signature = python_signature(op);
+  const std::string source = escaped(tables.source(op.templates, name));
 
   const auto code = [&](std::string_view id) {
     return fmt::format(
@@ -274,15 +223,14 @@ _OP = {kind}(
 
 
 {function})",
-        fmt::arg("runtime", templates.text("runtime.py")), fmt::arg("source", source),
-        fmt::arg("steps", tables.steps()), fmt::arg("kind", runtime_class(op)),
+        fmt::arg("runtime", op.templates.text("runtime.py")), fmt::arg("source", source),
+        fmt::arg("steps", tables.steps()), fmt::arg("kind", host.torch_class),
         fmt::arg("name", name), fmt::arg("id", id),
         fmt::arg("inputs", list_of_strings(signature.inputs)),
         fmt::arg("scalars", list_of_strings(signature.scalars)),
         fmt::arg("outputs", list_of_strings(signature.outputs)),
-        fmt::arg("workspace", workspace_size(functions)),
-        fmt::arg("dispatches", tables.dispatches()),
-        fmt::arg("function", public_function(op, signature, name)));
+        fmt::arg("workspace", host.torch_scratch), fmt::arg("dispatches", tables.dispatches()),
+        fmt::arg("function", public_function(op, host, signature, name)));
   };
   return introduction(functions, name) + '\n' + code(fingerprint(code("")));
 }

@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <charconv>
-#include <map>
+#include <filesystem>
 
-#include "tuner/core/size.hpp"
-#include "tuner/core/text.hpp"
-#include "tuner/op/work.hpp"
+#include "tuner/lang/size.hpp"
 
 namespace vectune {
 namespace {
@@ -19,10 +16,7 @@ constexpr double most_points_to_walk = 1e7;
 template <class T>
 std::vector<T> parse_list(std::string_view text, T (*parse)(std::string_view)) {
   std::vector<T> items;
-  for (const std::string& piece : split(text, ',')) {
-    const T item = parse(piece);
-    if (std::count(items.begin(), items.end(), item) == 0) items.push_back(item);
-  }
+  for (const std::string& piece : split(text, ',')) add_once(items, parse(piece));
   return items;
 }
 
@@ -37,15 +31,11 @@ bool has_a_point(const Space& space, const Config& usual) {
 
 }  // namespace
 
-const Op& Job::op(const Workload& workload) const {
-  return *std::ranges::find(ops, workload.op, &Op::key);
-}
-
 std::vector<Workload> Job::workloads() const {
   std::vector<Workload> all;
   for (const Dtype dtype : dtypes) {
     for (const Cache cache : caches) {
-      for (const Op& each : ops) all.push_back({each.key, dtype, cache});
+      for (const OpPtr& each : ops) all.push_back({each->key, dtype, cache});
     }
   }
   return all;
@@ -55,7 +45,7 @@ std::vector<Problem> Job::problems() const {
   std::vector<Problem> all;
   for (const Workload& workload : workloads()) {
     for (const std::uint64_t n : sizes) {
-      if (std::ranges::count(skipped, Problem{workload, n}) == 0) all.push_back({workload, n});
+      if (!skipped.contains({workload, n})) all.push_back({workload, n});
     }
   }
   return all;
@@ -65,7 +55,7 @@ Job Job::part(Shard shard) const {
   Job part = *this;
   const std::vector<Problem> all = problems();
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (i % shard.count != shard.index) part.skipped.push_back(all[i]);
+    if (i % shard.count != shard.index) part.skipped.insert(all[i]);
   }
   return part;
 }
@@ -107,16 +97,11 @@ void set_job_key(Job& job, std::string_view key, std::string_view text) {
   }
 }
 
-void set_ops(Job& job, const OpRequest& request) {
-  job.ops = ops_of(request);
-  job.any_rows = job.ops.front().kind == Op::Kind::sum_rows && !request.contains("rows");
-}
-
 bool is_cuda_source(std::string_view path) {
   return path.ends_with(".cu") || path.ends_with(".cuh");
 }
 
-Job make_job(const JobFlags& flags, const Kernels& kernels) {
+Job make_job(const JobFlags& flags, const Templates& templates) {
   Job job;
   set_job_key(job, "sizes", flags.default_sizes);
   if (flags.file && is_cuda_source(*flags.file) && std::filesystem::exists(*flags.file)) {
@@ -130,28 +115,27 @@ Job make_job(const JobFlags& flags, const Kernels& kernels) {
                     "(--sizes 1e6,1e7), an op takes --op, and an output file takes -o");
   }
   if (flags.file) {
-    read_job_file(*flags.file, kernels, flags, job);
+    read_job_file(*flags.file, templates, flags, job);
   } else {
-    set_ops(job, flags.op);
+    job.ops = ops_of(flags.op, templates);
   }
-  if (!job.ops.front().own && (flags.kernel || flags.compiler_flags))
+  if (job.ops.front()->job.empty() &&
+      (flags.kernel || (flags.compiler_flags && !flags.any_op_takes_flags)))
     throw bad_input("--kernel and --flags are for your own kernel: name its job or its .cu file");
   if (flags.dtype) set_job_key(job, "dtype", *flags.dtype);
   if (flags.cache) set_job_key(job, "cache", *flags.cache);
   if (flags.sizes) set_job_key(job, "sizes", *flags.sizes);
   if (flags.budget) set_job_key(job, "budget", *flags.budget);
-  for (const Workload& workload : job.workloads()) require_dtype(job.op(workload), workload.dtype);
+  for (const Workload& workload : job.workloads()) job.op(workload).require_dtype(workload.dtype);
   return job;
 }
 
-void require_configs(const Job& job, const Kernels& kernels, int arch) {
-  if (job.any_rows) throw bad_input("say how many rows to tune for, such as --rows 2,3,5");
+void require_configs(const Job& job, int arch) {
   for (const Problem& problem : job.problems()) {
-    const SpaceRules& rules = kernels.rules(problem.workload);
-    if (job.op(problem.workload).row_sum.producers != RowSum::Producers::none &&
-        problem.n % 16 != 0)
-      throw bad_input(fmt::format("--producers needs N to be a multiple of 16, not {}", problem.n));
-    arrays_of(problem);  // Throws for a length that a job gets wrong at this size.
+    const Op& op = job.op(problem.workload);
+    const SpaceRules& rules = op.rules();
+    op.require_tunable(problem);
+    op.arrays(problem);  // Throws for a length that a job gets wrong at this size.
     if (has_a_point(rules.space({problem, arch}, job.edits), rules.default_config())) continue;
     Config first;
     for (const Parameter& edit : job.edits.values)
@@ -159,7 +143,7 @@ void require_configs(const Job& job, const Kernels& kernels, int arch) {
     const auto objection = rules.objection(rules.complete(first), {problem, arch});
     throw bad_input(fmt::format(
         "the job leaves no config for {}{}. Loosen its constraints or widen its [space]",
-        describe(problem), objection ? ": " + *objection : ""));
+        job.describe(problem), objection ? ": " + *objection : ""));
   }
 }
 

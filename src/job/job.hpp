@@ -1,13 +1,9 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
+#include <set>
 
-#include "src/job/kernels.hpp"
-#include "src/job/op_request.hpp"
+#include "tuner/families/request.hpp"
 
 namespace vectune {
 
@@ -26,19 +22,22 @@ Shard parse_shard(std::string_view text);
 struct Job {
   static constexpr std::size_t max_sizes = 256;
 
-  std::vector<Op> ops;  ///< Several only for the options of `sum_rows`.
-  std::vector<Dtype> dtypes = {Dtype::f16};
-  std::vector<Cache> caches = {Cache::cold};
+  std::vector<OpPtr> ops;  ///< Of one family. Several if its options list several values.
+  std::vector<Dtype> dtypes = {Workload().dtype};
+  std::vector<Cache> caches = {Workload().cache};
   std::vector<std::uint64_t> sizes;
   std::optional<Seconds> budget;
   SpaceEdits edits;
-  std::vector<Problem> skipped;  ///< Left out of `problems`.
+  std::set<Problem> skipped;  ///< Left out of `problems`.
 
-  /// No K was given, so `ops` has every K, to be left out where it has no results.
-  bool any_rows = false;
-
-  /// With the names that the user wrote.
-  const Op& op(const Workload& workload) const;
+  const Op& op(const Workload& workload) const {
+    return *ops.at(index_in(ops, workload.op, &Op::key));
+  }
+  std::string describe(const Problem& problem) const {
+    return vectune::describe(op(problem.workload).title, problem);
+  }
+  /// Whether `ops` has every variant, each to be left out where it has no results.
+  bool has_any_variant() const { return ops.front()->variant && !ops.front()->variant->is_asked; }
   std::vector<Workload> workloads() const;
   /// Workload by workload, with sizes ascending.
   std::vector<Problem> problems() const;
@@ -57,29 +56,27 @@ struct JobFlags {
   std::optional<std::string> sizes;
   std::optional<std::string> budget;
   std::string default_sizes = "2^10..2^28";
+  bool any_op_takes_flags =
+      false;  ///< Else `compiler_flags` are only for an op that a job defines.
 };
 
 bool is_cuda_source(std::string_view path);
-/// Whether the job file is for a user's own kernel.
-bool names_a_source(const std::string& path);
 
 /// The defaults, overridden by the job file, overridden by the flags.
-Job make_job(const JobFlags& flags, const Kernels& kernels);
-
-void set_ops(Job& job, const OpRequest& request);
+Job make_job(const JobFlags& flags, const Templates& templates);
 
 /// Sets `dtype`, `cache`, `sizes` or `budget` from text. Lists are comma-separated.
 void set_job_key(Job& job, std::string_view key, std::string_view text);
 
 /// Overrides `job` with a TOML file's keys, and sets its ops from those and `flags`. An error names
 /// the file and the line.
-void read_job_file(const std::string& path, const Kernels& kernels, const JobFlags& flags,
+void read_job_file(const std::string& path, const Templates& templates, const JobFlags& flags,
                    Job& job);
 
 /// "60s", "500ms", "2m", "1.5h", or a bare number of seconds.
 Seconds parse_duration(std::string_view text);
 
 /// Throws bad input if the job leaves some problem no config on the architecture.
-void require_configs(const Job& job, const Kernels& kernels, int arch);
+void require_configs(const Job& job, int arch);
 
 }  // namespace vectune

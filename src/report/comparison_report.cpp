@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "src/job/size_comparison.hpp"
 #include "src/report/figures.hpp"
 #include "src/report/table.hpp"
-#include "tuner/core/size.hpp"
-#include "tuner/core/text.hpp"
+#include "tuner/lang/size.hpp"
 
 namespace vectune {
 namespace {
@@ -25,18 +23,19 @@ std::string cost_text(const Comparison& size, std::size_t host) {
   return format_ratio(*side.guest_cost) + (side.guest_cost->covers(1) ? " (tie)" : "");
 }
 
-std::vector<std::string> row_of(const Comparison& size, std::size_t host, const Config& usual) {
+std::vector<std::string> row_of(const Comparison& size, std::size_t host, const Op& op) {
   std::vector<std::string> row = {host == 0 ? format_size(size.problem.n) : "", labels[host]};
   const std::optional<Winner>& winner = size.sides[host].winner;
   if (!winner) {
     row.insert(row.end(), {"not tuned", "-", "-", ""});
     return row;
   }
-  const Standing& best = winner->verdict.race.standings.front();
-  row.insert(row.end(),
-             {winner->stale ? "stale" : format_time(best.time_us),
-              winner->stale ? "-" : fmt::format("{:.0f}", gbps(size.problem, best.time_us.value)),
-              cost_text(size, host), brief(best.config, usual)});
+  const Standing& best = winner->best();
+  row.insert(
+      row.end(),
+      {winner->stale ? "stale" : format_time(best.time_us),
+       winner->stale ? "-" : fmt::format("{:.0f}", gbps(op, size.problem, best.time_us.value)),
+       cost_text(size, host), brief(best.config, op.default_config())});
   return row;
 }
 
@@ -48,35 +47,35 @@ std::string advice(const std::string& what, const std::vector<Comparison>& sizes
     const Side& side = size.sides[host];
     if (side.basis != Basis::not_raced || !size.sides[1 - host].winner) continue;
     open.push_back(size.problem.n);
-    needs_search |= !side.winner || !is_comparable(*side.winner) || side.winner->failed;
+    needs_search |= !side.winner || !side.winner->is_current();
   }
   if (open.empty()) return {};
-  const Workload& workload = sizes.front().problem.workload;
   return fmt::format(
       "To time {0}'s winners on {1}, run there with {0}'s results in the database:\n"
-      "  vectune tune{2} --dtype {3} --cache {4} --sizes {5}{6}\n",
-      labels[1 - host], labels[host], what, name_of(workload.dtype), name_of(workload.cache),
+      "  vectune tune{2}{3} --sizes {4}{5}\n",
+      labels[1 - host], labels[host], what, flags_of(sizes.front().problem.workload),
       sizes_word(open), needs_search ? "" : " --no-search");
 }
 
 }  // namespace
 
 std::string comparison_text(const std::array<GpuModel, 2>& gpus, const std::string& what,
-                            const Config& usual, const std::vector<Comparison>& sizes) {
+                            const Op& op, const std::vector<Comparison>& sizes) {
   Table table({"size>", "GPU", "time (µs)>", "GB/s>", "the other's winner costs>",
                "winner, as it differs from the default"});
   for (const Comparison& size : sizes) {
-    for (const std::size_t host : {0, 1}) table.add(row_of(size, host, usual));
+    for (const std::size_t host : {0, 1}) table.add(row_of(size, host, op));
   }
   return fmt::format("{}, with 99% intervals\nA: {}\nB: {}\n{}{}{}",
-                     describe(sizes.front().problem.workload), describe(gpus[0]), describe(gpus[1]),
-                     table.text(), advice(what, sizes, 0), advice(what, sizes, 1));
+                     describe(op.title, sizes.front().problem.workload), describe(gpus[0]),
+                     describe(gpus[1]), table.text(), advice(what, sizes, 0),
+                     advice(what, sizes, 1));
 }
 
-Json comparison_json(const Comparison& size) {
-  Json json = to_json(size.problem);
+Json comparison_json(const Op& op, const Comparison& size) {
+  Json json = to_json(op.title, size.problem);
   for (const auto& [winner, basis, cost, failure] : size.sides) {
-    json["sides"].push_back({{"winner", winner ? answer_json(*winner, size.problem.n) : Json()},
+    json["sides"].push_back({{"winner", winner ? answer_json(op, *winner, size.problem.n) : Json()},
                              {"basis", name_of(basis)},
                              {"other_failure", failure ? Json(name_of(*failure)) : Json()},
                              {"other_ratio", cost ? Json(cost->value) : Json()},

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "src/job/comparison.hpp"
 #include "src/report/json.hpp"
+#include "src/results/comparison.hpp"
 
 namespace vectune {
 
 /// One workload's table, and how to fill its gaps. `what` names the job and op for `tune`.
 std::string comparison_text(const std::array<GpuModel, 2>& gpus, const std::string& what,
-                            const Config& usual, const std::vector<Comparison>& sizes);
+                            const Op& op, const std::vector<Comparison>& sizes);
 
-Json comparison_json(const Comparison& size);
+Json comparison_json(const Op& op, const Comparison& size);
 
 }  // namespace vectune

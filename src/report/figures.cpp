@@ -2,33 +2,22 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "tuner/core/size.hpp"
-#include "tuner/core/text.hpp"
-#include "tuner/kernel/plan.hpp"
-#include "tuner/op/work.hpp"
-
 namespace vectune {
 
-double gbps(const Problem& problem, double time_us) {
-  return static_cast<double>(bytes_moved(problem)) / time_us / 1000;
+double gbps(const Op& op, const Problem& problem, double time_us) {
+  return static_cast<double>(op.bytes_moved(problem)) / time_us / 1000;
 }
 
-double gflops(const Problem& problem, double time_us) {
-  return static_cast<double>(flops(problem)) / time_us / 1000;
+double gflops(const Op& op, const Problem& problem, double time_us) {
+  return static_cast<double>(op.flops(problem)) / time_us / 1000;
 }
 
-unsigned grid_for(const Standing& standing, const GpuModel& gpu, const Problem& problem) {
-  const Op& op = op_of(problem.workload);
-  if (op.own) {
-    const Plan plan = make_plan(problem, standing.config);
-    return plan.objection.empty() ? plan.fixed.grid[0] * plan.fixed.grid[1] * plan.fixed.grid[2]
-                                  : 0;
-  }
-  const Step step = steps_of(op, standing.config)[main_step(op, standing.config)];
-  return grid_blocks(step.shape, problem.n * element_bytes(problem.workload.dtype),
-                     standing.blocks_per_sm * gpu.sm_count);
+unsigned grid_for(const Op& op, const Standing& standing, const GpuModel& gpu,
+                  const Problem& problem) {
+  const Plan plan = op.plan(problem, standing.config);
+  if (plan.launches.empty()) return 0;
+  const auto [x, y, z] = plan.launches[plan.main].grid_on(standing.blocks_per_sm * gpu.sm_count);
+  return x * y * z;
 }
 
 bool is_tie(const Standing& standing) { return standing.ratio.covers(1); }
@@ -72,17 +61,6 @@ std::string brief(const Config& config, const Config& usual) {
     return value != nullptr && *value == setting.value;
   });
   return changes.settings.empty() ? "default" : to_string(changes);
-}
-
-std::string sizes_word(const std::vector<std::uint64_t>& sizes) {
-  std::vector<std::string> texts;
-  texts.reserve(sizes.size());
-  for (const std::uint64_t n : sizes) texts.push_back(format_size(n));
-  // "64,128" might be one number.
-  const bool has_digit_group = std::any_of(texts.begin() + 1, texts.end(), [](const auto& text) {
-    return text.size() == 3 && parse_integer(text);
-  });
-  return has_digit_group ? "'" + join(texts, ", ") + "'" : join(texts, ",");
 }
 
 }  // namespace vectune

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <string>
-
 #include "tuner/core/record.hpp"
+#include "tuner/op/op.hpp"
 
 namespace vectune {
 
 /// Bytes read and written, in 10^9 a second.
-double gbps(const Problem& problem, double time_us);
-double gflops(const Problem& problem, double time_us);
+double gbps(const Op& op, const Problem& problem, double time_us);
+double gflops(const Op& op, const Problem& problem, double time_us);
 
-/// The blocks that a standing's config launches, in its main step, for a problem of any size.
-unsigned grid_for(const Standing& standing, const GpuModel& gpu, const Problem& problem);
+/// The blocks that a standing's config launches, in its main launch, for a problem of any size.
+unsigned grid_for(const Op& op, const Standing& standing, const GpuModel& gpu,
+                  const Problem& problem);
 
 /// Whether the samples cannot tell a standing from its race's first.
 bool is_tie(const Standing& standing);
@@ -31,8 +31,5 @@ std::string format_error(const Race& verdict);
 
 /// The settings that differ from `usual`, or "default".
 std::string brief(const Config& config, const Config& usual);
-
-/// Sizes as one word of a shell command, for `--sizes`.
-std::string sizes_word(const std::vector<std::uint64_t>& sizes);
 
 }  // namespace vectune

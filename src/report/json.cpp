@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "src/report/figures.hpp"
-#include "tuner/op/work.hpp"
 
 namespace vectune {
 namespace {
@@ -31,36 +30,38 @@ Json to_json(const GpuModel& gpu) {
           {"bus_bits", gpu.bus_bits}};
 }
 
-Json to_json(const Problem& problem) {
-  const Workload& workload = problem.workload;
-  return {{"op", title_of(workload)},
-          {"dtype", name_of(workload.dtype)},
-          {"cache", name_of(workload.cache)},
-          {"n", problem.n}};
+Json to_json(const std::string& title, const Workload& workload) {
+  return {{"op", title}, {"dtype", name_of(workload.dtype)}, {"cache", name_of(workload.cache)}};
 }
 
-Json answer_json(const Winner& winner, std::uint64_t n) {
+Json to_json(const std::string& title, const Problem& problem) {
+  Json json = to_json(title, problem.workload);
+  json["n"] = problem.n;
+  return json;
+}
+
+Json answer_json(const Op& op, const Winner& winner, std::uint64_t n) {
   const auto& [run, race] = winner.verdict;
   const Standing& best = race.standings.front();
   const Problem asked{race.problem.workload, n};
   Json answer = to_json(run.device.model);
-  answer.update(to_json(asked));
+  answer.update(to_json(op.title, asked));
   answer.update({{"match", n == race.problem.n ? "exact" : "nearest"},
                  {"config", to_json(best.config)},
-                 {"grid", grid_for(best, run.device.model, asked)},
+                 {"grid", grid_for(op, best, run.device.model, asked)},
                  {"measured",
                   {{"n", race.problem.n},
                    {"time_us", best.time_us.value},
                    {"interval_us", to_interval(best.time_us)},
-                   {"gbps", std::round(10 * gbps(race.problem, best.time_us.value)) / 10},
+                   {"gbps", std::round(10 * gbps(op, race.problem, best.time_us.value)) / 10},
                    {"date", race.date},
-                   {"bytes", bytes_moved(race.problem)},
-                   {"flops", flops(race.problem)},
-                   {"gflops", std::round(10 * gflops(race.problem, best.time_us.value)) / 10},
+                   {"bytes", op.bytes_moved(race.problem)},
+                   {"flops", op.flops(race.problem)},
+                   {"gflops", std::round(10 * gflops(op, race.problem, best.time_us.value)) / 10},
                    {"error", error_json(race.accuracy)},
                    {"error_without_fast_math", error_json(race.precise_accuracy)}}},
                  {"tie", count_ties(race) > 0},
-                 {"source", winner.origin == Origin::local ? "local" : "shipped"},
+                 {"source", name_of(winner.origin)},
                  {"stale", winner.stale},
                  {"failed", winner.failed},
                  {"warnings", race.warnings}});

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "db/lookup.hpp"
+#include "tuner/op/op.hpp"
 
 namespace vectune {
 
@@ -13,10 +14,12 @@ Json to_interval(const Estimate& estimate);
 
 Json to_json(const Config& config);
 Json to_json(const GpuModel& gpu);
-Json to_json(const Problem& problem);
+/// `title` is the op's.
+Json to_json(const std::string& title, const Workload& workload);
+Json to_json(const std::string& title, const Problem& problem);
 
 /// The answer for `n` that `query` and `tune` print.
-Json answer_json(const Winner& winner, std::uint64_t n);
+Json answer_json(const Op& op, const Winner& winner, std::uint64_t n);
 
 /// The first `count` finalists, the winner among them.
 Json finalists_json(const Race& verdict, std::size_t count);

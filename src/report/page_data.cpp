@@ -1,19 +1,16 @@
 #include "src/report/page_data.hpp"
 
-#include <algorithm>
 #include <cmath>
 
-#include "src/job/comparison.hpp"
 #include "src/report/figures.hpp"
 #include "src/report/page_trials.hpp"
-#include "tuner/op/work.hpp"
+#include "src/results/comparison.hpp"
 
 namespace vectune {
 namespace {
 
 struct Sources {
-  const Kernels& kernels;
-  const Catalog& catalog;
+  const Results& results;
   std::vector<GpuModel> gpus;  ///< The data names a model by its index here.
   TrialSummary trials;
 };
@@ -22,40 +19,30 @@ Json estimate_json(const Estimate& estimate) {
   return {{"value", estimate.value}, {"low", estimate.low}, {"high", estimate.high}};
 }
 
-Json workload_json(const Workload& workload) {
-  return {{"op", title_of(workload)},
-          {"dtype", name_of(workload.dtype)},
-          {"cache", name_of(workload.cache)}};
+Json level_json(const Effect::Level& level) {
+  return {{"value", to_string(level.value)},
+          {"ratio", std::round(1e4 * level.ratio) / 1e4},
+          {"configs", level.configs}};
 }
 
-Json effects_json(const Effects& effects) {
-  Json parameters = Json::array();
-  for (const Effect& effect : effects.by_parameter()) {
-    Json values = Json::array();
-    for (const Effect::Level& level : effect.levels) {
-      values.push_back({{"value", to_string(level.value)},
-                        {"ratio", std::round(1e4 * level.ratio) / 1e4},
-                        {"configs", level.configs}});
-    }
-    parameters.push_back({{"name", effect.parameter}, {"values", std::move(values)}});
-  }
-  return parameters;
+Json effect_json(const Effect& effect) {
+  return {{"name", effect.parameter}, {"values", mapped(effect.levels, level_json)}};
 }
 
 /// What only an op's definition can tell.
-Json known_op_json(const Kernels& kernels, const Winner& winner) {
+Json known_op_json(const Op& op, const Winner& winner) {
   const Race& verdict = winner.verdict.race;
-  const Config& usual = kernels.rules(verdict.problem.workload).default_config();
+  const Config& usual = op.default_config();
   const Standing* baseline = find_standing(verdict, usual);
   return {{"changes", brief(verdict.standings.front().config, usual)},
           {"stale", winner.stale},
-          {"bytes", bytes_moved(verdict.problem)},
-          {"footprint_bytes", footprint_bytes(verdict.problem)},
-          {"flops", flops(verdict.problem)},
+          {"bytes", op.bytes_moved(verdict.problem)},
+          {"footprint_bytes", op.footprint_bytes(verdict.problem)},
+          {"flops", op.flops(verdict.problem)},
           {"gain_over_default", baseline != nullptr ? estimate_json(baseline->ratio) : Json()}};
 }
 
-Json winner_json(const Sources& from, const Winner& winner) {
+Json winner_json(const Sources& from, const Op* op, const Winner& winner) {
   const auto& [run, race] = winner.verdict;
   const Standing& best = race.standings.front();
   const Effects* effects = from.trials.effects(winner);
@@ -63,12 +50,12 @@ Json winner_json(const Sources& from, const Winner& winner) {
                {"config", to_json(best.config)},
                {"time_us", estimate_json(best.time_us)},
                {"date", race.date},
-               {"source", winner.origin == Origin::local ? "local" : "shipped"},
+               {"source", name_of(winner.origin)},
                {"failed", winner.failed},
                {"warnings", race.warnings},
-               {"parameters", effects != nullptr ? effects_json(*effects) : Json()}};
-  if (find_op(race.problem.workload.op) != nullptr)
-    json.update(known_op_json(from.kernels, winner));
+               {"parameters",
+                effects != nullptr ? Json(mapped(effects->by_parameter(), effect_json)) : Json()}};
+  if (op != nullptr) json.update(known_op_json(*op, winner));
   return json;
 }
 
@@ -79,8 +66,8 @@ Json guest_json(const Side& side) {
 
 Json comparison_json(const Sources& from, const Workload& workload, std::size_t a, std::size_t b) {
   Json sizes = Json::array();
-  for (const auto& [problem, sides] :
-       compare_gpus(from.kernels, from.catalog, {from.gpus[a], from.gpus[b]}, workload)) {
+  for (const auto& [problem, sides] : compare_gpus(from.results, from.results.find_op(workload.op),
+                                                   {from.gpus[a], from.gpus[b]}, workload)) {
     sizes.push_back({{"n", problem.n}, {"guests", {guest_json(sides[0]), guest_json(sides[1])}}});
   }
   return {{"gpus", {a, b}}, {"sizes", std::move(sizes)}};
@@ -88,13 +75,14 @@ Json comparison_json(const Sources& from, const Workload& workload, std::size_t 
 
 /// Notes in `latest` each model's newest run behind a winner.
 Json results_json(const Sources& from, const Workload& workload, std::vector<Run>& latest) {
+  const Op* op = from.results.find_op(workload.op);
   Json results = Json::array();
   Json comparisons = Json::array();
   std::vector<std::size_t> tuned;
   for (std::size_t gpu = 0; gpu < from.gpus.size(); ++gpu) {
     Json winners = Json::array();
-    for (const Winner& winner : from.kernels.winners(from.catalog, from.gpus[gpu], workload)) {
-      winners.push_back(winner_json(from, winner));
+    for (const Winner& winner : from.results.winners(op, from.gpus[gpu], workload)) {
+      winners.push_back(winner_json(from, op, winner));
       if (winner.verdict.run.date > latest[gpu].date) latest[gpu] = winner.verdict.run;
     }
     if (winners.empty()) continue;
@@ -103,8 +91,8 @@ Json results_json(const Sources& from, const Workload& workload, std::vector<Run
       comparisons.push_back(comparison_json(from, workload, other, gpu));
     tuned.push_back(gpu);
   }
-  Json json = workload_json(workload);
-  json["known"] = find_op(workload.op) != nullptr;
+  Json json = to_json(from.results.title_of(workload.op), workload);
+  json["known"] = op != nullptr;
   json["results"] = std::move(results);
   json["comparisons"] = std::move(comparisons);
   return json;
@@ -123,8 +111,8 @@ Json failures_json(const Sources& from, const Failures& failures) {
   Json examples = Json::array();
   for (const auto& [config, n, detail] : failures.examples)
     examples.push_back({{"config", to_json(config)}, {"n", n}, {"detail", detail}});
-  Json json = workload_json(failures.workload);
-  json.update({{"gpu", std::ranges::find(from.gpus, failures.gpu) - from.gpus.begin()},
+  Json json = to_json(from.results.title_of(failures.workload.op), failures.workload);
+  json.update({{"gpu", index_in(from.gpus, failures.gpu)},
                {"cause", name_of(failures.cause)},
                {"stale", failures.stale},
                {"configs", failures.configs.size()},
@@ -132,28 +120,19 @@ Json failures_json(const Sources& from, const Failures& failures) {
   return json;
 }
 
-std::vector<Workload> all_workloads(const Sources& from) {
-  std::map<std::tuple<std::string, Dtype, Cache>, Workload> sorted;
-  for (const GpuModel& gpu : from.gpus) {
-    for (const Workload& each : from.catalog.workloads(gpu))
-      sorted[{each.op, each.dtype, each.cache}] = each;
-  }
-  std::vector<Workload> all;
-  all.reserve(sorted.size());
-  for (const auto& [key, workload] : sorted) all.push_back(workload);
-  return all;
-}
-
 }  // namespace
 
-Json page_data(const Kernels& kernels, const Catalog& catalog, const Store* own) {
+Json page_data(const Results& results) {
   // The trials come first, so that the models include any that a running `tune` adds meanwhile.
-  TrialSummary trials(kernels, catalog, own);
-  const Sources from{kernels, catalog, catalog.gpus(), std::move(trials)};
+  TrialSummary trials(results);
+  const Sources from{results, results.catalog().gpus(), std::move(trials)};
+  std::set<Workload> workloads;
+  for (const GpuModel& gpu : from.gpus)
+    std::ranges::move(results.catalog().workloads(gpu), std::inserter(workloads, workloads.end()));
 
   Json data = {{"gpus", Json::array()}, {"workloads", Json::array()}, {"failures", Json::array()}};
   std::vector<Run> latest(from.gpus.size());
-  for (const Workload& workload : all_workloads(from))
+  for (const Workload& workload : workloads)
     data["workloads"].push_back(results_json(from, workload, latest));
   for (std::size_t gpu = 0; gpu < from.gpus.size(); ++gpu)
     data["gpus"].push_back(gpu_json(from, from.gpus[gpu], latest[gpu].device));

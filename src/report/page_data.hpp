@@ -1,12 +1,11 @@
 #pragma once
 
-#include "src/job/kernels.hpp"
 #include "src/report/json.hpp"
+#include "src/results/results.hpp"
 
 namespace vectune {
 
-/// All that the report's page draws, as docs/report.md describes it. Trials are read from `own`,
-/// which may be null.
-Json page_data(const Kernels& kernels, const Catalog& catalog, const Store* own);
+/// All that the report's page draws, as docs/report.md describes it.
+Json page_data(const Results& results);
 
 }  // namespace vectune

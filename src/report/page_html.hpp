@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "tuner/kernel/templates.hpp"
+#include "tuner/op/templates.hpp"
 
 namespace vectune {
 

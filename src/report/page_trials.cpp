@@ -8,25 +8,26 @@ constexpr std::size_t longest_detail = 500;
 
 }  // namespace
 
-TrialSummary::TrialSummary(const Kernels& kernels, const Catalog& catalog, const Store* store) {
-  if (store == nullptr) return;
+TrialSummary::TrialSummary(const Results& results) {
+  if (results.local() == nullptr) return;
   std::map<std::string, GpuModel> models;  // By run.
   const auto on_run = [&](const Run& run) { models[run.id] = run.device.model; };
   const auto on_race = [&](const Race& race) {
     const GpuModel& gpu = models.at(race.run_id);
     const Workload& workload = race.problem.workload;
-    const auto [entry, is_new] = tallies_.try_emplace(key_of(gpu, workload));
+    const auto [entry, is_new] = tallies_.try_emplace({gpu, workload});
     Tally& tally = entry->second;
     if (is_new) {
-      if (find_op(workload.op) != nullptr)
-        tally.source = source_fingerprint(kernels.templates, workload);
-      for (const Winner& winner : catalog.winners(gpu, workload, tally.source.value_or("")))
-        tally.winners_sources[winner.verdict.race.problem.n] = winner.verdict.race.source;
+      if (const Op* op = results.find_op(workload.op))
+        tally.source = op->source_fingerprint(workload.dtype);
+      for (const Winner& winner :
+           results.catalog().winners(gpu, workload, tally.source.value_or("")))
+        tally.winners_sources[winner.problem().n] = winner.verdict.race.source;
     }
-    counts_[key_of(gpu)] += race.trials.size();
+    counts_[gpu] += race.trials.size();
     add(tally, gpu, race);
   };
-  store->visit(DumpScope::everything, on_run, on_race);
+  results.local()->visit(DumpScope::everything, on_run, on_race);
 }
 
 void TrialSummary::add(Tally& tally, const GpuModel& gpu, const Race& race) {
@@ -50,7 +51,7 @@ void TrialSummary::add(Tally& tally, const GpuModel& gpu, const Race& race) {
 
 const Effects* TrialSummary::effects(const Winner& winner) const {
   const auto& [run, race] = winner.verdict;
-  const auto tally = tallies_.find(key_of(run.device.model, race.problem.workload));
+  const auto tally = tallies_.find({run.device.model, race.problem.workload});
   if (tally == tallies_.end()) return nullptr;
   const auto found = tally->second.effects.find(race.problem.n);
   const bool has_any = found != tally->second.effects.end() && found->second.configs() > 0;
@@ -66,16 +67,8 @@ std::vector<Failures> TrialSummary::failures() const {
 }
 
 std::size_t TrialSummary::count(const GpuModel& gpu) const {
-  const auto found = counts_.find(key_of(gpu));
+  const auto found = counts_.find(gpu);
   return found != counts_.end() ? found->second : 0;
-}
-
-TrialSummary::ModelKey TrialSummary::key_of(const GpuModel& gpu) {
-  return {gpu.name, gpu.arch, gpu.sm_count, gpu.bus_bits};
-}
-
-TrialSummary::Key TrialSummary::key_of(const GpuModel& gpu, const Workload& workload) {
-  return {key_of(gpu), workload.op, workload.dtype, workload.cache};
 }
 
 }  // namespace vectune

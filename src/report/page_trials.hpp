@@ -1,10 +1,7 @@
 #pragma once
 
-#include <set>
-#include <tuple>
-
-#include "src/job/kernels.hpp"
 #include "src/report/page_effects.hpp"
+#include "src/results/results.hpp"
 
 namespace vectune {
 
@@ -24,11 +21,10 @@ struct Failures {
   std::vector<Example> examples;  ///< Of the first few configs.
 };
 
-/// What a report says of a store's trials. It reads one race at a time, and keeps no samples.
+/// What a report says of the local trials. It reads one race at a time, and keeps no samples.
 class TrialSummary {
  public:
-  /// `store` may be null.
-  TrialSummary(const Kernels& kernels, const Catalog& catalog, const Store* store);
+  explicit TrialSummary(const Results& results);
 
   /// From the trials on the winner's kernel source. Null if there are none.
   const Effects* effects(const Winner& winner) const;
@@ -46,15 +42,10 @@ class TrialSummary {
     std::map<std::pair<TrialStatus, bool>, Failures> failures;  ///< By cause and staleness.
   };
 
-  using ModelKey = std::tuple<std::string, int, int, int>;
-  using Key = std::tuple<ModelKey, std::string, Dtype, Cache>;
-
-  static ModelKey key_of(const GpuModel& gpu);
-  static Key key_of(const GpuModel& gpu, const Workload& workload);
   static void add(Tally& tally, const GpuModel& gpu, const Race& race);
 
-  std::map<Key, Tally> tallies_;
-  std::map<ModelKey, std::size_t> counts_;
+  std::map<std::pair<GpuModel, Workload>, Tally> tallies_;
+  std::map<GpuModel, std::size_t> counts_;
 };
 
 }  // namespace vectune

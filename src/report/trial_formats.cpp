@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <ostream>
 
 #include "db/dump.hpp"
 #include "src/report/json.hpp"
-#include "tuner/op/op.hpp"
 #include "tuner/stats/estimate.hpp"
 
 namespace vectune {
@@ -36,13 +34,13 @@ const char* invalidity_of(TrialStatus status) {
 }
 
 Json t4_result(const TrialRow& row) {
-  const auto& [gpu, race, trial, time_us] = row;
+  const auto& [gpu, op_title, race, trial, time_us] = row;
   Json runtimes_ms = Json::array();
   for (const double sample_us : trial.samples_us) runtimes_ms.push_back(sample_us / 1000);
   Json measurements = Json::array();
   if (time_us)
     measurements.push_back({{"name", "time"}, {"value", *time_us / 1000}, {"unit", "ms"}});
-  Json subject = to_json(race.problem);
+  Json subject = to_json(op_title, race.problem);
   subject["gpu"] = describe(gpu);
   for (const auto& entry : subject.items())
     measurements.push_back({{"name", entry.key()}, {"value", entry.value()}, {"unit", ""}});
@@ -57,29 +55,34 @@ Json t4_result(const TrialRow& row) {
 
 }  // namespace
 
-TrialRows every_trial(const Store& store) {
-  return [&store](const auto& use) {
+TrialRows every_trial(const Results& results) {
+  return [&](const auto& use) {
     std::map<std::string, GpuModel> gpus;  // By run.
     const auto on_race = [&](const Race& race) {
+      const std::string title = results.title_of(race.problem.workload.op);
       for (const Trial& trial : race.trials) {
         const std::vector<double>& samples = trial.samples_us;
-        use({gpus.at(race.run_id), race, trial,
+        use({gpus.at(race.run_id), title, race, trial,
              samples.empty() ? std::nullopt : std::optional(middle_mean(samples))});
       }
     };
-    store.visit(
+    results.local()->visit(
         DumpScope::everything, [&](const Run& run) { gpus[run.id] = run.device.model; }, on_race);
   };
 }
 
-TrialRows sound_winners(const Kernels& kernels, const Store& store) {
+TrialRows sound_winners(const Results& results) {
   return [&](const auto& use) {
-    const Catalog catalog(&store, nullptr);
-    for (const GpuModel& gpu : catalog.gpus()) {
-      for (const Workload& workload : catalog.workloads(gpu)) {
-        for (const Winner& winner : kernels.winners(catalog, gpu, workload)) {
-          const Standing& best = winner.verdict.race.standings.front();
-          if (!winner.failed) use({gpu, winner.verdict.race, {best.config}, best.time_us.value});
+    for (const GpuModel& gpu : results.catalog().gpus()) {
+      for (const Workload& workload : results.catalog().workloads(gpu)) {
+        for (const Winner& winner : results.winners(results.find_op(workload.op), gpu, workload)) {
+          const Standing& best = winner.best();
+          if (!winner.failed)
+            use({gpu,
+                 results.title_of(workload.op),
+                 winner.verdict.race,
+                 {best.config},
+                 best.time_us.value});
         }
       }
     }
@@ -90,10 +93,10 @@ void write_csv(const TrialRows& rows, std::ostream& out) {
   out << "gpu,arch,sm_count,bus_bits,op,dtype,cache,n,date,run,sequence,kind,source,config,status,"
          "detail,time_us,samples_us\r\n";
   rows([&](const TrialRow& row) {
-    const auto& [gpu, race, trial, time_us] = row;
+    const auto& [gpu, op_title, race, trial, time_us] = row;
     const Workload& workload = race.problem.workload;
     out << fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\r\n", cell(gpu.name),
-                       gpu.arch, gpu.sm_count, gpu.bus_bits, cell(title_of(workload)),
+                       gpu.arch, gpu.sm_count, gpu.bus_bits, cell(op_title),
                        name_of(workload.dtype), name_of(workload.cache), race.problem.n,
                        cell(race.date), cell(race.run_id), race.sequence, name_of(race.kind),
                        cell(race.source), cell(to_string(trial.config)), name_of(trial.status),

@@ -4,12 +4,13 @@
 
 #include <iosfwd>
 
-#include "src/job/kernels.hpp"
+#include "src/results/results.hpp"
 
 namespace vectune {
 
 struct TrialRow {
   const GpuModel& gpu;
+  const std::string& op_title;
   const Race& race;
   const Trial& trial;
   std::optional<double> time_us;
@@ -18,9 +19,10 @@ struct TrialRow {
 /// Hands over one row at a time, since a database may not fit in memory.
 using TrialRows = std::function<void(const std::function<void(const TrialRow&)>&)>;
 
-TrialRows every_trial(const Store& store);
+/// These two take results that are only local.
+TrialRows every_trial(const Results& results);
 /// What `query` would answer, less the winners that have failed since.
-TrialRows sound_winners(const Kernels& kernels, const Store& store);
+TrialRows sound_winners(const Results& results);
 
 void write_csv(const TrialRows& rows, std::ostream& out);
 

@@ -1,30 +1,26 @@
 #include "src/report/tuning_report.hpp"
 
-#include <algorithm>
-
-#include "src/job/selection.hpp"
 #include "src/report/figures.hpp"
 #include "src/report/json.hpp"
 #include "src/report/ways_table.hpp"
 #include "src/report/winners_text.hpp"
-#include "tuner/core/text.hpp"
+#include "src/results/selection.hpp"
 
 namespace vectune {
 namespace {
 
 const Attempt* attempt_behind(const Winner& winner, const std::vector<Attempt>& attempts) {
   for (const Attempt& attempt : attempts) {
-    if (attempt.has_winner() && attempt.problem == winner.verdict.race.problem) return &attempt;
+    if (attempt.has_winner() && attempt.problem == winner.problem()) return &attempt;
   }
   return nullptr;
 }
 
-std::vector<Winner> winners_of(const TuningRun& tuning, const Workload& workload,
-                               const std::vector<Attempt>& attempts) {
-  std::vector<Winner> winners = tuning.winners(workload);
-  std::erase_if(winners,
-                [&](const Winner& winner) { return attempt_behind(winner, attempts) == nullptr; });
-  return winners;
+std::vector<Winner> winners_of(const Results& results, const Op& op, const Workload& workload,
+                               const Tuned& tuned) {
+  return filtered(results.winners(&op, tuned.gpu, workload), [&](const Winner& winner) {
+    return attempt_behind(winner, tuned.attempts) != nullptr;
+  });
 }
 
 Json effort_json(const Attempt& attempt) {
@@ -40,56 +36,57 @@ Json effort_json(const Attempt& attempt) {
           {"search_seconds", attempt.searching.count()}};
 }
 
-}  // namespace
-
-std::string tuning_text(const TuningRun& tuning, const Job& job,
-                        const std::vector<Attempt>& attempts) {
-  std::vector<std::string> sections;
-  std::vector<Winner> all;
+void add_json(const Results& results, const Job& job, const Tuned& tuned, Json& lists) {
   for (const Workload& workload : job.workloads()) {
-    const std::vector<Winner> winners = winners_of(tuning, workload, attempts);
-    const Config& usual = tuning.kernels().rules(workload).default_config();
-    if (!winners.empty())
-      sections.push_back(winners_table(winners, usual) +
-                         single_config_advice(job.op(workload), winners, usual));
-    all.insert(all.end(), winners.begin(), winners.end());
-  }
-  for (const std::string& table : ways_tables(all)) sections.push_back(table);
-  return join(sections, "\n");
-}
-
-std::string tuning_json(const TuningRun& tuning, const Job& job,
-                        const std::vector<Attempt>& attempts, Seconds elapsed) {
-  Json results = Json::array();
-  Json singles = Json::array();
-  for (const Workload& workload : job.workloads()) {
-    const std::vector<Winner> winners = winners_of(tuning, workload, attempts);
+    const Op& op = job.op(workload);
+    const std::vector<Winner> winners = winners_of(results, op, workload, tuned);
     for (const Winner& winner : winners) {
-      const Race& verdict = winner.verdict.race;
-      Json& result = results.emplace_back(answer_json(winner, verdict.problem.n));
-      const Standing* usual =
-          find_standing(verdict, tuning.kernels().rules(workload).default_config());
+      Json& result = lists["results"].emplace_back(answer_json(op, winner, winner.problem().n));
+      const Standing* usual = find_standing(winner.verdict.race, op.default_config());
       result["gain_over_default"] = usual != nullptr ? Json(usual->ratio.value) : Json();
-      result.update(effort_json(*attempt_behind(winner, attempts)));
+      result.update(effort_json(*attempt_behind(winner, tuned.attempts)));
     }
     if (const auto single = winners.size() > 1 ? choose_single(winners) : std::vector<Choice>();
         !single.empty()) {
       const Choice& worst = costliest(single);
-      Json& entry = singles.emplace_back(to_json(worst.winner->verdict.race.problem));
+      Json& entry =
+          lists["single_configs"].emplace_back(to_json(op.title, worst.winner->problem()));
       entry.update({{"config", to_json(worst.standing->config)},
                     {"ratio", worst.standing->ratio.value},
                     {"ratio_interval", to_interval(worst.standing->ratio)}});
     }
   }
-  Json untuned = Json::array();
-  for (const Attempt& attempt : attempts) {
-    if (!attempt.has_winner())
-      untuned.emplace_back(to_json(attempt.problem)).update(effort_json(attempt));
+  for (const Attempt& attempt : tuned.attempts) {
+    if (attempt.has_winner()) continue;
+    const std::string& title = job.op(attempt.problem.workload).title;
+    lists["untuned"].emplace_back(to_json(title, attempt.problem)).update(effort_json(attempt));
   }
-  return json_document({{"seconds", elapsed.count()},
-                        {"results", results},
-                        {"single_configs", singles},
-                        {"untuned", untuned}});
+}
+
+}  // namespace
+
+std::string tuning_text(const Results& results, const Job& job, const std::vector<Tuned>& all) {
+  std::vector<std::string> sections;
+  for (const Tuned& tuned : all) {
+    std::vector<Winner> of_gpu;
+    for (const Workload& workload : job.workloads()) {
+      const Op& op = job.op(workload);
+      const std::vector<Winner> winners = winners_of(results, op, workload, tuned);
+      if (!winners.empty())
+        sections.push_back(winners_table(op, winners) + single_config_advice(op, winners));
+      append(of_gpu, winners);
+    }
+    append(sections, ways_tables(job, of_gpu));
+  }
+  return join(sections, "\n");
+}
+
+std::string tuning_json(const Results& results, const Job& job, const std::vector<Tuned>& all,
+                        Seconds elapsed) {
+  Json fields = {{"seconds", elapsed.count()}};
+  for (const char* list : {"results", "single_configs", "untuned"}) fields[list] = Json::array();
+  for (const Tuned& tuned : all) add_json(results, job, tuned, fields);
+  return json_document(fields);
 }
 
 }  // namespace vectune

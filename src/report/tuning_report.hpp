@@ -1,13 +1,12 @@
 #pragma once
 
-#include "src/job/tuning.hpp"
+#include "src/session/tuning.hpp"
 
 namespace vectune {
 
 /// What `tune` closes with: the stored winners of the problems that have one.
-std::string tuning_text(const TuningRun& tuning, const Job& job,
-                        const std::vector<Attempt>& attempts);
-std::string tuning_json(const TuningRun& tuning, const Job& job,
-                        const std::vector<Attempt>& attempts, Seconds elapsed);
+std::string tuning_text(const Results& results, const Job& job, const std::vector<Tuned>& all);
+std::string tuning_json(const Results& results, const Job& job, const std::vector<Tuned>& all,
+                        Seconds elapsed);
 
 }  // namespace vectune

@@ -2,57 +2,43 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
-#include <set>
-
 #include "src/report/figures.hpp"
 #include "src/report/table.hpp"
-#include "tuner/core/size.hpp"
-#include "tuner/op/op.hpp"
+#include "tuner/lang/size.hpp"
 
 namespace vectune {
 namespace {
 
 /// One way's verdicts, by size.
-struct Way {
-  std::string op;
+struct WayRow {
+  const Op* op = nullptr;
   std::map<std::uint64_t, const Race*> verdicts;
 };
 
 const Estimate& time_of(const Race* verdict) { return verdict->standings.front().time_us; }
 
-std::vector<std::string> labels_of(const RowSum& how) {
-  const auto options = options_of(how);
-  const std::map<std::string, std::string> values(options.begin(), options.end());
-  std::vector<std::string> labels;
-  for (const char* option : {"producers", "layout", "accumulate", "pieces"})
-    labels.push_back(values.contains(option) ? values.at(option) : "-");
-  return labels;
-}
-
 /// The time, with a star if its interval meets that of the size's fastest way.
-std::string time_cell(const Way& way, const std::vector<Way>& ways, std::uint64_t n) {
+std::string time_cell(const WayRow& way, const std::vector<WayRow>& ways, std::uint64_t n) {
   if (!way.verdicts.contains(n)) return "-  ";
   const Estimate& own = time_of(way.verdicts.at(n));
-  const bool is_beaten = std::ranges::any_of(ways, [&](const Way& other) {
+  const bool is_beaten = std::ranges::any_of(ways, [&](const WayRow& other) {
     return other.verdicts.contains(n) && time_of(other.verdicts.at(n)).high < own.low;
   });
   return format_time(own) + (is_beaten ? "  " : " *");
 }
 
-std::string table_of(const std::vector<Way>& ways) {
+std::string table_of(const std::vector<WayRow>& ways) {
   std::set<std::uint64_t> sizes;
-  for (const Way& way : ways) {
+  for (const WayRow& way : ways) {
     for (const auto& entry : way.verdicts) sizes.insert(entry.first);
   }
-  std::vector<std::string> headings = {"producers", "layout", "accumulate", "pieces"};
+  std::vector<std::string> headings = ways.front().op->way->options;
   for (const std::uint64_t n : sizes) headings.push_back("µs at " + format_size(n) + "  >");
-  headings.insert(headings.end(), {"rms error>", "worst error>"});
+  append(headings, {"rms error>", "worst error>"});
   Table table(headings);
-  for (const Way& way : ways) {
+  for (const WayRow& way : ways) {
     const Race& largest = *way.verdicts.rbegin()->second;
-    std::vector<std::string> row = labels_of(op_of(largest.problem.workload).row_sum);
+    std::vector<std::string> row = way.op->way->choices;
     for (const std::uint64_t n : sizes) row.push_back(time_cell(way, ways, n));
     for (const auto part : {&Accuracy::rms, &Accuracy::worst})
       row.push_back(largest.accuracy ? fmt::format("{:.2e}", *largest.accuracy.*part) : "-");
@@ -61,22 +47,23 @@ std::string table_of(const std::vector<Way>& ways) {
   return table.text() +
          "*: no way is clearly faster. Each way was timed in a race of its own, with 99% "
          "intervals.\n"
-         "Errors are against f64, as shares of the sums' root mean square.\n";
+         "Errors are against f64, as shares of the " +
+         ways.front().op->way->results + "' root mean square.\n";
 }
 
 }  // namespace
 
-std::vector<std::string> ways_tables(std::span<const Winner> winners) {
-  std::map<std::string, std::vector<Way>> by_title;
+std::vector<std::string> ways_tables(const Job& job, std::span<const Winner> winners) {
+  std::map<std::string, std::vector<WayRow>> by_title;
   for (const Winner& winner : winners) {
     const auto& [run, race] = winner.verdict;
     const Workload& workload = race.problem.workload;
-    const Op& op = op_of(workload);
-    if (op.kind != Op::Kind::sum_rows) continue;
-    std::vector<Way>& ways = by_title[fmt::format(
-        "Ways to sum {} rows of {}, {}, on {}\n", op.row_sum.rows, name_of(workload.dtype),
-        name_of(workload.cache), describe(run.device.model))];
-    if (ways.empty() || ways.back().op != op.key) ways.push_back({op.key});
+    const Op& op = job.op(workload);
+    if (!op.way) continue;
+    std::vector<WayRow>& ways =
+        by_title[fmt::format("Ways to {} of {}, {}, on {}\n", op.way->goal, name_of(workload.dtype),
+                             name_of(workload.cache), describe(run.device.model))];
+    if (ways.empty() || ways.back().op != &op) ways.push_back({&op});
     ways.back().verdicts[race.problem.n] = &race;
   }
   std::vector<std::string> tables;

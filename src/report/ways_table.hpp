@@ -1,15 +1,12 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
 #include "db/lookup.hpp"
+#include "src/job/job.hpp"
 
 namespace vectune {
 
-/// Sets the ways to sum rows side by side, with their times and errors. There is a table for each
-/// GPU, dtype, cache state and K of which `winners` holds more than one way.
-std::vector<std::string> ways_tables(std::span<const Winner> winners);
+/// Sets the job's ways to one goal side by side, with their times and errors. There is a table for
+/// each GPU, dtype, cache state and goal of which `winners` holds more than one way.
+std::vector<std::string> ways_tables(const Job& job, std::span<const Winner> winners);
 
 }  // namespace vectune

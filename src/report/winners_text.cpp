@@ -2,24 +2,23 @@
 
 #include <fmt/format.h>
 
-#include "src/job/selection.hpp"
 #include "src/report/figures.hpp"
 #include "src/report/table.hpp"
-#include "tuner/core/size.hpp"
-#include "tuner/core/text.hpp"
-#include "tuner/op/work.hpp"
+#include "src/results/selection.hpp"
+#include "tuner/lang/size.hpp"
 
 namespace vectune {
 namespace {
 
-double share_of_peak(const Result& verdict) {
+double share_of_peak(const Op& op, const Result& verdict) {
   const double peak = dram_peak_gbps(verdict.run.device);
-  return peak > 0 ? gbps(verdict.race.problem, verdict.race.standings.front().time_us.value) / peak
-                  : 0;
+  return peak > 0
+             ? gbps(op, verdict.race.problem, verdict.race.standings.front().time_us.value) / peak
+             : 0;
 }
 
-std::string peak_text(const Result& verdict) {
-  const double share = share_of_peak(verdict);
+std::string peak_text(const Op& op, const Result& verdict) {
+  const double share = share_of_peak(op, verdict);
   return share == 0 ? "-" : fmt::format("{}{:.1f}%", share > 1 ? "(L2) " : "", 100 * share);
 }
 
@@ -37,9 +36,8 @@ std::string gain_sentence(const Race& verdict, const Config& default_config) {
                         : format_ratio(usual->ratio) + " over the default";
 }
 
-/// Nothing for add, which is correctly rounded.
-std::string error_line(const Race& verdict, const std::string& label) {
-  if (!verdict.accuracy || verdict.problem.workload.op == "add") return {};
+std::string error_line(const Op& op, const Race& verdict, const std::string& label) {
+  if (!verdict.accuracy || op.is_correctly_rounded) return {};
   return label + format_error(verdict) + '\n';
 }
 
@@ -57,7 +55,8 @@ std::string finalists_table(const Race& verdict, std::size_t top, const Config& 
 
 }  // namespace
 
-std::string winners_table(std::span<const Winner> winners, const Config& default_config) {
+std::string winners_table(const Op& op, std::span<const Winner> winners) {
+  const Config& default_config = op.default_config();
   Table table({"size>", "config, as it differs from the default", "time (µs)>", "GB/s>",
                "of DRAM peak>", "gain over default>", "ties with>"});
   bool from_l2 = false;
@@ -66,37 +65,34 @@ std::string winners_table(std::span<const Winner> winners, const Config& default
     const Standing& best = race.standings.front();
     table.add({format_size(race.problem.n), brief(best.config, default_config),
                format_time(best.time_us),
-               fmt::format("{:.0f}", gbps(race.problem, best.time_us.value)),
-               peak_text(winner.verdict), gain_text(race, default_config),
+               fmt::format("{:.0f}", gbps(op, race.problem, best.time_us.value)),
+               peak_text(op, winner.verdict), gain_text(race, default_config),
                fmt::format("{} of {}", count_ties(race), race.standings.size() - 1)});
-    from_l2 |= share_of_peak(winner.verdict) > 1;
+    from_l2 |= share_of_peak(op, winner.verdict) > 1;
   }
   const Result& first = winners.front().verdict;
   return fmt::format(
-      "{} on {}, with 99% intervals\n{}{}{}", describe(first.race.problem.workload),
+      "{} on {}, with 99% intervals\n{}{}{}", describe(op.title, first.race.problem.workload),
       describe(first.run.device.model), table.text(),
       from_l2 ? "(L2): faster than DRAM can be, so the data comes from the L2 cache.\n" : "",
-      error_line(winners.back().verdict.race, "Error against f64: "));
+      error_line(op, winners.back().verdict.race, "Error against f64: "));
 }
 
-std::string single_config_advice(const Op& op, std::span<const Winner> winners,
-                                 const Config& default_config) {
+std::string single_config_advice(const Op& op, std::span<const Winner> winners) {
   if (winners.size() < 2) return {};
   const std::vector<Choice> single = choose_single(winners);
   if (single.empty()) return {};
   const Choice& worst = costliest(single);
-  const Workload& workload = worst.winner->verdict.race.problem.workload;
   return fmt::format(
       "One config for all sizes costs {} where it does worst (at {}): {}\n"
-      "Within 1% of every winner as measured, {} would do: vectune export{} --dtype {} --cache {} "
-      "--tolerance 1%\n",
-      format_ratio(worst.standing->ratio), format_size(worst.winner->verdict.race.problem.n),
-      brief(worst.standing->config, default_config), distinct_configs(choose_fewest(winners, 0.01)),
-      flags_of(op), name_of(workload.dtype), name_of(workload.cache));
+      "Within 1% of every winner as measured, {} would do: vectune export{}{} --tolerance 1%\n",
+      format_ratio(worst.standing->ratio), format_size(worst.winner->problem().n),
+      brief(worst.standing->config, op.default_config()),
+      distinct_configs(choose_fewest(winners, 0.01)), op.flags,
+      flags_of(worst.winner->problem().workload));
 }
 
-std::string answer_text(const Winner& winner, std::uint64_t n, std::size_t top,
-                        const Config& default_config) {
+std::string answer_text(const Op& op, const Winner& winner, std::uint64_t n, std::size_t top) {
   const auto& [run, race] = winner.verdict;
   const Standing& best = race.standings.front();
   const Problem asked{race.problem.workload, n};
@@ -108,15 +104,15 @@ std::string answer_text(const Winner& winner, std::uint64_t n, std::size_t top,
       "  work      {} bytes and {} FLOPs there, {:.0f} GFLOP/s\n{}"
       "  gain      {}; ties with {} of {} other finalists\n"
       "  source    {}, {}{}\n",
-      describe(asked), describe(run.device.model), to_string(best.config),
-      grid_for(best, run.device.model, asked), format_time(best.time_us),
+      describe(op.title, asked), describe(run.device.model), to_string(best.config),
+      grid_for(op, best, run.device.model, asked), format_time(best.time_us),
       format_size(race.problem.n), n == race.problem.n ? "" : " (the nearest tuned size)",
-      gbps(race.problem, best.time_us.value), peak_text(winner.verdict), bytes_moved(race.problem),
-      flops(race.problem), gflops(race.problem, best.time_us.value),
-      error_line(race, "  error     "), gain_sentence(race, default_config), count_ties(race),
-      race.standings.size() - 1, winner.origin == Origin::local ? "local" : "shipped",
-      one_line(race.date.substr(0, 10)), winner.stale ? ", stale" : "");
-  if (top > 0) text += finalists_table(race, top, default_config);
+      gbps(op, race.problem, best.time_us.value), peak_text(op, winner.verdict),
+      op.bytes_moved(race.problem), op.flops(race.problem),
+      gflops(op, race.problem, best.time_us.value), error_line(op, race, "  error     "),
+      gain_sentence(race, op.default_config()), count_ties(race), race.standings.size() - 1,
+      name_of(winner.origin), one_line(race.date.substr(0, 10)), winner.stale ? ", stale" : "");
+  if (top > 0) text += finalists_table(race, top, op.default_config());
   return text;
 }
 

@@ -1,21 +1,17 @@
 #pragma once
 
-#include <span>
-
 #include "db/lookup.hpp"
 #include "tuner/op/op.hpp"
 
 namespace vectune {
 
 /// The table that closes `tune`: one workload's winners on one GPU.
-std::string winners_table(std::span<const Winner> winners, const Config& default_config);
+std::string winners_table(const Op& op, std::span<const Winner> winners);
 
 /// What one config for all of these sizes would cost. Empty if that is not known.
-std::string single_config_advice(const Op& op, std::span<const Winner> winners,
-                                 const Config& default_config);
+std::string single_config_advice(const Op& op, std::span<const Winner> winners);
 
 /// The answer for `n` that `query` prints, with the first `top` finalists if that is not 0.
-std::string answer_text(const Winner& winner, std::uint64_t n, std::size_t top,
-                        const Config& default_config);
+std::string answer_text(const Op& op, const Winner& winner, std::uint64_t n, std::size_t top);
 
 }  // namespace vectune

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "tests/fuzz/support.hpp"
-#include "tuner/space/quantity.hpp"
+#include "tuner/lang/quantity.hpp"
 
 namespace vectune {
 namespace {

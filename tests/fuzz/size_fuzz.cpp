@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tests/fuzz/support.hpp"
-#include "tuner/core/size.hpp"
+#include "tuner/lang/size.hpp"
 
 namespace vectune {
 namespace {

@@ -1,7 +1,7 @@
 // The guards around toml++ alone, which gets through many more inputs than whole jobs do.
 
 #include "tests/fuzz/support.hpp"
-#include "tuner/kernel/toml.hpp"
+#include "tuner/lang/toml.hpp"
 
 namespace vectune {
 

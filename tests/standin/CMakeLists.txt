@@ -5,7 +5,9 @@ target_link_libraries(standin_script PUBLIC vectune_options PRIVATE nlohmann_jso
 target_compile_options(standin_script PRIVATE -O0)
 set_target_properties(standin_script PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-add_library(standin_cuda SHARED devices.cpp driver.cpp kernels.cpp stream.cpp)
+set(driver_sources devices.cpp driver.cpp kernels.cpp stream.cpp)
+add_library(standin_cuda SHARED ${driver_sources})
+vectune_unity(standin_cuda ${driver_sources})
 target_link_libraries(standin_cuda PRIVATE standin_script cuda_headers)
 set_target_properties(standin_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 

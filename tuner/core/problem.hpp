@@ -2,23 +2,21 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
+#include <vector>
+
+#include "tuner/core/cache_state.hpp"
+#include "tuner/core/dtype.hpp"
 
 namespace vectune {
-
-enum class Dtype { f16, bf16, f32, f64, i32 };
 
 /// Takes the canonical names and the usual aliases (`half`, `float32`), in any letter case.
 Dtype parse_dtype(std::string_view text);
 std::string name_of(Dtype dtype);
-int element_bytes(Dtype dtype);
-/// "__half" for f16.
-std::string cuda_type(Dtype dtype);
-
-enum class Cache { cold, warm };
+std::vector<std::string> dtype_names();
 
 Cache parse_cache(std::string_view text);
 std::string name_of(Cache cache);
+std::vector<std::string> cache_names();
 
 /// A problem less its size: what one exported function computes.
 struct Workload {
@@ -26,14 +24,17 @@ struct Workload {
   Dtype dtype = Dtype::f16;
   Cache cache = Cache::cold;
 
-  bool operator==(const Workload&) const = default;
+  auto operator<=>(const Workload&) const = default;
 };
 
 struct Problem {
   Workload workload;
   std::uint64_t n = 0;
 
-  bool operator==(const Problem&) const = default;
+  /// Along each of the op's axes.
+  std::vector<std::uint64_t> extents() const { return {n}; }
+
+  auto operator<=>(const Problem&) const = default;
 };
 
 }  // namespace vectune

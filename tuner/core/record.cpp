@@ -2,7 +2,6 @@
 
 #include <fmt/chrono.h>
 
-#include <algorithm>
 #include <chrono>
 #include <random>
 
@@ -21,10 +20,7 @@ const std::vector<std::string>& kind_names() {
 }  // namespace
 
 RaceKind parse_race_kind(std::string_view text) {
-  const auto& names = kind_names();
-  const auto found = std::find(names.begin(), names.end(), text);
-  if (found == names.end()) throw unknown_word("kind of race", text, names);
-  return static_cast<RaceKind>(found - names.begin());
+  return parse_name<RaceKind>("kind of race", text, kind_names());
 }
 
 std::string name_of(RaceKind kind) { return kind_names()[static_cast<int>(kind)]; }

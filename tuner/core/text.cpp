@@ -80,6 +80,22 @@ bool is_identifier(std::string_view text) {
          std::all_of(text.begin(), text.end(), is_word_letter);
 }
 
+std::vector<std::string> words_in(std::string_view text) {
+  std::string spaced(text);
+  std::replace_if(spaced.begin(), spaced.end(), std::not_fn(is_word_letter), ' ');
+  return split(spaced, ' ');
+}
+
+bool is_among(std::string_view word, std::string_view list) {
+  constexpr std::size_t none = std::string_view::npos;
+  if (word.empty() || word.find(' ') != none) return false;
+  for (std::size_t at = list.find(word); at != none; at = list.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
+}
+
 std::string one_line(std::string_view text) {
   std::string result(text);
   std::replace_if(

@@ -1,7 +1,5 @@
 #include "tuner/core/trial.hpp"
 
-#include <algorithm>
-
 #include "tuner/core/text.hpp"
 
 namespace vectune {
@@ -18,10 +16,7 @@ const std::vector<std::string>& status_names() {
 }  // namespace
 
 TrialStatus parse_trial_status(std::string_view text) {
-  const auto& names = status_names();
-  const auto found = std::find(names.begin(), names.end(), text);
-  if (found == names.end()) throw unknown_word("trial status", text, names);
-  return static_cast<TrialStatus>(found - names.begin());
+  return parse_name<TrialStatus>("trial status", text, status_names());
 }
 
 std::string name_of(TrialStatus status) { return status_names()[static_cast<int>(status)]; }

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "tuner/core/error.hpp"
+#include "tuner/core/text.hpp"
 
 #define NVRTC_CALL(name, ...) library_.find<decltype(name)>(#name)(__VA_ARGS__)
 
@@ -95,9 +95,7 @@ Compilation Nvrtc::compile(const std::string& source, int arch,
   }
   if (version_ >= 1209) words.emplace_back("--no-cache");  // Its own cache would open the driver.
   words.insert(words.end(), settings.options.begin(), settings.options.end());
-  std::vector<const char*> options;
-  options.reserve(words.size());
-  for (const std::string& word : words) options.push_back(word.c_str());
+  const auto options = mapped(words, [](const std::string& word) { return word.c_str(); });
 
   nvrtcProgram program = nullptr;
   if (NVRTC_CALL(nvrtcCreateProgram, &program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) !=

@@ -10,16 +10,12 @@ namespace {
 
 using Kind = Access::Kind;
 
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 /// 4 for "f32" or "bf16x2", and 0 for a word that is no type.
 int bytes_of_type(std::string_view word) {
   const std::size_t digit = word.find_first_of("0123456789");
   if (digit == word.npos) return 0;
   const std::string type = lowercase(word);
-  if (!is_among(type.substr(0, digit), {"", "b", "u", "s", "f", "bf"})) return 0;
+  if (digit != 0 && !is_among(type.substr(0, digit), "b u s f bf")) return 0;
   std::int64_t bits = 1;
   for (const std::string& factor : split(type.substr(digit), 'x'))
     bits = std::clamp<std::int64_t>(parse_integer(factor).value_or(0), 0, 256) * bits % 512;
@@ -38,7 +34,7 @@ std::optional<Access> ptx_access(const Statement& in) {
     });
     return Access{*to == "global" ? Kind::store : Kind::load, 0, ""};
   }
-  if (!is_among(in.name(), {"ld", "ldu", "st", "atom", "red"})) return std::nullopt;
+  if (!is_among(in.name(), "ld ldu st atom red")) return std::nullopt;
   if (in.operands.find("[%SP") != std::string::npos) return std::nullopt;  // The stack.
   const Kind kind = in.name() == "st"     ? Kind::store
                     : in.name()[0] == 'l' ? Kind::load
@@ -48,11 +44,9 @@ std::optional<Access> ptx_access(const Statement& in) {
   int lanes = 1;
   int bytes = 0;
   for (const std::string& part : in.parts) {
-    if (is_among(part.substr(0, part.find(':')), {"shared", "local", "param", "const"}))
-      return std::nullopt;
-    if (is_among(part, {"v2", "v4", "v8"})) lanes = part[1] - '0';
-    if (is_among(part, {"ca", "cg", "cs", "lu", "cv", "nc", "wt", "volatile"}) || part[0] == 'L')
-      hints.push_back(part);
+    if (is_among(part.substr(0, part.find(':')), "shared local param const")) return std::nullopt;
+    if (is_among(part, "v2 v4 v8")) lanes = part[1] - '0';
+    if (is_among(part, "ca cg cs lu cv nc wt volatile") || part[0] == 'L') hints.push_back(part);
     bytes = std::max(bytes, bytes_of_type(part));
   }
   return Access{kind, lanes * bytes, join(hints, ".")};
@@ -65,11 +59,11 @@ std::optional<Access> sass_access(const Statement& in) {
   if (name == "UTMALDG" || name == "UTMASTG")
     return Access{name == "UTMASTG" ? Kind::store : Kind::load, 0, ""};
   Access access{Kind::load, 4};
-  if (is_among(name, {"STG", "ST"})) {
+  if (is_among(name, "STG ST")) {
     access.kind = Kind::store;
-  } else if (is_among(name, {"ATOMG", "ATOM", "REDG", "RED"})) {
+  } else if (is_among(name, "ATOMG ATOM REDG RED")) {
     access.kind = Kind::atomic;
-  } else if (!is_among(name, {"LDG", "LD", "LDGSTS"})) {
+  } else if (!is_among(name, "LDG LD LDGSTS")) {
     return std::nullopt;
   }
   const std::map<std::string_view, const char*> words = {
@@ -91,7 +85,7 @@ std::optional<Access> sass_access(const Statement& in) {
   for (const std::string& part : in.parts) {
     if (const int bytes = bytes_of_type(part)) access.bytes = bytes;
     // Before sm_80, a plain access has a scope too.
-    const bool is_scope = is_among(part, {"SM", "GPU", "SYS"});
+    const bool is_scope = is_among(part, "SM GPU SYS");
     if (access.kind != Kind::atomic && words.contains(part) && (!is_scope || in.has("STRONG")))
       hints.emplace_back(words.at(part));
   }
@@ -106,14 +100,13 @@ void count_ptx_arithmetic(const Statement& in, Census& census) {
     if (type == "f64" && (in.has("f32") || in.has("f16") || in.has("bf16")))
       ++census.f64_to_narrower;
   }
-  if (is_among(in.name(), {"add", "sub", "mul", "fma"})) {
-    if (is_among(type, {"f16", "bf16"})) ++census.single_halves;
-    if (is_among(type, {"f16x2", "bf16x2"})) ++census.paired_halves;
+  if (is_among(in.name(), "add sub mul fma")) {
+    if (is_among(type, "f16 bf16")) ++census.single_halves;
+    if (is_among(type, "f16x2 bf16x2")) ++census.paired_halves;
   }
-  if (type == "f64" &&
-      is_among(in.name(), {"add", "sub", "mul", "fma", "div", "rcp", "sqrt", "setp"}))
+  if (type == "f64" && is_among(in.name(), "add sub mul fma div rcp sqrt setp"))
     ++census.f64_arithmetic;
-  if (is_among(in.name(), {"div", "rem"}) && type[0] != 'f' &&
+  if (is_among(in.name(), "div rem") && type[0] != 'f' &&
       split(in.operands, ',').back().starts_with('%'))
     ++census.divisions;
 }
@@ -121,11 +114,11 @@ void count_ptx_arithmetic(const Statement& in, Census& census) {
 void count_sass_arithmetic(const Statement& in, Census& census) {
   if (in.name() == "F2F" && in.has("F64"))
     ++(in.parts[1] == "F64" ? census.f32_to_f64 : census.f64_to_narrower);
-  if (is_among(in.name(), {"DADD", "DMUL", "DFMA", "DSETP"})) ++census.f64_arithmetic;
+  if (is_among(in.name(), "DADD DMUL DFMA DSETP")) ++census.f64_arithmetic;
   // No instruction divides. The sequence that does starts from the divisor, rounded up to a float.
-  if (is_among(in.name(), {"I2F", "UI2F"}) && in.has("RP")) ++census.divisions;
+  if (is_among(in.name(), "I2F UI2F") && in.has("RP")) ++census.divisions;
   // These also convert to f32, and with no source register, load a constant.
-  if (!is_among(in.name(), {"HADD2", "HMUL2", "HFMA2"}) || in.has("F32")) return;
+  if (!is_among(in.name(), "HADD2 HMUL2 HFMA2") || in.has("F32")) return;
   int sources = 0;
   int broadcast = 0;
   for (const std::string& operand : split(in.operands.substr(in.operands.find(',') + 1), ',')) {

@@ -22,7 +22,7 @@ struct ImageHeader {
   std::uint32_t packed_size, options, code_version, arch, name, name_size;
   std::uint64_t flags, unused, unpacked_size;
 };
-enum Kind { ptx = 1, cubin = 2 };
+enum EntryKind { ptx = 1, cubin = 2 };
 enum Flag { lz4 = 0x2000, zstd = 0x8000 };
 
 template <class Function>

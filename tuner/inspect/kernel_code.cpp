@@ -15,7 +15,6 @@
 namespace vectune {
 namespace {
 
-constexpr auto npos = std::string::npos;
 constexpr std::size_t largest_file = std::size_t{1} << 32;
 
 /// Takes off the bracketed part that `name` ends with, if it does.
@@ -41,7 +40,7 @@ std::string name_of_symbol(const std::string& symbol) {
 std::optional<Spills> spills_in(const std::string& log, const std::string& symbol) {
   const std::size_t heading = log.find("Function properties for " + symbol + '\n');
   const std::size_t at = log.find("stack frame,", heading);
-  if (at == npos) return std::nullopt;
+  if (at == std::string::npos) return std::nullopt;
   const std::vector<std::string> figures = split(log.substr(at, log.find('\n', at) - at), ',');
   return Spills{std::atoi(figures[1].c_str()), std::atoi(figures.back().c_str())};
 }
@@ -49,7 +48,7 @@ std::optional<Spills> spills_in(const std::string& log, const std::string& symbo
 /// The line of PTX that names its target: "sm_90, debug".
 std::string target_of(const std::string& ptx) {
   const std::size_t at = ptx.find(".target sm_");
-  return at == npos ? "" : ptx.substr(at + 8, ptx.find('\n', at) - at - 8);
+  return at == std::string::npos ? "" : ptx.substr(at + 8, ptx.find('\n', at) - at - 8);
 }
 
 int arch_of_ptx(const std::string& ptx) {
@@ -66,7 +65,7 @@ void assemble(Listing& listing, int arch) {
                                  : fmt::format("sm_{}", arch);
   std::vector<std::string> words = {"-v", "-arch=" + target, scratch.file("in.ptx"), "-o",
                                     scratch.file("out.cubin")};
-  if (listing.ptx.find(".extern .func") != npos) words.emplace_back("--compile-only");
+  if (listing.ptx.find(".extern .func") != std::string::npos) words.emplace_back("--compile-only");
   const auto output = run_tool("ptxas", words);
   if (!output) return;
   if (!output->succeeded) throw bad_input("ptxas refuses the PTX:\n" + output->errors);
@@ -172,7 +171,7 @@ void add_once(KernelCode kernel, std::vector<KernelCode>& found) {
 
 std::vector<std::vector<Image>> images_of(const std::string& bytes) {
   if (is_cubin(bytes)) return {{{false, read_cubin(bytes).arch, bytes}}};
-  const bool is_ptx = bytes.find('\0') == npos && arch_of_ptx(bytes) != 0;
+  const bool is_ptx = bytes.find('\0') == std::string::npos && arch_of_ptx(bytes) != 0;
   if (is_ptx) return {{{true, arch_of_ptx(bytes), bytes}}};
   return fatbins_in(bytes);
 }

@@ -5,19 +5,33 @@
 
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
 
 #include "tuner/core/text.hpp"
 #include "tuner/cuda/nvrtc.hpp"
 #include "tuner/jit/log.hpp"
+#include "tuner/process/message.hpp"
 
 namespace vectune {
+
+/// The reply is a `Compilation`, or if there is no source, the name of the child's NVRTC.
+struct CompileOrder {
+  int arch = 0;
+  int cuda_version = 0;
+  std::string source;
+  CompileSettings settings;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileSettings, options, kernels, with_toolkit_headers,
+                                   wants_ptx)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileOrder, arch, cuda_version, source, settings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compilation, cubin, log, entries, ptx)
+
 namespace {
 
 // Each child holds about 70 MB.
-constexpr int most_workers = 16;
+constexpr int most_lanes = 16;
 // Larger batches spread a program's fixed cost better, but one bad kernel fails them whole.
 constexpr std::size_t definitions_per_batch = 24;
 constexpr auto patience = std::chrono::seconds(60);
@@ -49,8 +63,7 @@ void require_fit(const Nvrtc& nvrtc, int arch, int cuda_version) {
         version_text(cuda_version),
         major >= 12 ? fmt::format(", or name a CUDA {} toolkit in CUDA_HOME", major) : ""));
   }
-  const std::vector<int> known = nvrtc.architectures();
-  if (std::count(known.begin(), known.end(), arch) == 0) {
+  if (!contains(nvrtc.architectures(), arch)) {
     throw run_failed(
         fmt::format("{} cannot compile for this GPU (sm_{}). Name a toolkit that can in CUDA_HOME",
                     name, arch));
@@ -63,21 +76,17 @@ Compiler::Compiler(int arch, int cuda_version, const std::filesystem::path& cach
     : arch_(arch),
       cuda_version_(cuda_version),
       cache_(cache_folder),
-      workers_(std::min(usable_cores(), most_workers)) {
-  const auto& child = workers_.front().child = std::make_unique<Child>(compiler_role);
-  child->channel().send({{"arch", arch_}, {"cuda_version", cuda_version_}});
-  Message reply;
-  if (!child->receive(reply))
-    throw run_failed("NVRTC crashed as it loaded: reinstall the CUDA toolkit");
-  name_ = reply.at("name");
+      lanes_(std::min(usable_cores(), most_lanes)) {
+  send(lanes_.front(), {}, false);
+  const auto reply = lanes_.front().child->receive();
+  if (!reply) throw run_failed("NVRTC crashed as it loaded: reinstall the CUDA toolkit");
+  name_ = decode<std::string>(*reply);
 }
 
 std::vector<Built> Compiler::build(const std::string& preamble,
                                    const std::vector<std::string>& definitions) {
-  std::vector<CompileUnit> units;
-  units.reserve(definitions.size());
-  for (const std::string& definition : definitions) units.push_back({definition});
-  return build(preamble, units, definitions_per_batch);
+  const auto unit_of = [](const std::string& definition) { return CompileUnit{definition}; };
+  return build(preamble, mapped(definitions, unit_of), definitions_per_batch);
 }
 
 std::vector<Built> Compiler::build_each(const std::vector<CompileUnit>& units) {
@@ -87,16 +96,17 @@ std::vector<Built> Compiler::build_each(const std::vector<CompileUnit>& units) {
 Listing Compiler::listing(const CompileUnit& unit) {
   CompileUnit verbose = unit;
   verbose.options.emplace_back("--ptxas-options=-v");
-  Worker& worker = workers_.front();
-  send(worker, verbose, true);
+  Lane& lane = lanes_.front();
+  send(lane, verbose, true);
   const bool ready =
-      Channel::wait_for_any(std::array{&worker.child->channel()}, worker.deadline).has_value();
-  Message reply;
-  if (!ready || !worker.child->receive(reply)) {
-    worker.child.reset();
+      Channel::wait_for_any(std::array{&lane.child->channel()}, lane.deadline).has_value();
+  const auto reply = ready ? lane.child->receive() : std::nullopt;
+  if (!reply) {
+    lane.child.reset();
     return {.error = lost_child(ready)};
   }
-  Listing listing = {reply.at("cubin"), reply.at("ptx"), reply.at("entries"), reply.at("log")};
+  const auto [cubin, log, entries, ptx] = decode<Compilation>(*reply);
+  Listing listing = {cubin, ptx, entries, log};
   if (listing.cubin.empty()) listing.error = first_error(listing.log, unit);
   return listing;
 }
@@ -119,76 +129,62 @@ std::vector<Built> Compiler::build(const std::string& preamble,
   }
 
   const std::size_t turns =
-      (missing.size() + workers_.size() * largest_batch - 1) / (workers_.size() * largest_batch);
-  std::vector<Batch> batches(std::min(missing.size(), turns * workers_.size()));
+      (missing.size() + lanes_.size() * largest_batch - 1) / (lanes_.size() * largest_batch);
+  std::vector<Batch> batches(std::min(missing.size(), turns * lanes_.size()));
   for (std::size_t i = 0; i < missing.size(); ++i)
     batches[i % batches.size()].push_back(missing[i]);
   compile(preamble, std::move(batches));
 
-  std::vector<Built> built;
-  built.reserve(keys.size());
-  for (const std::string& key : keys) {
+  return mapped(keys, [&](const std::string& key) {
     const Cached cached = cache_.find(key);
-    built.push_back(failures_.contains(key)
-                        ? failures_[key]
-                        : Built{.module = cached.module, .entries = cached.entries});
-  }
-  return built;
+    return failures_.contains(key) ? failures_[key]
+                                   : Built{.module = cached.module, .entries = cached.entries};
+  });
 }
 
 void Compiler::compile(const std::string& preamble, std::vector<Batch> queue) {
-  const auto is_busy = [](const Worker& worker) { return !worker.batch.empty(); };
-  while (!queue.empty() || std::any_of(workers_.begin(), workers_.end(), is_busy)) {
-    for (Worker& worker : workers_) {
-      if (is_busy(worker) || queue.empty()) continue;
-      worker.batch = std::move(queue.back());
+  const auto is_busy = [](const Lane& lane) { return !lane.batch.empty(); };
+  while (!queue.empty() || std::any_of(lanes_.begin(), lanes_.end(), is_busy)) {
+    for (Lane& lane : lanes_) {
+      if (is_busy(lane) || queue.empty()) continue;
+      lane.batch = std::move(queue.back());
       queue.pop_back();
-      CompileUnit whole = *worker.batch.front().unit;
+      CompileUnit whole = *lane.batch.front().unit;
       whole.source = preamble;
-      for (const Source& kernel : worker.batch) whole.source += kernel.unit->source;
-      send(worker, whole, false);
+      for (const Source& kernel : lane.batch) whole.source += kernel.unit->source;
+      send(lane, whole, false);
     }
     collect_one(queue);
   }
 }
 
-void Compiler::send(Worker& worker, const CompileUnit& unit, bool wants_ptx) const {
-  if (!worker.child) worker.child = std::make_unique<Child>(compiler_role);
-  worker.child->channel().send({{"arch", arch_},
-                                {"cuda_version", cuda_version_},
-                                {"source", unit.source},
-                                {"options", unit.options},
-                                {"kernels", unit.kernels},
-                                {"is_users", unit.is_users},
-                                {"wants_ptx", wants_ptx}});
-  worker.deadline = Clock::now() + patience;
+void Compiler::send(Lane& lane, const CompileUnit& unit, bool wants_ptx) const {
+  if (!lane.child) lane.child = std::make_unique<Child>(compiler_role);
+  lane.child->channel().send(encode(CompileOrder{
+      arch_, cuda_version_, unit.source, {unit.options, unit.kernels, unit.is_users, wants_ptx}}));
+  lane.deadline = Clock::now() + patience;
 }
 
 /// Waits for one batch. A failed one is halved and queued again, until the culprit stands alone.
 void Compiler::collect_one(std::vector<Batch>& queue) {
-  std::vector<Worker*> busy;
-  for (Worker& worker : workers_) {
-    if (!worker.batch.empty()) busy.push_back(&worker);
+  std::vector<Lane*> busy;
+  for (Lane& lane : lanes_) {
+    if (!lane.batch.empty()) busy.push_back(&lane);
   }
   std::sort(busy.begin(), busy.end(), [](auto* a, auto* b) { return a->deadline < b->deadline; });
-  std::vector<const Channel*> channels;
-  channels.reserve(busy.size());
-  for (const Worker* worker : busy) channels.push_back(&worker->child->channel());
+  const auto channels = mapped(busy, [](const Lane* each) { return &each->child->channel(); });
   const auto ready = Channel::wait_for_any(channels, busy.front()->deadline);
-  Worker& worker = *busy[ready.value_or(0)];
-  const Batch batch = std::exchange(worker.batch, {});
+  Lane& lane = *busy[ready.value_or(0)];
+  const Batch batch = std::exchange(lane.batch, {});
 
-  Message reply;
   Built failure;
-  if (!ready || !worker.child->receive(reply)) {
-    worker.child.reset();
+  if (const auto reply = ready ? lane.child->receive() : std::nullopt; !reply) {
+    lane.child.reset();
     failure = {nullptr, lost_child(ready.has_value()), true};
-  } else if (std::string cubin = reply.at("cubin"); cubin.empty()) {
-    failure.error = first_error(reply.at("log"), *batch.front().unit);
+  } else if (auto result = decode<Compilation>(*reply); result.cubin.empty()) {
+    failure.error = first_error(result.log, *batch.front().unit);
   } else {
-    std::vector<std::string> keys;
-    for (const Source& kernel : batch) keys.push_back(kernel.key);
-    cache_.add(keys, std::move(cubin), reply.at("entries"));
+    cache_.add(mapped(batch, &Source::key), std::move(result.cubin), result.entries);
     return;
   }
   if (batch.size() == 1) {
@@ -202,23 +198,11 @@ void Compiler::collect_one(std::vector<Batch>& queue) {
 
 int serve_compiles() {
   std::optional<Nvrtc> nvrtc;
-  return serve_parent([&](const Message& request, const Channel& parent) {
-    const int arch = request.at("arch");
-    if (!nvrtc) {
-      const int cuda_version = request.at("cuda_version");
-      require_fit(nvrtc.emplace(cuda_version / 100), arch, cuda_version);
-    }
-    Compilation result;
-    if (request.contains("source")) {
-      result = nvrtc->compile(request.at("source"), arch,
-                              {request.at("options"), request.at("kernels"), request.at("is_users"),
-                               request.at("wants_ptx")});
-    }
-    parent.send({{"name", "NVRTC " + version_text(nvrtc->version())},
-                 {"cubin", result.cubin},
-                 {"log", result.log},
-                 {"entries", result.entries},
-                 {"ptx", result.ptx}});
+  return serve_parent([&](const std::string& request, const SendReply& reply) {
+    const auto [arch, cuda_version, source, settings] = decode<CompileOrder>(request);
+    if (!nvrtc) require_fit(nvrtc.emplace(cuda_version / 100), arch, cuda_version);
+    reply(source.empty() ? encode("NVRTC " + version_text(nvrtc->version()))
+                         : encode(nvrtc->compile(source, arch, settings)));
   });
 }
 

@@ -59,7 +59,7 @@ class Compiler {
   };
   using Batch = std::vector<Source>;
 
-  struct Worker {
+  struct Lane {
     std::unique_ptr<Child> child;
     Batch batch;  ///< Empty while it is idle.
     Clock::time_point deadline;
@@ -68,7 +68,7 @@ class Compiler {
   std::vector<Built> build(const std::string& preamble, const std::vector<CompileUnit>& units,
                            std::size_t largest_batch);
   void compile(const std::string& preamble, std::vector<Batch> queue);
-  void send(Worker& worker, const CompileUnit& unit, bool wants_ptx) const;
+  void send(Lane& lane, const CompileUnit& unit, bool wants_ptx) const;
   void collect_one(std::vector<Batch>& queue);
 
   int arch_;
@@ -76,7 +76,7 @@ class Compiler {
   std::string name_;
   CubinCache cache_;
   std::map<std::string, Built> failures_;
-  std::vector<Worker> workers_;
+  std::vector<Lane> lanes_;
 };
 
 /// The main function of a child in `compiler_role`.

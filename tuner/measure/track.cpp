@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tuner/kernel/own_plan.hpp"
 #include "tuner/measure/method.hpp"
 
 namespace vectune {
@@ -15,6 +14,10 @@ constexpr int race_attempts = 4;
 constexpr int timer_attempts = 3;
 
 bool is_valid_time(double time_us) { return std::isfinite(time_us) && time_us >= 1e-4; }
+
+std::string key_of(const Entrant& entrant) {
+  return (entrant.plan ? "*" : "") + to_string(entrant.config);
+}
 
 /// Indices into `counts`, in rounds. A round has each index that is still owed a sample once, in a
 /// new order, so that drift and the config before fall on all alike.
@@ -33,8 +36,7 @@ std::vector<std::size_t> interleave(const std::vector<int>& counts, Rng& rng) {
 }  // namespace
 
 Track::Track(const Templates& templates, const TrackOptions& options)
-    : templates_(templates),
-      options_(options),
+    : options_(options),
       worker_(std::make_unique<Worker>(options.device_index)),
       device_(worker_->details().device),
       compiler_(device_.model.arch, worker_->details().cuda_version, options.cache_folder),
@@ -59,20 +61,22 @@ Worker& Track::worker() {
 }
 
 void Track::install_problem() {
-  worker_->set_problem(problem_, probes_);
+  worker_->load({probes_});
+  worker_->take(order_);
   if (!reference_) return;
   try {
     if (!reference_->failed()) {
       worker_->load({reference_->module});
-      worker_->check({reference_->enrolment()}, patience(),
+      worker_->check({enrolment_of(*reference_)}, patience(),
                      [&](const Verification& verification) { reference_->state = verification; });
     }
   } catch (const WorkerLost& lost) {
     reference_->state = {lost.status(), lost.what()};
   }
   if (reference_->failed()) {
-    throw bad_input(fmt::format("the reference of {} cannot be used: {}: {}", describe(problem_),
-                                name_of(reference_->state.status), reference_->state.detail));
+    throw bad_input(fmt::format("the reference of {} cannot be used: {}: {}",
+                                describe(op_->title, problem_), name_of(reference_->state.status),
+                                reference_->state.detail));
   }
 }
 
@@ -85,39 +89,52 @@ Clock::duration Track::patience() const {
   // A poor config is some times slower than a good one, and a check costs several launches. The
   // reference is in f64, of which some GPUs do little.
   constexpr double reference_us_per_node = 1e-3;
-  const std::size_t nodes = problem_.n * op_of(problem_.workload).formula.nodes.size();
+  const std::size_t nodes = problem_.n * op_->formula.nodes.size();
   const std::chrono::duration<double, std::micro> explained(
-      100 * expected_sample_us(problem_, device_) +
-      reference_us_per_node * static_cast<double>(nodes));
+      100 * expected_sample_us() + reference_us_per_node * static_cast<double>(nodes));
   return options_.timeout + std::chrono::duration_cast<Clock::duration>(explained);
 }
 
-void Track::set_problem(const Problem& problem, bool has_guests) {
-  const Op& op = op_of(problem.workload);
+void Track::set_problem(const Op& op, const Problem& problem, bool any_plans) {
+  const Dtype dtype = problem.workload.dtype;
+  op_ = &op;
   problem_ = problem;
-  preamble_ = op.own ? "" : device_source(templates_, problem.workload);
+  preamble_ = op.preamble(dtype);
   candidates_.clear();
   const bool is_exact = !op.formula.has_approximations();
-  probes_ =
-      build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
-                  templates_.amalgamate({op.own || has_guests ? "probe_own.cuh" : "probe.cuh"}));
+  const bool by_tolerance = any_plans || op.check(dtype).by_tolerance;
+  probes_ = build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
+                        op.templates.amalgamate({by_tolerance ? "probe_own.cuh" : "probe.cuh"}));
   reference_.reset();
-  if (const std::optional<Plan> plan = reference_plan(problem))
+  if (const std::optional<Plan> plan = op.reference(problem))
     compile({&reference_.emplace(Candidate{.plan = *plan})});
+  const Sampling sampling = sampling_of(op, problem);
+  order_ = {check_cases(op, problem, calls_in_a_row(sampling)), probes_->id, reference_.has_value(),
+            sampling};
   if (worker_) install_problem();
   worker();
 }
 
-int Track::blocks_per_sm(const Config& config) const {
-  return candidates_.at(to_string(config)).state.blocks_per_sm;
+double Track::expected_sample_us() const {
+  return vectune::expected_sample_us(*op_, problem_, device_);
 }
 
-Accuracy Track::accuracy(const Config& config) const {
-  return candidates_.at(to_string(config)).state.accuracy;
+const Verification& Track::verification(const Entrant& entrant) const {
+  return candidates_.at(key_of(entrant)).state;
 }
 
-Enrolment Track::Candidate::enrolment() const {
-  return {id, module ? module->id : "", plan.kind, plan.launches, plan.main, entry, plan.fixed};
+Enrolment Track::enrolment_of(const Candidate& candidate) const {
+  const Plan& plan = candidate.plan;
+  Enrolment enrolment{candidate.id,  candidate.module ? candidate.module->id : "",
+                      plan.checking, {plan.launches},
+                      plan.main,     plan.copy_bytes};
+  for (std::size_t i = 1; plan.checking == Plan::Checking::bounds && i < order_.cases.size(); ++i) {
+    // The code that is timed, launched for another size.
+    const Problem small{problem_.workload, static_cast<std::uint64_t>(order_.cases[i].probe.n)};
+    auto& launches = enrolment.launches.emplace_back(op_->plan(small, candidate.config).launches);
+    for (std::size_t k = 0; k < launches.size(); ++k) launches[k].entry = plan.launches.at(k).entry;
+  }
+  return enrolment;
 }
 
 void Track::compile(const std::vector<Candidate*>& fresh) {
@@ -129,10 +146,10 @@ void Track::compile(const std::vector<Candidate*>& fresh) {
     const Plan& plan = candidate->plan;
     if (!plan.objection.empty()) {
       candidate->state = {TrialStatus::over_limit, plan.objection};
-    } else if (plan.kind == Plan::Kind::built_in) {
+    } else if (plan.follows_preamble) {
       batched.push_back(candidate);
-      definitions.push_back(plan.definition);
-    } else if (plan.kind != Plan::Kind::copy) {
+      definitions.push_back(plan.unit.source);
+    } else if (plan.copy_bytes == 0) {
       alone.push_back(candidate);
       units.push_back(plan.unit);
     }
@@ -141,7 +158,8 @@ void Track::compile(const std::vector<Candidate*>& fresh) {
     for (std::size_t i = 0; i < all.size(); ++i) {
       const auto& [module, error, timed_out, entries] = all[i];
       candidates[i]->module = module;
-      if (!entries.empty()) candidates[i]->entry = entries.front();
+      for (std::size_t k = 0; k < entries.size(); ++k)
+        candidates[i]->plan.launches[k].entry = entries[k];
       if (module) continue;
       candidates[i]->state = {timed_out ? TrialStatus::timed_out : TrialStatus::compile_error,
                               error};
@@ -154,12 +172,13 @@ void Track::compile(const std::vector<Candidate*>& fresh) {
 std::vector<Track::Candidate*> Track::build(const std::vector<Entrant>& entrants) {
   std::vector<Candidate*> field;
   std::vector<Candidate*> fresh;
-  for (const auto& [config, samples, plan] : entrants) {
-    const auto [place, is_new] = candidates_.try_emplace((plan ? "*" : "") + to_string(config));
+  for (const Entrant& entrant : entrants) {
+    const auto [place, is_new] = candidates_.try_emplace(key_of(entrant));
     Candidate& candidate = *field.emplace_back(&place->second);
     if (!is_new) continue;
     candidate.id = candidates_.size();
-    candidate.plan = plan ? *plan : make_plan(problem_, config);
+    candidate.config = entrant.config;
+    candidate.plan = entrant.plan ? *entrant.plan : op_->plan(problem_, entrant.config);
     fresh.push_back(&candidate);
   }
   compile(fresh);
@@ -176,7 +195,7 @@ void Track::enrol(const std::vector<Candidate*>& field) {
       const bool has_passed = candidate->state.blocks_per_sm > 0;
       if (candidate->failed() || candidate->enrolled || (late && !has_passed)) continue;
       waiting.push_back(candidate);
-      enrolments.push_back(candidate->enrolment());
+      enrolments.push_back(enrolment_of(*candidate));
       if (candidate->module) modules.push_back(candidate->module);
     }
     if (waiting.empty()) return;
@@ -225,9 +244,7 @@ Track::Samples Track::sample(const std::vector<Candidate*>& field,
     const std::vector<std::size_t> order = interleave(counts, rng_);
     if (order.empty()) break;
     if (allocations > 1) worker().next_allocation();
-    std::vector<std::size_t> ids(order.size());
-    std::transform(order.begin(), order.end(), ids.begin(), [&](auto i) { return field[i]->id; });
-    const std::vector<double> times_us = time_validly(ids);
+    const auto times_us = time_validly(mapped(order, [&](auto i) { return field[i]->id; }));
     for (std::size_t i = 0; i < order.size(); ++i) {
       // Far below the timer's step, and short to store.
       samples[order[i]].push_back(std::round(times_us[i] * 1e4) / 1e4);

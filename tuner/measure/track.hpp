@@ -1,10 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <map>
-#include <memory>
-#include <optional>
-
 #include "tuner/jit/compiler.hpp"
 #include "tuner/measure/worker.hpp"
 #include "tuner/space/space.hpp"
@@ -34,9 +29,11 @@ class Track {
   const Device& device() const { return device_; }
   const std::string& compiler_name() const { return compiler_.name(); }
 
-  /// Throws `NoRoom` if it does not fit, and bad input if its reference fails. With `has_guests`,
-  /// users' kernels may race on a built-in op's problem.
-  void set_problem(const Problem& problem, bool has_guests = false);
+  /// Throws `NoRoom` if it does not fit, and bad input if its reference fails. The op must outlive
+  /// its races. With `any_plans`, entrants' plans may be checked by tolerance though the op's are
+  /// not.
+  void set_problem(const Op& op, const Problem& problem, bool any_plans = false);
+  double expected_sample_us() const;
 
   /// After this moment a lost worker ends the admission of configs, so that hangs cannot run a
   /// race far past its budget. Configs left out get no trial.
@@ -46,9 +43,8 @@ class Track {
   /// With more than one allocation, each equal part of the samples has other arrays.
   std::vector<Trial> race(const std::vector<Entrant>& entrants, int allocations = 1);
 
-  /// Of a config that has raced on this problem.
-  int blocks_per_sm(const Config& config) const;
-  Accuracy accuracy(const Config& config) const;
+  /// Of one that has raced on this problem.
+  const Verification& verification(const Entrant& entrant) const;
 
   int allocations() { return worker().allocations(); }
   void next_allocation() { worker().next_allocation(); }
@@ -57,14 +53,13 @@ class Track {
  private:
   struct Candidate {
     std::size_t id = 0;
+    Config config;
     Plan plan;
     ModulePtr module;
-    std::string entry;  ///< Of its plan's unit.
     Verification state;
     bool enrolled = false;  ///< The running worker has checked it.
 
     bool failed() const { return state.status != TrialStatus::ok; }
-    Enrolment enrolment() const;
   };
   using Samples = std::vector<std::vector<double>>;
 
@@ -73,6 +68,7 @@ class Track {
   void install_problem();
   void discard_worker();
   Clock::duration patience() const;
+  Enrolment enrolment_of(const Candidate& candidate) const;
 
   void compile(const std::vector<Candidate*>& fresh);
   std::vector<Candidate*> build(const std::vector<Entrant>& entrants);
@@ -82,7 +78,6 @@ class Track {
   std::vector<double> time_validly(const std::vector<std::size_t>& order);
   void find_culprits(const std::vector<Candidate*>& field, const std::vector<Entrant>& entrants);
 
-  const Templates& templates_;
   TrackOptions options_;
   std::unique_ptr<Worker> worker_;
   Device device_;
@@ -90,7 +85,9 @@ class Track {
   ModulePtr timers_;
   ModulePtr probes_;
   Rng rng_;
+  const Op* op_ = nullptr;
   Problem problem_;
+  WorkOrder order_;
   std::string preamble_;
   std::optional<Clock::time_point> deadline_;
   std::optional<Candidate> reference_;

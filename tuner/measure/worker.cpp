@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <numeric>
 
-#include "tuner/measure/protocol.hpp"
+#include "tuner/worker/protocol.hpp"
+#include "tuner/worker/server.hpp"
 
 namespace vectune {
 namespace {
@@ -12,80 +13,79 @@ namespace {
 // For requests that run no candidate. A driver's first start can take many seconds.
 constexpr auto routine_patience = std::chrono::seconds(120);
 
-Message await(const Child& child, Clock::duration patience = routine_patience) {
+void tell(const Child& child, const WorkerRequest& request) {
+  child.channel().send(encode(request));
+}
+
+template <class Reply>
+Reply await(const Child& child, Clock::duration patience = routine_patience) {
   const std::array channels = {&child.channel()};
   if (!Channel::wait_for_any(channels, Clock::now() + patience)) {
     throw WorkerLost(TrialStatus::timed_out,
                      fmt::format("the GPU gave no answer within {:.1f} s",
                                  std::chrono::duration<double>(patience).count()));
   }
-  Message reply;
-  if (!child.receive(reply)) throw WorkerLost(TrialStatus::crashed, "the GPU worker process died");
-  if (reply.contains("crash")) throw WorkerLost(TrialStatus::crashed, reply.at("crash"));
-  return reply;
+  const std::optional<std::string> bytes = child.receive();
+  if (!bytes) throw WorkerLost(TrialStatus::crashed, "the GPU worker process died");
+  auto reply = decode<WorkerReply>(*bytes);
+  if (const Crash* crash = std::get_if<Crash>(&reply))
+    throw WorkerLost(TrialStatus::crashed, crash->cause);
+  return std::get<Reply>(std::move(reply));
 }
 
-Message ask(const Child& child, const Message& request) {
-  child.channel().send(request);
-  return await(child);
+template <class Reply>
+Reply ask(const Child& child, const WorkerRequest& request) {
+  tell(child, request);
+  return await<Reply>(child);
 }
 
 }  // namespace
 
 std::vector<Device> visible_devices() {
-  return ask(Child(worker_role), {{"do", "devices"}}).at("devices");
+  return ask<std::vector<Device>>(Child(worker_role), ListDevices{});
 }
 
 Worker::Worker(int device_index)
-    : child_(worker_role),
-      details_(ask(child_, {{"do", "open"}, {"index", device_index}}).at("details")) {}
+    : child_(worker_role), details_(ask<DeviceDetails>(child_, OpenDevice{device_index})) {}
 
-void Worker::install_timers(const Module& timers) {
-  child_.channel().send({{"do", "timers"}, {"cubin", timers.cubin}});
+void Worker::install_timers(const Module& timers) { tell(child_, InstallTimers{timers.cubin}); }
+
+void Worker::take(const WorkOrder& order) {
+  const Room room = ask<Room>(child_, order);
+  allocations_ = room.allocations;
+  if (allocations_ > 0) return;
+  const auto gib = [](std::uint64_t bytes) { return static_cast<double>(bytes) / (1 << 30); };
+  const std::vector<std::uint64_t> bytes = order.cases.front().array_bytes();
+  throw NoRoom(
+      fmt::format("it does not fit the GPU: its arrays need {:.2f} GiB and {:.2f} GiB "
+                  "are free. Choose a smaller size, or free some memory",
+                  gib(std::reduce(bytes.begin(), bytes.end())), gib(room.free_bytes)));
 }
 
-void Worker::set_problem(const Problem& problem, const ModulePtr& probes) {
-  load({probes});
-  if (const auto& own = op_of(problem.workload).own) {
-    child_.channel().send({{"do", "own"},
-                           {"file", own->file},
-                           {"kernel", own->launch.kernel},
-                           {"arguments", own->arguments},
-                           {"check", own->check},
-                           {"tolerance", own->tolerance ? Message(*own->tolerance) : Message()}});
-  }
-  const Message reply =
-      ask(child_, {{"do", "problem"}, {"problem", problem}, {"probes", probes->id}});
-  if (reply.contains("no_room")) throw NoRoom(reply.at("no_room"));
-  allocations_ = reply.at("allocations");
-}
-
-void Worker::next_allocation() { ask(child_, {{"do", "move"}}); }
+void Worker::next_allocation() { ask<Done>(child_, NextAllocation{}); }
 
 void Worker::load(const std::vector<ModulePtr>& modules) {
-  std::map<std::string, std::string> cubins;
+  LoadModules cubins;
   for (const ModulePtr& module : modules) {
     if (loaded_.insert(module->id).second) cubins[module->id] = module->cubin;
   }
-  if (!cubins.empty()) ask(child_, {{"do", "load"}, {"modules", cubins}});
+  if (!cubins.empty()) ask<Done>(child_, cubins);
 }
 
-void Worker::check(const std::vector<Enrolment>& contenders, Clock::duration patience,
+void Worker::check(const std::vector<Enrolment>& plans, Clock::duration patience,
                    const std::function<void(const Verification&)>& report) {
-  child_.channel().send({{"do", "check"}, {"contenders", contenders}});
-  for (std::size_t i = 0; i < contenders.size(); ++i) report(await(child_, patience));
+  tell(child_, plans);
+  for (std::size_t i = 0; i < plans.size(); ++i) report(await<Verification>(child_, patience));
 }
 
 std::vector<double> Worker::time(const std::vector<std::size_t>& order, Clock::duration patience) {
-  child_.channel().send({{"do", "time"}, {"order", order}});
+  tell(child_, order);
   std::vector<double> times_us;
-  while (times_us.size() < order.size()) {
-    const std::vector<double> part = await(child_, patience).at("times_us");
-    times_us.insert(times_us.end(), part.begin(), part.end());
-  }
+  while (times_us.size() < order.size())
+    append(times_us, await<std::vector<double>>(child_, patience));
   return times_us;
 }
 
-Health Worker::health() { return ask(child_, {{"do", "health"}}).at("health"); }
+Health Worker::health() { return ask<Health>(child_, ReadHealth{}); }
 
 }  // namespace vectune

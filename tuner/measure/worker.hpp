@@ -1,22 +1,14 @@
 #pragma once
 
-#include <functional>
-#include <map>
 #include <set>
-#include <vector>
 
 #include "tuner/cuda/gpu.hpp"
 #include "tuner/cuda/nvml.hpp"
 #include "tuner/jit/cache.hpp"
-#include "tuner/measure/messages.hpp"
 #include "tuner/process/child.hpp"
+#include "tuner/worker/order.hpp"
 
 namespace vectune {
-
-inline constexpr const char* worker_role = "gpu";
-
-/// The main function of a child in `worker_role`.
-int serve_gpu();
 
 /// Every visible GPU, as a child sees them. Throws `no_gpu` if there is none.
 std::vector<Device> visible_devices();
@@ -48,8 +40,8 @@ class Worker {
   /// Comes first. It returns while the GPU still warms up.
   void install_timers(const Module& timers);
 
-  /// `probes` holds the kernels that check it.
-  void set_problem(const Problem& problem, const ModulePtr& probes);
+  /// Throws `NoRoom`. The order's probes must be loaded.
+  void take(const WorkOrder& order);
   void next_allocation();
   /// How many copies of the problem's arrays it takes turns on.
   int allocations() const { return allocations_; }
@@ -57,9 +49,9 @@ class Worker {
   /// Sends the modules that it does not have yet.
   void load(const std::vector<ModulePtr>& modules);
 
-  /// Calls `report` for each contender in turn. The one after the last report is to blame if the
+  /// Calls `report` for each plan in turn. The one after the last report is to blame if the
   /// worker is lost.
-  void check(const std::vector<Enrolment>& contenders, Clock::duration patience,
+  void check(const std::vector<Enrolment>& plans, Clock::duration patience,
              const std::function<void(const Verification&)>& report);
 
   /// One sample for each id.

@@ -1,75 +1,170 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "tuner/core/problem.hpp"
-#include "tuner/op/formula.hpp"
-#include "tuner/op/own_kernel.hpp"
-#include "tuner/op/row_sum.hpp"
+#include "tuner/core/text.hpp"
+#include "tuner/op/operand.hpp"
+#include "tuner/op/plan.hpp"
+#include "tuner/op/templates.hpp"
 
 namespace vectune {
 
-/// A parameter of an exported function, other than N, the workspace and the stream.
-struct Argument {
-  std::string name;           ///< As the user wrote it, and so perhaps a keyword.
-  std::optional<int> input;   ///< Its place in the kernels' `Arrays::in`.
-  std::optional<int> scalar;  ///< In `Arrays::scalar`.
-  std::optional<int> output;  ///< In `Arrays::out`. An array that is updated has `input` too.
+#include "templates/probe/probe_types.cuh"
+
+class Op;
+using OpPtr = std::shared_ptr<const Op>;
+struct Function;
+
+/// What one exported function chooses among several ops by, at run time.
+struct Variant {
+  std::string parameter;  ///< "k"
+  int value = 0;          ///< From 1.
+  std::string flag;       ///< That asks for some values.
+  bool is_asked = true;   ///< Else the request named no value, and stands for any that has results.
 };
 
-/// What is computed.
-struct Op {
-  enum class Kind { expression, sum_rows, sum, own };
-
-  Kind kind = Kind::expression;
-  /// What results are stored under. Its spelling is part of the database's format.
-  std::string key;
-  /// For people and JSON: the key, with a named expression's name in place of its text.
-  std::string title;
-  std::string name;                 ///< "add", "expr", "sum_rows": what exports are called.
-  std::string text;                 ///< What it computes, in the names of `arguments`.
-  std::vector<Argument> arguments;  ///< Read-only arrays, scalars, written arrays.
-
-  Formula formula;  ///< Of an expression, and of a sum of rows, which has an array for each.
-  bool fast_math = false;
-  RowSum row_sum;
-  std::shared_ptr<const OwnKernel> own;
+/// One of several ops that reach the same goal, and so are shown side by side.
+struct Way {
+  std::string goal;     ///< Follows "Ways to".
+  std::string results;  ///< What they are called, in the plural.
+  std::vector<std::string> options;
+  std::vector<std::string> choices;  ///< One for each option.
 };
 
-/// "add", the other named expressions, "sum_rows" and "sum".
-std::vector<std::string> op_names();
+/// What is known of an op whatever its dtype and size.
+struct Description {
+  std::string key;    ///< What results are stored under: a part of the database's format.
+  std::string title;  ///< For people and JSON.
+  std::string name;   ///< What exports are called.
+  std::string text;   ///< What it computes, in its operands' names.
+  std::string flags;  ///< That ask for it, each after a space and quoted for a shell.
+  std::string job;    ///< The job file that defines it, if its key does not.
+  std::string noun = "this op";  ///< In messages about ops like it.
 
-/// These throw bad input, with a caret under a fault in the text.
-Op expression_op(std::string_view text, const std::vector<std::string>& scalars, bool fast_math);
-Op named_expression_op(std::string_view name, bool fast_math);
-Op sum_rows_op(const RowSum& how);
-Op sum_op();
+  std::vector<std::string> axes = {"n"};
+  std::vector<Operand> operands;   ///< In the kernels' order, with any scratch last.
+  std::vector<Operand> signature;  ///< In an export's. See `signature_of`.
+  /// What each result must be, unless there is a reference. With no names, it reads and writes the
+  /// arrays in their order.
+  NamedFormula formula;
+  int flops_per_element = 0;
+  int launch_count = 1;  ///< How many launches a call waits for.
 
-/// The op that a key spells out. Nothing if the key is not exactly that op's.
-std::optional<Op> op_with_key(std::string_view key);
-/// Makes known an op that its key does not spell out.
-void register_op(const Op& op);
-/// Null for a key that is not known: from a newer version's dump, or a user's kernel without its
-/// job.
-const Op* find_op(const std::string& key);
-/// The workload's op, with canonical names. Throws bad input if it is unknown.
-const Op& op_of(const Workload& workload);
+  /// Each result needs only the inputs at its own index, so that an output may be an input.
+  bool is_pointwise = false;
+  /// Its kernels are right at any size and on any GPU. Else only what tuning has checked is known.
+  bool is_general = true;
+  bool is_correctly_rounded = false;
+  unsigned size_multiple = 1;  ///< Of every N that it takes.
+  int arch = 0;                ///< That its compiler flags name, if any.
+  OpPtr precise;               ///< The same without --fast-math, if it has that.
+  std::optional<Variant> variant;
+  std::optional<Way> way;
+};
 
-std::string key_without_fast_math(const Op& op);
+/// How results are held against the formula or the reference.
+struct Check {
+  Dtype working = Dtype::f64;  ///< What each operation rounds to.
+  Program::Shape indexing{};   ///< Where the formula's inputs lie.
+  bool is_exact = false;       ///< Also for subnormals, infinities, NaN and the sign of a zero.
+  bool any_order = false;      ///< The inputs are added, in an order that is not known.
+  bool by_tolerance = false;   ///< Its plans are checked so, not by bounds.
+  std::optional<double> tolerance;  ///< If not each dtype's usual one.
+};
 
-/// Throws bad input if the op cannot be computed in the dtype.
-void require_dtype(const Op& op, Dtype dtype);
+/// An array at one problem.
+struct Array : Operand {
+  std::uint64_t elements = 0;
+  Dtype element = Dtype::f16;
 
-/// The flags that ask for the op, each after a space and quoted for a shell. Empty for add.
-std::string flags_of(const Op& op);
+  std::uint64_t bytes() const { return elements * element_bytes(element); }
+};
 
-std::string title_of(const Workload& workload);
+/// What is computed: a description, and what its family works out from it. See
+/// docs/architecture.md.
+class Op : public Description, public std::enable_shared_from_this<Op> {
+ public:
+  /// The templates must outlive it.
+  Op(Description description, const Templates& files)
+      : Description(std::move(description)), templates(files) {}
+  virtual ~Op() = default;
+
+  // Needs. The first two throw bad input.
+  virtual void require_dtype(Dtype dtype) const { require_computable(formula, dtype); }
+  virtual void require_tunable(const Problem&) const {}
+  /// For a job that names none. Throws bad input if there is no telling.
+  virtual Dtype usual_dtype() const { return Workload().dtype; }
+  virtual std::vector<std::string> warnings() const { return {}; }
+
+  // Work.
+  std::vector<Array> arrays(const Problem& problem) const;
+  /// Of the operand among the arrays.
+  std::size_t array_index(const std::string& operand) const;
+  bool has_scratch() const { return operands.back().role == Operand::Role::scratch; }
+  /// The size of its arrays together, in which one that is updated counts once.
+  std::uint64_t footprint_bytes(const Problem& problem) const;
+  /// What one call has to read and write. Scratch and padding do not count.
+  virtual std::uint64_t bytes_moved(const Problem& problem) const;
+  std::uint64_t flops(const Problem& problem) const { return problem.n * flops_per_element; }
+
+  // Space.
+  const SpaceRules& rules() const;
+  const Config& default_config() const { return rules().default_config(); }
+  /// A stored config as today's space spells it, or nothing if it may not run on the target.
+  std::optional<Config> revived(const Config& stored, const Target& target) const;
+  /// What to warn of if a config that won at another size is to serve the target.
+  virtual std::optional<std::string> misfit(const Config&, const Target&, bool /*stale*/) const {
+    return {};
+  }
+  /// Whether the winners of another op are worth trying.
+  virtual bool learns_from(const Op&) const { return false; }
+
+  // Launches.
+  virtual Plan plan(const Problem& problem, const Config& config) const = 0;
+  /// The device code that all its plans of a dtype share.
+  virtual std::string preamble(Dtype) const { return {}; }
+  /// Changes when its kernels do, which makes older results stale.
+  virtual std::string source_fingerprint(Dtype dtype) const = 0;
+
+  // Check.
+  virtual Check check(Dtype dtype) const = 0;
+  virtual std::optional<Plan> reference(const Problem&) const { return {}; }
+  /// Whether the size itself leaves some array without the alignment that most kernels need.
+  virtual bool is_ragged(const Problem&) const { return false; }
+
+  // Host code. The functions are this op's, one for each dtype.
+  virtual std::string header(const std::vector<Function>& functions) const = 0;
+  /// To follow it in a self-test: each function again in `vectune_reference`, if it has a
+  /// reference.
+  virtual std::string reference_header(const std::vector<Function>&) const { return {}; }
+  /// An operand's amount, as C++ in a variable `n`.
+  virtual std::string cpp_amount(const Operand& operand, const Workload&) const {
+    return operand.amount;
+  }
+  /// The ops of its exported function, by their variant's value. Throws bad input if one of `asked`
+  /// is not among them.
+  virtual std::vector<OpPtr> variants(const std::vector<OpPtr>& /*asked*/) const {
+    return {shared_from_this()};
+  }
+
+  /// "add_f16"
+  std::string function_name(Dtype dtype) const { return name + '_' + name_of(dtype); }
+
+  const Templates& templates;
+
+ protected:
+  virtual SpaceDefinition space_definition() const = 0;
+  /// For limits that its rules do not state.
+  virtual bool admits(const Config&, const Target&) const { return true; }
+
+ private:
+  mutable std::optional<SpaceRules> rules_;
+};
+
 /// "add f16 cold", and "add f16 cold at 2^20".
-std::string describe(const Workload& workload);
-std::string describe(const Problem& problem);
+std::string describe(const std::string& title, const Workload& workload);
+std::string describe(const std::string& title, const Problem& problem);
+/// " --dtype f16 --cache cold"
+std::string flags_of(const Workload& workload);
 
 }  // namespace vectune

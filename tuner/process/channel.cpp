@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <nlohmann/json.hpp>
+#include <vector>
 
 #include "tuner/process/interrupt.hpp"
 
@@ -44,20 +44,17 @@ bool read_all(int descriptor, void* data, std::size_t size) {
 
 Channel::~Channel() { close(descriptor_); }
 
-// MessagePack carries any bytes in a string, and NaN in a number.
-void Channel::send(const Message& message) const {
-  const std::vector<std::uint8_t> bytes = Message::to_msgpack(message);
-  const std::size_t size = bytes.size();
-  if (write_all(descriptor_, &size, sizeof size)) write_all(descriptor_, bytes.data(), size);
+void Channel::send(const std::string& message) const {
+  const std::size_t size = message.size();
+  if (write_all(descriptor_, &size, sizeof size)) write_all(descriptor_, message.data(), size);
 }
 
-bool Channel::receive(Message& message) const {
+std::optional<std::string> Channel::receive() const {
   std::size_t size = 0;
-  if (!read_all(descriptor_, &size, sizeof size)) return false;
-  std::vector<std::uint8_t> bytes(size);
-  if (!read_all(descriptor_, bytes.data(), size)) return false;
-  message = Message::from_msgpack(bytes);
-  return true;
+  if (!read_all(descriptor_, &size, sizeof size)) return std::nullopt;
+  std::string message(size, '\0');
+  if (!read_all(descriptor_, message.data(), size)) return std::nullopt;
+  return message;
 }
 
 std::optional<std::size_t> Channel::wait_for_any(std::span<const Channel* const> channels,

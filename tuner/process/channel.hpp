@@ -1,16 +1,15 @@
 #pragma once
 
 #include <chrono>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <span>
+#include <string>
 
 namespace vectune {
 
 using Clock = std::chrono::steady_clock;
-using Message = nlohmann::json;
 
-/// One end of a socket that carries whole messages between a parent and its child.
+/// One end of a socket that carries whole, encoded messages between a parent and its child.
 class Channel {
  public:
   explicit Channel(int descriptor) : descriptor_(descriptor) {}
@@ -19,10 +18,10 @@ class Channel {
   ~Channel();
 
   /// A message to a dead peer is dropped. The next `receive` reports the death.
-  void send(const Message& message) const;
+  void send(const std::string& message) const;
 
-  /// Waits for a message. Returns false if the peer is gone.
-  bool receive(Message& message) const;
+  /// Waits for a message. Nothing if the peer is gone.
+  std::optional<std::string> receive() const;
 
   /// The index of a channel on which `receive` will not wait, or nothing at the deadline. Throws
   /// if the program is interrupted.

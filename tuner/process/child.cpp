@@ -9,7 +9,6 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "tuner/core/error.hpp"
 
@@ -54,20 +53,25 @@ Child::~Child() {
   waitpid(pid_, nullptr, 0);
 }
 
-bool Child::receive(Message& message) const {
-  if (!channel_->receive(message)) return false;
-  if (message.contains("error")) throw Error(message.at("kind"), message.at("error"));
-  return true;
+// A reply ends in one more byte: 0, or the kind of the error whose text it is.
+std::optional<std::string> Child::receive() const {
+  std::optional<std::string> reply = channel_->receive();
+  if (!reply) return reply;
+  const auto kind = static_cast<unsigned char>(reply->back());
+  reply->pop_back();
+  if (kind != 0) throw Error(static_cast<ErrorKind>(kind), *reply);
+  return reply;
 }
 
-int serve_parent(const std::function<void(const Message&, const Channel&)>& handle) {
+int serve_parent(const std::function<void(const std::string&, const SendReply&)>& handle) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const Channel parent(parent_descriptor);
   try {
-    for (Message request; parent.receive(request);) handle(request, parent);
+    while (const auto request = parent.receive())
+      handle(*request, [&](const std::string& reply) { parent.send(reply + '\0'); });
     return 0;
   } catch (const Error& error) {
-    parent.send({{"error", error.what()}, {"kind", error.kind()}});
+    parent.send(std::string(error.what()) + static_cast<char>(error.kind()));
     return 1;
   }
 }

@@ -22,17 +22,18 @@ class Child {
 
   const Channel& channel() const { return *channel_; }
 
-  /// The next message. Returns false if the child has died, and throws the child's error if it
-  /// sent one.
-  bool receive(Message& message) const;
+  /// The next message. Nothing if the child has died. Throws the child's error if it sent one.
+  std::optional<std::string> receive() const;
 
  private:
   std::optional<Channel> channel_;
   pid_t pid_ = 0;
 };
 
+using SendReply = std::function<void(const std::string&)>;
+
 /// The child's side: calls `handle` on each request until the parent leaves. An error that escapes
 /// it is sent to the parent and ends the child.
-int serve_parent(const std::function<void(const Message&, const Channel&)>& handle);
+int serve_parent(const std::function<void(const std::string&, const SendReply&)>& handle);
 
 }  // namespace vectune

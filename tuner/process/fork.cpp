@@ -21,17 +21,17 @@ Result checked(Result result) {
   throw run_failed(std::string("cannot run a process for each GPU: ") + std::strerror(errno));
 }
 
-struct Child {
+struct Fork {
   pid_t pid = 0;
   int output = -1;
   std::optional<int> status;  ///< As waitpid gives it.
 };
 
-void wait_for_all(std::vector<Child>& children, const sigset_t& signals) {
+void wait_for_all(std::vector<Fork>& children, const sigset_t& signals) {
   while (
-      !std::ranges::all_of(children, [](const Child& child) { return child.status.has_value(); })) {
+      !std::ranges::all_of(children, [](const Fork& child) { return child.status.has_value(); })) {
     const int signal = sigwaitinfo(&signals, nullptr);
-    for (Child& child : children) {
+    for (Fork& child : children) {
       if (child.status) continue;
       // The child may have got this signal too, and a second of the same kind kills it at once.
       if (signal == SIGINT) kill(child.pid, SIGTERM);
@@ -43,7 +43,7 @@ void wait_for_all(std::vector<Child>& children, const sigset_t& signals) {
 
 }  // namespace
 
-std::vector<ForkResult> run_forked(const std::vector<std::function<int()>>& tasks) {
+std::vector<ForkResult> run_forked(const std::vector<std::function<ForkResult()>>& tasks) {
   sigset_t signals;
   sigset_t usual;
   sigemptyset(&signals);
@@ -51,7 +51,7 @@ std::vector<ForkResult> run_forked(const std::vector<std::function<int()>>& task
   // If whoever started this process ignores it, it would never arrive.
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &signals, &usual);
-  std::vector<Child> children;
+  std::vector<Fork> children;
   for (const auto& task : tasks) {
     const int output = checked(memfd_create("output", MFD_CLOEXEC));
     const pid_t pid = checked(fork());
@@ -59,8 +59,9 @@ std::vector<ForkResult> run_forked(const std::vector<std::function<int()>>& task
       prctl(PR_SET_PDEATHSIG, SIGTERM);
       catch_interrupts();
       sigprocmask(SIG_SETMASK, &usual, nullptr);
-      dup2(output, STDOUT_FILENO);
-      _exit(task());
+      const auto [status, message] = task();
+      const bool is_sent = write(output, message.data(), message.size()) == std::ssize(message);
+      _exit(is_sent ? status.value_or(1) : 1);
     }
     children.push_back({pid, output});
   }
@@ -68,7 +69,7 @@ std::vector<ForkResult> run_forked(const std::vector<std::function<int()>>& task
   sigprocmask(SIG_SETMASK, &usual, nullptr);
 
   std::vector<ForkResult> results;
-  for (const Child& child : children) {
+  for (const Fork& child : children) {
     std::string text(checked(lseek(child.output, 0, SEEK_END)), '\0');
     checked(pread(child.output, text.data(), text.size(), 0));
     close(child.output);

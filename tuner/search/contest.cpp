@@ -6,7 +6,7 @@
 namespace vectune {
 namespace {
 
-constexpr std::size_t finalists = 8;
+constexpr std::size_t final_width = 8;
 constexpr double safe_time_share = 0.85;
 
 std::size_t first_width(std::size_t launches) {
@@ -15,7 +15,7 @@ std::size_t first_width(std::size_t launches) {
 
 std::size_t rounds_to_narrow(std::size_t width) {
   std::size_t rounds = 1;
-  for (; width > finalists; width = (width + 1) / 2) ++rounds;
+  for (; width > final_width; width = (width + 1) / 2) ++rounds;
   return rounds;
 }
 

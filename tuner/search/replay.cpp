@@ -30,7 +30,7 @@ class Replayer final : public Evaluator {
 };
 
 /// Columns that depend on each other leave a grid too sparse to sample by rejection. Such a space
-/// gets one family a row.
+/// gets one branch a row.
 Space space_of(const Recording& recording) {
   constexpr double max_points_per_row = 200;
   const auto recorded = [&](const Point& point) { return recording.samples_us.contains(point); };
@@ -38,12 +38,12 @@ Space space_of(const Recording& recording) {
   const auto rows = static_cast<double>(recording.samples_us.size());
   if (grid.unconstrained_size() <= max_points_per_row * rows) return grid;
 
-  std::vector<Family> families;
+  std::vector<Branch> branches;
   for (const auto& [point, samples] : recording.samples_us) {
-    Family& family = families.emplace_back();
-    for (const std::uint16_t index : point) family.push_back({index});
+    Branch& branch = branches.emplace_back();
+    for (const std::uint16_t index : point) branch.push_back({index});
   }
-  return {recording.parameters, recorded, std::move(families)};
+  return {recording.parameters, recorded, std::move(branches)};
 }
 
 }  // namespace

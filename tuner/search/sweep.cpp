@@ -7,7 +7,7 @@ namespace vectune {
 namespace {
 
 constexpr std::size_t points_per_round = 256;
-constexpr int samples_per_point = 4;
+constexpr int samples_per_visit = 4;
 
 /// The fastest few that still work.
 std::vector<Point> anchors_among(std::vector<Point> points, const Ledger& ledger) {
@@ -35,7 +35,7 @@ bool sweep(const Campaign& campaign, const std::vector<Point>& hints) {
     batch.insert(batch.end(), anchors.begin(), anchors.end());
     std::vector<Request> requests;
     requests.reserve(batch.size());
-    for (const Point& point : batch) requests.push_back({point, samples_per_point});
+    for (const Point& point : batch) requests.push_back({point, samples_per_visit});
     budget.spend(std::move(requests), ledger);
     anchors = anchors_among(std::exchange(batch, {}), ledger);
   };
@@ -45,8 +45,8 @@ bool sweep(const Campaign& campaign, const std::vector<Point>& hints) {
     if (batch.empty()) {
       // Half of what is left, since later points may cost more than those so far.
       const double seconds = budget.seconds_left() - contest_seconds;
-      room = budget.fit(points_per_round, {1, samples_per_point}, seconds / 2);
-      if (room == 0) room = budget.fit(points_per_round, {1, samples_per_point}, seconds);
+      room = budget.fit(points_per_round, {1, samples_per_visit}, seconds / 2);
+      if (room == 0) room = budget.fit(points_per_round, {1, samples_per_visit}, seconds);
       in_time = room > 0;
       if (!in_time) return false;
     }

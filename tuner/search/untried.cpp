@@ -63,7 +63,7 @@ std::vector<Point> Untried::unseen_values(std::size_t most, Rng& rng) {
   for (const Entry* entry : ledger_.fastest()) {
     if (bases.size() < fast_bases) bases.push_back(entry->point);
   }
-  // A value may belong to another family, or be ruled out beside every fast point.
+  // A value may belong to another branch, or be ruled out beside every fast point.
   for (Point& point : draw(random_bases, rng)) {
     bases.push_back(std::move(point));
   }

@@ -82,9 +82,8 @@ const Flag* find_flag(std::string_view name) {
 }
 
 Error unknown_flag(std::string_view word) {
-  std::vector<std::string> known;
-  known.reserve(device_flags.size());
-  for (const Flag& flag : device_flags) known.push_back(fmt::format("-{}", flag.short_name));
+  const auto known =
+      mapped(device_flags, [](const Flag& flag) { return fmt::format("-{}", flag.short_name); });
   return unknown_word("compiler flag", word, known);
 }
 

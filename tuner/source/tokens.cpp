@@ -8,7 +8,6 @@
 namespace vectune {
 namespace {
 
-using Kind = CodeToken::Kind;
 constexpr std::size_t none = std::string_view::npos;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -35,7 +34,7 @@ class Lexer {
         directive.text = {directive.text.begin(), token.text.end()};
         directive.parts.push_back(token);
       } else {
-        if (in_directive) token.kind = Kind::directive;
+        if (in_directive) token.kind = CodeToken::Kind::directive;
         tokens.push_back(token);
       }
     }
@@ -74,9 +73,9 @@ class Lexer {
     }
   }
 
-  std::size_t token_length(Kind& kind) {
+  std::size_t token_length(CodeToken::Kind& kind) {
     std::size_t i = 1;
-    kind = Kind::literal;
+    kind = CodeToken::Kind::literal;
     if (is_digit(at(0))) {
       while (is_word_letter(at(i)) || at(i) == '.' || (at(i) == '\'' && is_word_letter(at(i + 1))))
         ++i;
@@ -88,14 +87,14 @@ class Lexer {
         const std::string_view mark = rest_.substr(i + 1, rest_.find('(', i) - i - 1);
         return end_of(fmt::format("){}\"", mark), i, "raw string");
       }
-      kind = Kind::word;
+      kind = CodeToken::Kind::word;
       return i;
     }
     if (at(0) == '"' || at(0) == '\'') {
       while (i < rest_.size() && at(i) != at(0) && at(i) != '\n') i += at(i) == '\\' ? 2 : 1;
       if (at(i) == at(0)) return i + 1;  // Or else it is an apostrophe, as in an #error's text.
     }
-    kind = Kind::symbol;
+    kind = CodeToken::Kind::symbol;
     // ">>" stays in two, since it may close two templates.
     return is_among(rest_.substr(0, 2), ":: -> ++ -- && || == != <= >= << ##") ? 2 : 1;
   }
@@ -118,15 +117,6 @@ Names words_in(std::span<const CodeToken> tokens) {
     if (!token.parts.empty()) words.merge(words_in(std::span(token.parts).subspan(1)));
   }
   return words;
-}
-
-bool is_among(std::string_view word, std::string_view list) {
-  if (word.empty() || word.find(' ') != none) return false;
-  for (std::size_t at = list.find(word); at != none; at = list.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
-  }
-  return false;
 }
 
 Error error_at(const CodeToken& token, std::string_view message) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tuner/core/error.hpp"
+#include "tuner/core/text.hpp"
 
 namespace vectune {
 
@@ -40,9 +40,6 @@ CodeTokens tokenize_code(std::string_view text, std::string_view file);
 
 /// Every identifier, those of directives too.
 Names words_in(std::span<const CodeToken> tokens);
-
-/// Whether `word` is in a list whose words are parted by single spaces.
-bool is_among(std::string_view word, std::string_view list);
 
 /// Bad input: "my.cu(12): message", as the compiler would place it.
 Error error_at(const CodeToken& token, std::string_view message);

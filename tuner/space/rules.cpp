@@ -13,34 +13,34 @@ namespace {
 
 using Codes = std::vector<std::vector<std::int64_t>>;
 
-/// Whether the constraint names no parameter but the family and `parameter`.
+/// Whether the constraint names no parameter but the branch and `parameter`.
 bool concerns_only(const Constraint& constraint, std::size_t parameter, std::size_t count) {
   return std::all_of(constraint.uses().begin(), constraint.uses().end(), [&](std::size_t used) {
     return used == 0 || used == parameter || used >= count;
   });
 }
 
-/// Each family with the values that are not ruled out on their own, which keeps sampling cheap.
-std::vector<Family> find_families(const Codes& codes, const std::vector<Constraint>& constraints,
+/// Each branch with the values that are not ruled out on their own, which keeps sampling cheap.
+std::vector<Branch> find_branches(const Codes& codes, const std::vector<Constraint>& constraints,
                                   std::vector<std::int64_t> values) {
-  std::vector<Family> families;
-  for (const std::int64_t family_code : codes[0]) {
-    Family& family = families.emplace_back(codes.size());
+  std::vector<Branch> branches;
+  for (const std::int64_t branch_code : codes[0]) {
+    Branch& branch = branches.emplace_back(codes.size());
     for (std::size_t p = 0; p < codes.size(); ++p) {
       for (std::size_t i = 0; i < codes[p].size(); ++i) {
-        values[0] = family_code;
+        values[0] = branch_code;
         values[p] = codes[p][i];
         const auto forbids = [&](const Constraint& constraint) {
           return concerns_only(constraint, p, codes.size()) && !constraint.holds(values);
         };
-        if (values[0] == family_code &&
+        if (values[0] == branch_code &&
             std::none_of(constraints.begin(), constraints.end(), forbids)) {
-          family[p].push_back(static_cast<std::uint16_t>(i));
+          branch[p].push_back(static_cast<std::uint16_t>(i));
         }
       }
     }
   }
-  return families;
+  return branches;
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ SpaceRules::SpaceRules(SpaceDefinition definition) : definition_(std::move(defin
     for (const Value& value : parameter.values) variable.words.push_back(to_string(value));
   }
   variables_.insert(variables_.end(),
-                    {{"arch", {}}, {"element_bytes", {}}, {"n", {}}, {"cache", {"cold", "warm"}}});
+                    {{"arch", {}}, {"element_bytes", {}}, {"n", {}}, {"cache", cache_names()}});
   for (const auto& fact : definition_.facts) variables_.push_back(fact.variable);
   for (const auto& rule : definition_.rules) rules_.emplace_back(rule.holds, variables_);
 }
@@ -159,9 +159,9 @@ Space SpaceRules::space(const Target& target, const SpaceEdits& edits) const {
   }
   std::vector<Constraint> all = constraints(edits);
   std::vector<std::int64_t> values = encode(default_config(), target);
-  std::vector<Family> families = find_families(codes, all, values);
+  std::vector<Branch> branches = find_branches(codes, all, values);
 
-  // The families already meet the constraints on single parameters.
+  // The branches already meet the constraints on single parameters.
   std::erase_if(all, [&](const Constraint& constraint) {
     for (std::size_t p = 0; p < codes.size(); ++p) {
       if (concerns_only(constraint, p, codes.size())) return true;
@@ -173,7 +173,7 @@ Space SpaceRules::space(const Target& target, const SpaceEdits& edits) const {
     return std::all_of(all.begin(), all.end(),
                        [&](const Constraint& constraint) { return constraint.holds(values); });
   };
-  return {std::move(parameters), std::move(admits), std::move(families)};
+  return {std::move(parameters), std::move(admits), std::move(branches)};
 }
 
 std::string SpaceRules::identity(const SpaceEdits& edits) const {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tuner/core/problem.hpp"
-#include "tuner/space/constraint.hpp"
+#include "tuner/lang/constraint.hpp"
 #include "tuner/space/space.hpp"
 
 namespace vectune {
@@ -23,7 +23,7 @@ struct SpaceDefinition {
     std::int64_t value = 0;
   };
 
-  std::vector<Parameter> parameters;  ///< The first names the kernel family.
+  std::vector<Parameter> parameters;  ///< The first chooses the branch.
   Config default_config;
   std::vector<Rule> rules;
   std::vector<std::string> worthwhile;

@@ -24,26 +24,26 @@ struct Parameter {
 /// A config as indices: one into each parameter's values.
 using Point = std::vector<std::uint16_t>;
 
-/// For each parameter, the indices that one kernel family may take.
-using Family = std::vector<std::vector<std::uint16_t>>;
+/// The part of a space with one value of its first parameter: for each parameter, the indices left.
+using Branch = std::vector<std::vector<std::uint16_t>>;
 
 /// The configs that may be tried. A space is sampled and walked, and need never be listed.
 class Space {
  public:
   using Predicate = std::function<bool(const Point&)>;
 
-  /// Families do not overlap. With none given, one family spans every value.
-  Space(std::vector<Parameter> parameters, Predicate admits, std::vector<Family> families = {});
+  /// Branches do not overlap. With none given, one branch spans every value.
+  Space(std::vector<Parameter> parameters, Predicate admits, std::vector<Branch> branches = {});
 
   const std::vector<Parameter>& parameters() const { return parameters_; }
   bool contains(const Point& point) const;
 
-  /// A random point, or nothing if many draws were all ruled out. Small families get more than
+  /// A random point, or nothing if many draws were all ruled out. Small branches get more than
   /// their share, so that each is seen.
   std::optional<Point> sample(Rng& rng) const;
 
-  /// The points that differ in one parameter, by any step. A step into another family also moves
-  /// the parameters that this family restricts.
+  /// The points that differ in one parameter, by any step. A step into another branch also moves
+  /// the parameters that this branch restricts.
   std::vector<Point> neighbours(const Point& point) const;
 
   /// Calls `visit` on each point, in a fixed order, until it returns false.
@@ -59,8 +59,8 @@ class Space {
  private:
   std::vector<Parameter> parameters_;
   Predicate admits_;
-  std::vector<Family> families_;
-  std::vector<double> family_weights_;  // Cumulative.
+  std::vector<Branch> branches_;
+  std::vector<double> branch_weights_;  // Cumulative.
 };
 
 }  // namespace vectune

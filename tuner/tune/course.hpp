@@ -10,7 +10,6 @@ namespace vectune {
 /// One problem on a track, and the way to record what happens there.
 struct Course {
   Track& track;
-  Problem problem;
   /// Commits a race, of which only the kind, scope, trials, standings and warnings are filled in.
   std::function<void(Race)> record;
   std::optional<Clock::time_point> deadline;

@@ -1,6 +1,5 @@
 #include "tuner/tune/exploration.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "tuner/tune/drift.hpp"
@@ -24,11 +23,9 @@ class GpuEvaluator : public Evaluator {
 
   std::vector<Observation> measure(const std::vector<Request>& requests) override {
     before_round_(totals_.size());
-    std::vector<Entrant> entrants;
-    entrants.reserve(requests.size() + 1);
-    for (const Request& request : requests) {
-      entrants.push_back({space_.config_at(request.point), request.samples});
-    }
+    auto entrants = mapped(requests, [&](const Request& each) {
+      return Entrant{space_.config_at(each.point), each.samples};
+    });
     auto anchor = std::find_if(entrants.begin(), entrants.end(),
                                [&](const Entrant& entrant) { return entrant.config == anchor_; });
     if (anchor == entrants.end()) anchor = entrants.insert(anchor, {anchor_, 0});

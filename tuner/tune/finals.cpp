@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "tuner/measure/method.hpp"
 #include "tuner/stats/estimate.hpp"
 #include "tuner/tune/heat.hpp"
 
@@ -17,9 +16,7 @@ constexpr int most_changes_of_lead = 2;
 std::optional<Config> fastest(const Race& heat, const std::vector<Config>& eligible) {
   const Trial* best = nullptr;
   for (const Trial& trial : heat.trials) {
-    if (trial.status != TrialStatus::ok ||
-        std::count(eligible.begin(), eligible.end(), trial.config) == 0)
-      continue;
+    if (trial.status != TrialStatus::ok || !contains(eligible, trial.config)) continue;
     if (best == nullptr || middle_mean(trial.samples_us) < middle_mean(best->samples_us))
       best = &trial;
   }
@@ -53,7 +50,7 @@ std::optional<Race> hold_finals(const Course& course, const Finalists& finalists
   if (finalists.incumbent) add_once(eligible, *finalists.incumbent);
   std::vector<Config> field = eligible;
   for (const Config& bystander : finalists.bystanders) add_once(field, bystander);
-  const double sample_us = expected_sample_us(course.problem, course.track.device());
+  const double sample_us = course.track.expected_sample_us();
   const double gpu_us = std::max(gpu_us_per_finalist, fewest_samples_per_finalist * sample_us);
   const int samples = samples_per_allocation(course, gpu_us, field.size(), 2);
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tuner/measure/method.hpp"
 #include "tuner/stats/estimate.hpp"
 
 namespace vectune {
@@ -43,15 +42,13 @@ int samples_per_allocation(const Course& course, double gpu_us, std::size_t conf
     // The rest is for filling arrays, building graphs and a heat that has to be repeated.
     gpu_us = left_us * 2 / 3 / heats / static_cast<double>(configs);
   }
-  const double samples = gpu_us / expected_sample_us(course.problem, course.track.device());
+  const double samples = gpu_us / course.track.expected_sample_us();
   return static_cast<int>(
       std::clamp<double>(std::round(samples / allocations_per_heat), fewest_samples, most_samples));
 }
 
 Race run_heat(const Course& course, const std::vector<Config>& configs, int samples) {
-  std::vector<Entrant> entrants;
-  entrants.reserve(configs.size());
-  for (const Config& config : configs) entrants.push_back({config, samples});
+  const auto entrants = mapped(configs, [&](const Config& each) { return Entrant{each, samples}; });
 
   for (int attempt = 1;; ++attempt) {
     Race heat{.kind = RaceKind::playoff,
@@ -86,7 +83,7 @@ std::vector<Standing> standings_against(const Course& course, const Race& heat,
     standings.push_back(
         {trial.config, rounded(estimate_time(trial.samples_us, allocations_per_heat)),
          rounded(estimate_ratio(trial.samples_us, base->samples_us, allocations_per_heat)),
-         course.track.blocks_per_sm(trial.config)});
+         course.track.verification({trial.config}).blocks_per_sm});
   }
   const auto place = [&](const Standing& standing) {
     return standing.config == reference ? 0 : standing.ratio.value;
@@ -94,10 +91,6 @@ std::vector<Standing> standings_against(const Course& course, const Race& heat,
   std::stable_sort(standings.begin(), standings.end(),
                    [&](const Standing& a, const Standing& b) { return place(a) < place(b); });
   return standings;
-}
-
-void add_once(std::vector<Config>& configs, const Config& config) {
-  if (std::count(configs.begin(), configs.end(), config) == 0) configs.push_back(config);
 }
 
 }  // namespace vectune

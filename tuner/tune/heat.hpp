@@ -17,7 +17,4 @@ Race run_heat(const Course& course, const std::vector<Config>& configs, int samp
 std::vector<Standing> standings_against(const Course& course, const Race& heat,
                                         const Config& reference);
 
-/// Appends `config` unless it is there already.
-void add_once(std::vector<Config>& configs, const Config& config);
-
 }  // namespace vectune

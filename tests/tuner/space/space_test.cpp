@@ -10,8 +10,8 @@ namespace {
 
 using testing::UnorderedElementsAre;
 
-/// The bulk family has no unrolling, and the plain one no large block when unrolled most.
-Space two_families() {
+/// The bulk branch has no unrolling, and the plain one no large block when unrolled most.
+Space two_branches() {
   return {{{"kernel", {"plain", "bulk"}}, {"unroll", {1, 2, 4}}, {"block", {128, 256}}},
           [](const Point& point) { return point[1] != 2 || point[2] != 1; },
           {{{0}, {0, 1, 2}, {0, 1}}, {{1}, {0}, {0, 1}}}};
@@ -26,8 +26,8 @@ std::vector<Point> points_of(const Space& space) {
   return points;
 }
 
-TEST(Space, HoldsWhatFamiliesAndConstraintsAllow) {
-  const Space space = two_families();
+TEST(Space, HoldsWhatBranchesAndConstraintsAllow) {
+  const Space space = two_branches();
   EXPECT_EQ(points_of(space).size(), 7U);
   EXPECT_EQ(space.unconstrained_size(), 8);
   EXPECT_TRUE(space.contains({1, 0, 1}));
@@ -37,24 +37,24 @@ TEST(Space, HoldsWhatFamiliesAndConstraintsAllow) {
 }
 
 TEST(Space, OnlyNumbersAreOrdered) {
-  const Space space = two_families();
+  const Space space = two_branches();
   EXPECT_FALSE(space.parameters()[0].ordered());
   EXPECT_TRUE(space.parameters()[1].ordered());
 }
 
 TEST(Space, AWalkStopsWhenAsked) {
   int visits = 0;
-  two_families().for_each([&](const Point&) { return ++visits < 3; });
+  two_branches().for_each([&](const Point&) { return ++visits < 3; });
   EXPECT_EQ(visits, 3);
 }
 
-TEST(Space, NeighboursCrossIntoOtherFamilies) {
-  EXPECT_THAT(two_families().neighbours({0, 1, 1}),
+TEST(Space, NeighboursCrossIntoOtherBranches) {
+  EXPECT_THAT(two_branches().neighbours({0, 1, 1}),
               UnorderedElementsAre(Point{0, 0, 1}, Point{0, 1, 0}, Point{1, 0, 1}));
 }
 
 TEST(Space, ConfigsAndPointsCorrespond) {
-  const Space space = two_families();
+  const Space space = two_branches();
   EXPECT_EQ(to_string(space.config_at({0, 2, 0})), "kernel=plain,unroll=4,block=128");
   EXPECT_EQ(space.point_of(parse_config("block=128,unroll=4,kernel=plain")), (Point{0, 2, 0}));
   for (const char* outside : {"kernel=plain,unroll=4", "kernel=plain,unroll=3,block=128",
@@ -63,9 +63,9 @@ TEST(Space, ConfigsAndPointsCorrespond) {
   }
 }
 
-TEST(Space, ASmallFamilyGetsMoreThanItsShareOfSamples) {
+TEST(Space, ASmallBranchGetsMoreThanItsShareOfSamples) {
   Parameter wide{"wide", {}};
-  Family large{{0}, {}};
+  Branch large{{0}, {}};
   for (std::uint16_t index = 0; index < 100; ++index) {
     wide.values.emplace_back(index);
     large[1].push_back(index);

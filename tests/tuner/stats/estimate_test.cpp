@@ -11,14 +11,14 @@
 namespace vectune {
 namespace {
 
-constexpr std::size_t groups = 4;
+constexpr std::size_t group_count = 4;
 constexpr int repeats = 2000;
 
 /// Times around 10 us with 2% noise. Each group is off by a bias of its own.
 std::vector<double> draw(std::mt19937_64& rng, double bias_deviation) {
   std::normal_distribution<double> normal;
   std::vector<double> samples;
-  for (std::size_t group = 0; group < groups; ++group) {
+  for (std::size_t group = 0; group < group_count; ++group) {
     const double bias = bias_deviation * normal(rng);
     for (int i = 0; i < 12; ++i) samples.push_back(10 * std::exp(bias + 0.02 * normal(rng)));
   }
@@ -56,10 +56,10 @@ TEST(MiddleMean, ErrorIsTheUsualOneWhenNothingIsCut) {
 
 TEST(EstimateTime, CoversNinetyNinePercent) { EXPECT_NEAR(coverage(0, 1), 0.99, 0.007); }
 
-TEST(EstimateTime, GroupsWithoutBiasOnlyWidenIt) { EXPECT_GE(coverage(0, groups), 0.99); }
+TEST(EstimateTime, GroupsWithoutBiasOnlyWidenIt) { EXPECT_GE(coverage(0, group_count), 0.99); }
 
 TEST(EstimateTime, CoversABiasByGroupOnlyIfToldOfTheGroups) {
-  EXPECT_NEAR(coverage(0.04, groups), 0.99, 0.01);
+  EXPECT_NEAR(coverage(0.04, group_count), 0.99, 0.01);
   EXPECT_LT(coverage(0.04, 1), 0.8);
 }
 
@@ -72,7 +72,7 @@ TEST(EstimateRatio, PairingCancelsWhatBothShare) {
     const std::vector<double> base = draw(rng, 0.1);
     std::vector<double> slower = base;
     for (double& sample : slower) sample *= 1.003 * std::exp(0.001 * normal(rng));
-    const Estimate ratio = estimate_ratio(slower, base, groups);
+    const Estimate ratio = estimate_ratio(slower, base, group_count);
     covered += ratio.covers(1.003) ? 1 : 0;
     half_width += ratio.half_width();
   }

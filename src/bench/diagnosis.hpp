@@ -1,0 +1,37 @@
+#pragma once
+
+#include "src/bench/scores.hpp"
+
+namespace vectune {
+
+/// `kernel` is time beyond the memory's that may be arithmetic, access pattern or atomics.
+enum class Limit { launch, l2, dram, arithmetic, kernel };
+
+/// "launch", "L2", "DRAM", "arithmetic" or "kernel".
+std::string name_of(Limit limit);
+
+/// What holds back the best runner of a race.
+struct Diagnosis {
+  Limit limit = Limit::dram;
+  bool nothing_left = false;  ///< No kernel for this problem could be much faster.
+
+  int launches = 1;  ///< In one call.
+  double empty_us = 0;
+  std::optional<double> read_pass_us;
+  std::optional<double> write_pass_us;
+  /// What only moving the bytes takes: the slower of the passes together and the copy.
+  double moving_us = 0;
+
+  /// Read pass + write pass - empty kernel. Only where that is a measure of DRAM.
+  std::optional<double> ceiling_us;
+  bool uses_l2 = false;  ///< Whether L2 keeps much of the data from one launch to the next.
+};
+
+/// `scores` has a best.
+Diagnosis diagnose(const Benchmark& benchmark, const Scores& scores);
+
+/// Nothing if the device's peak, or the ceiling, is not known.
+std::optional<double> share_of_peak(const Benchmark& benchmark, const Score& score);
+std::optional<double> share_of_ceiling(const Diagnosis& diagnosis, const Score& score);
+
+}  // namespace vectune

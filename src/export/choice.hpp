@@ -1,0 +1,44 @@
+#pragma once
+
+// Which configs an export holds.
+
+#include "src/export/board.hpp"
+#include "src/export/dispatches.hpp"
+#include "src/results/results.hpp"
+
+namespace vectune {
+
+/// The flags of `export`, as typed.
+struct ExportRequest {
+  std::vector<std::string> gpus;
+  std::optional<std::string> n;
+  std::optional<std::string> config;
+  std::optional<std::string> tolerance;
+  std::optional<std::string> name;
+  std::optional<std::string> target;
+  std::string format = "cuda";
+  std::size_t rank = 0;
+  bool strict = false;
+  bool self_test = false;
+};
+
+/// What an export is made from. The results are opened only if they are needed.
+struct ExportSources {
+  const Job& job;
+  std::function<Results()> open_results;
+  std::function<void(const std::string&)> warn;
+};
+
+struct Chosen {
+  std::vector<Dispatch> dispatches;
+  std::optional<GpuModel> tuned_on;
+  std::optional<Standing> standing;  ///< Of a stored config at one size.
+};
+
+Chosen from_config(const Job& job, const std::string& text);
+
+/// With `n`, the one config for that size. It is meant for `target`, if there is one.
+Chosen from_results(const ExportSources& from, const ExportRequest& request,
+                    std::optional<std::uint64_t> n, const std::optional<BoardGpu>& target = {});
+
+}  // namespace vectune

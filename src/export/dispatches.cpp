@@ -1,0 +1,114 @@
+#include "src/export/dispatches.hpp"
+
+#include <fmt/format.h>
+
+#include "src/report/figures.hpp"
+#include "src/report/table.hpp"
+#include "tuner/lang/size.hpp"
+
+namespace vectune {
+namespace {
+
+std::string describe_run(const Winner& winner) {
+  const Run& run = winner.verdict.run;
+  return fmt::format("  {} results of {}, driver {}, {}",
+                     winner.origin == Origin::shipped ? "vectune's shipped" : "your",
+                     run.date.substr(0, 10), run.device.driver, run.compiler);
+}
+
+std::vector<std::string> provenance_of(const Op& op, const std::vector<Choice>& choices) {
+  const Result& first = choices.front().winner->verdict;
+  std::vector<std::string> lines = {
+      fmt::format("Tuned with a {} cache on {}:", name_of(first.race.problem.workload.cache),
+                  describe(first.run.device.model))};
+  Table table({"size>", "time (us, 99%)>", "GB/s>", "config, as it differs from the default"});
+  for (const Choice& choice : choices) {
+    add_once(lines, describe_run(*choice.winner));
+    const Problem& problem = choice.winner->problem();
+    const Estimate& time = choice.standing->time_us;
+    const bool stale = choice.winner->stale;
+    std::string config = brief(choice.standing->config, op.default_config());
+    if (choice.cost() != 0)
+      config += fmt::format(" ({} against the winner)", format_ratio(choice.standing->ratio, "+-"));
+    table.add({format_size(problem.n), stale ? "stale" : format_time(time, "+-"),
+               stale ? "-" : fmt::format("{:.0f}", gbps(op, problem, time.value)), config});
+  }
+  lines.emplace_back();
+  for (const std::string& row : table.lines()) lines.push_back("  " + row);
+  if (const Race& largest = choices.back().winner->verdict.race;
+      largest.accuracy && !op.is_correctly_rounded && !choices.back().winner->stale) {
+    lines.push_back("  Error against f64, as shares of the results' rms: " + format_error(largest));
+  }
+  return lines;
+}
+
+}  // namespace
+
+Dispatch dispatch_by_size(const Op& op, const std::vector<Choice>& choices) {
+  const Workload& workload = choices.front().winner->problem().workload;
+  Dispatch dispatch{op.shared_from_this(), workload, {}, provenance_of(op, choices)};
+  for (std::size_t i = 0; i < choices.size(); ++i) {
+    const auto& [run, race] = choices[i].winner->verdict;
+    // A general op has another kernel for a size that a config cannot take, so any size will do.
+    const Problem problem = op.is_general ? Problem{workload, max_size} : race.problem;
+    const auto config = op.revived(choices[i].standing->config, {problem, run.device.model.arch});
+    if (!config) {
+      throw Error(ErrorKind::no_result,
+                  fmt::format("today's kernels cannot build the stored config of {}: tune it again",
+                              describe(op.title, race.problem)));
+    }
+    if (i > 0 && dispatch.ranges.back().config == *config) continue;
+    if (i > 0)
+      dispatch.ranges.back().last_n = last_size_served(*choices[i - 1].winner, *choices[i].winner);
+    dispatch.ranges.push_back({*config});
+  }
+  return dispatch;
+}
+
+Dispatch dispatch_given(const Op& op, const Workload& workload, const Config& config) {
+  return {op.shared_from_this(),
+          workload,
+          {{config}},
+          {"This config was given by hand. No measurement stands behind it:",
+           "  " + to_string(config)}};
+}
+
+Dispatch dispatch_by_model(const std::vector<GpuModel>& models, const std::vector<Dispatch>& each) {
+  const Dispatch& first = each.front();
+  Dispatch all{.op = first.op, .workload = first.workload, .models = models};
+  for (std::size_t i = 0; i < each.size(); ++i) {
+    for (const Dispatch::Range& range : each[i].ranges)
+      all.ranges.push_back({range.config, range.last_n, static_cast<int>(i) + 1});
+    append(all.provenance, each[i].provenance);
+    all.provenance.emplace_back();
+  }
+  if (!first.op->is_general) {
+    // The job may rule a newer architecture's configs out on an older one.
+    const auto oldest = std::ranges::min_element(models, {}, &GpuModel::arch);
+    append(all.ranges, each[oldest - models.begin()].ranges);
+    all.provenance.push_back(
+        fmt::format("Any other GPU runs the configs of the first sm_{}.", oldest->arch));
+  } else {
+    all.ranges.push_back({first.op->default_config()});
+    all.provenance.emplace_back("Any other GPU runs the default config.");
+  }
+  return all;
+}
+
+std::vector<Function> functions_of(const std::vector<OpPtr>& variants,
+                                   const std::vector<Dispatch>& dispatches) {
+  std::vector<Function> functions;
+  for (const Dispatch& dispatch : dispatches) {
+    const Workload& workload = dispatch.workload;
+    const auto untuned = [&](const OpPtr& op) {
+      return Dispatch{
+          op, {op->key, workload.dtype, workload.cache}, {{dispatch.op->default_config()}}};
+    };
+    if (functions.empty() || functions.back().dtype() != workload.dtype)
+      functions.push_back({dispatch.op->function_name(workload.dtype), mapped(variants, untuned)});
+    functions.back().dispatches.at(index_in(variants, workload.op, &Op::key)) = dispatch;
+  }
+  return functions;
+}
+
+}  // namespace vectune

@@ -1,0 +1,161 @@
+#include "src/export/formats.hpp"
+
+#include <fmt/format.h>
+
+#include "src/export/bare_kernel.hpp"
+#include "src/export/self_test.hpp"
+#include "src/export/submission.hpp"
+#include "src/export/torch_module.hpp"
+#include "tuner/codegen/source_text.hpp"
+#include "tuner/lang/size.hpp"
+#include "tuner/steps/stepped_op.hpp"
+
+namespace vectune {
+namespace {
+
+/// The numbers to launch each kernel of a stored config with.
+Json launches_json(const Dispatch& dispatch, const std::string& name, const Standing& standing,
+                   const GpuModel& gpu, std::uint64_t n) {
+  Json list = Json::array();
+  for (const Step& step : stepped(*dispatch.op).steps(dispatch.ranges.front().config)) {
+    list.push_back({{"block", step.shape.block},
+                    {"grid", grid_blocks(step.shape, n * element_bytes(dispatch.workload.dtype),
+                                         standing.blocks_per_sm * gpu.sm_count)},
+                    {"shared_bytes", shared_bytes_on(step.shape, gpu.arch)},
+                    {"entry", entry_name(name, list.size())}});
+  }
+  return list;
+}
+
+/// One function for each format.
+class Exporter {
+ public:
+  Exporter(const ExportSources& from, const ExportRequest& request)
+      : from_(from), request_(request), job_(from.job), op_(*job_.ops.front()) {
+    if (job_.caches.size() > 1)
+      throw bad_input("an export is for one cache state: give --cache " +
+                      join(cache_names(), " or --cache "));
+    variants_ = op_.variants(job_.ops);
+    std::ranges::for_each(op_.warnings(), from.warn);
+    if (request_.name) require_function_name(*request_.name);
+    if (request_.target && request_.format != "gpumode")
+      throw bad_input("--target names a leaderboard's GPU, and needs --format gpumode");
+    if (request_.format != "cuda" &&
+        (request_.self_test || dynamic_cast<const SteppedOp*>(&op_) == nullptr)) {
+      throw bad_input(fmt::format("{} is exported as --format cuda only",
+                                  request_.self_test ? "a self-test" : op_.noun));
+    }
+    if (request_.format != "cuda" && request_.gpus.size() > 1)
+      throw bad_input("only --format cuda picks among several GPUs: give --gpu once");
+    if (request_.config && (!request_.gpus.empty() || request_.n))
+      from.warn(
+          "--config is exported as it is, for every GPU and size: --gpu and -n have no effect");
+  }
+
+  Json cuda() const {
+    const std::vector<Function> all = functions();
+    return {{"source", op_.header(all) + (request_.self_test ? self_test(all, job_.sizes) : "")}};
+  }
+
+  Json torch() const {
+    return {{"source", torch_module(functions(), request_.name.value_or(op_.name))}};
+  }
+
+  Json kernel() const {
+    if (job_.dtypes.size() > 1)
+      throw bad_input("a bare kernel is for one dtype: give one with --dtype");
+    if (job_.ops.size() > 1) {
+      throw bad_input(fmt::format("a bare kernel is for one {}: give one with {}",
+                                  capitalized(op_.variant->parameter), op_.variant->flag));
+    }
+    const Chosen result = chosen();
+    const Dispatch& dispatch = result.dispatches.front();
+    if (dispatch.ranges.size() > 1)
+      throw bad_input("a bare kernel is one config: choose it with -n or --config");
+    const std::string name = request_.name.value_or(op_.function_name(dispatch.workload.dtype));
+    Json fields = {{"source", bare_kernel(dispatch, name)}};
+    if (result.standing && result.tuned_on && request_.n) {
+      const Json launches = launches_json(dispatch, name, *result.standing, *result.tuned_on,
+                                          parse_size(*request_.n));
+      fields.update({{"launch", launches.front()}, {"launches", launches}});
+    }
+    return fields;
+  }
+
+  Json gpumode() const {
+    Board board;
+    for (const Workload& workload : job_.workloads())
+      board = board_for(job_.op(workload), workload);
+    if (request_.n || request_.tolerance || request_.name) {
+      throw bad_input(
+          "a submission is one config for the ranked size, under the board's name: "
+          "leave out -n, --tolerance and --name");
+    }
+    if (request_.config && !request_.target)
+      throw bad_input("a submission names the board's GPU: give --target with --config");
+    const auto target =
+        request_.target ? std::optional(parse_board_gpu(*request_.target)) : std::nullopt;
+    Chosen result = chosen(board.ranked_size, target);
+    const BoardGpu gpu = target ? *target : board_gpu_of(result.tuned_on.value_or(GpuModel()));
+    Dispatch& dispatch = result.dispatches.front();
+    if (const auto lack =
+            board_objection(op_, dispatch.workload, dispatch.ranges.front().config, gpu)) {
+      const std::string note = fmt::format(
+          "on the {}, this config falls back to plainer code ({}, for one)", gpu.name, *lack);
+      from_.warn(note);
+      append(dispatch.provenance, {"", "Note: " + note + '.'});
+    }
+    return {{"source", submission(dispatch, gpu, result.tuned_on)}};
+  }
+
+ private:
+  /// `n` applies unless the flags give one.
+  Chosen chosen(std::optional<std::uint64_t> n = {},
+                const std::optional<BoardGpu>& target = {}) const {
+    if (request_.n && !request_.config) n = parse_size(*request_.n);
+    return request_.config ? from_config(job_, *request_.config)
+                           : from_results(from_, request_, n, target);
+  }
+
+  std::vector<Function> functions() const {
+    std::vector<Function> all = functions_of(variants_, chosen().dispatches);
+    for (Function& function : all) function.name = request_.name.value_or(function.name);
+    return all;
+  }
+
+  const ExportSources& from_;
+  const ExportRequest& request_;
+  const Job& job_;
+  const Op& op_;
+  std::vector<OpPtr> variants_;
+};
+
+struct ExportFormat {
+  std::string name;
+  std::string help;
+  Json (Exporter::*write)() const;
+};
+
+std::vector<ExportFormat> export_formats() {
+  return {{"cuda", "a header, the default", &Exporter::cuda},
+          {"kernel", "device source", &Exporter::kernel},
+          {"torch", "a Python module", &Exporter::torch},
+          {"gpumode", "a submission", &Exporter::gpumode}};
+}
+
+}  // namespace
+
+std::string describe_formats() {
+  auto items = mapped(export_formats(),
+                      [](const ExportFormat& each) { return each.name + " (" + each.help + ')'; });
+  return join({items.begin(), items.end() - 1}, ", ") + " or " + items.back();
+}
+
+Json export_fields(const ExportSources& from, const ExportRequest& request) {
+  const Exporter exporter(from, request);
+  const auto index = parse_name<std::size_t>("format", request.format,
+                                             mapped(export_formats(), &ExportFormat::name));
+  return (exporter.*export_formats()[index].write)();
+}
+
+}  // namespace vectune

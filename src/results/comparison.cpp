@@ -1,0 +1,57 @@
+#include "src/results/comparison.hpp"
+
+namespace vectune {
+namespace {
+
+void price_guest(const Op& op, const Catalog& catalog, Side& host, const Side& guest) {
+  if (!host.winner || !guest.winner || host.winner->stale) return;
+  const auto& [run, verdict] = host.winner->verdict;
+  const Config& config = guest.winner->best().config;
+  if (config == verdict.standings.front().config) {
+    host.basis = Side::Basis::same_config;
+    host.guest_cost = verdict.standings.front().ratio;
+    return;
+  }
+  for (const Race& race : {verdict, host.winner->cross.value_or(Race())}) {
+    const auto found = std::ranges::find(race.standings, config, &Standing::config);
+    if (found == race.standings.end()) continue;
+    host.basis = Side::Basis::raced;
+    host.guest_cost = found->ratio;
+    return;
+  }
+  if (!op.revived(config, {verdict.problem, run.device.model.arch})) {
+    host.basis = Side::Basis::cannot_run;
+    return;
+  }
+  host.guest_failure = catalog.failure_of(config, *host.winner);
+  if (host.guest_failure) host.basis = Side::Basis::failed;
+}
+
+}  // namespace
+
+std::string name_of(Side::Basis basis) {
+  constexpr std::array names = {"raced", "same_config", "cannot_run", "not_raced", "failed"};
+  return names.at(static_cast<std::size_t>(basis));
+}
+
+std::vector<Comparison> compare_gpus(const Results& results, const Op* op,
+                                     const std::array<GpuModel, 2>& gpus,
+                                     const Workload& workload) {
+  std::map<std::uint64_t, Comparison> by_size;
+  for (std::size_t side = 0; side < gpus.size(); ++side) {
+    for (const Winner& winner : results.winners(op, gpus[side], workload)) {
+      Comparison& comparison = by_size[winner.problem().n];
+      comparison.problem = winner.problem();
+      comparison.sides[side].winner = winner;
+    }
+  }
+  std::vector<Comparison> all;
+  for (auto& [n, comparison] : by_size) {
+    for (std::size_t host = 0; op != nullptr && host < gpus.size(); ++host)
+      price_guest(*op, results.catalog(), comparison.sides[host], comparison.sides[1 - host]);
+    all.push_back(std::move(comparison));
+  }
+  return all;
+}
+
+}  // namespace vectune

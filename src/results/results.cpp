@@ -1,0 +1,148 @@
+#include "src/results/results.hpp"
+
+#include <fmt/format.h>
+
+#include "tuner/families/table.hpp"
+#include "tuner/lang/size.hpp"
+
+namespace vectune {
+namespace {
+
+void add_missing_settings(Race& race, const Config& defaults) {
+  for (Standing& standing : race.standings) {
+    std::vector<Setting>& settings = standing.config.settings;
+    for (std::size_t i = 0; i < defaults.settings.size(); ++i) {
+      if (standing.config.find(defaults.settings[i].name) != nullptr) continue;
+      settings.insert(settings.begin() + static_cast<std::ptrdiff_t>(i), defaults.settings[i]);
+    }
+  }
+}
+
+std::string list_gpus(const std::vector<GpuModel>& gpus) {
+  std::string text;
+  for (const GpuModel& gpu : gpus) text += "\n  " + describe(gpu);
+  return text;
+}
+
+}  // namespace
+
+Results::Results(const Templates& templates, std::optional<Store> local, bool with_shipped,
+                 std::function<std::optional<GpuModel>()> local_gpu)
+    : templates_(templates),
+      local_(std::move(local)),
+      shipped_(with_shipped ? std::optional(Store::shipped()) : std::nullopt),
+      catalog_(this->local(), shipped_ ? &*shipped_ : nullptr),
+      local_gpu_(std::move(local_gpu)) {}
+
+const Op* Results::find_op(const std::string& key) const {
+  if (!ops_.contains(key)) ops_[key] = op_with_key(key, templates_);
+  return ops_[key].get();
+}
+
+std::string Results::title_of(const std::string& key) const {
+  const Op* op = find_op(key);
+  return op != nullptr ? op->title : key;
+}
+
+std::vector<Winner> Results::winners(const Op* op, const GpuModel& gpu,
+                                     const Workload& workload) const {
+  if (op == nullptr) return catalog_.winners(gpu, workload, "");
+  std::vector<Winner> found =
+      catalog_.winners(gpu, workload, op->source_fingerprint(workload.dtype));
+  for (Winner& winner : found) {
+    add_missing_settings(winner.verdict.race, op->default_config());
+    if (winner.cross) add_missing_settings(*winner.cross, op->default_config());
+    winner.stale |=
+        !op->is_general && !op->revived(winner.best().config, {winner.problem(), gpu.arch});
+  }
+  return found;
+}
+
+void Results::require_any() const {
+  if (catalog_.gpus().empty())
+    throw Error(ErrorKind::no_result, "there are no results yet: run `vectune tune` on a GPU");
+}
+
+std::vector<GpuModel> Results::choose_gpus(const std::optional<std::string>& pattern) const {
+  if (const auto here = pattern ? std::nullopt : local_gpu_()) return {*here};
+  require_any();
+  const std::vector<GpuModel> known = catalog_.gpus();
+  auto chosen =
+      filtered(known, [&](const GpuModel& gpu) { return !pattern || matches(gpu, *pattern); });
+  if (chosen.empty()) {
+    throw Error(ErrorKind::no_result,
+                fmt::format("no results for a GPU named {}. There are results for:{}",
+                            quote(*pattern), list_gpus(known)));
+  }
+  return chosen;
+}
+
+GpuModel Results::choose_gpu(const std::optional<std::string>& pattern) const {
+  const std::vector<GpuModel> gpus = choose_gpus(pattern);
+  if (gpus.size() == 1) return gpus.front();
+  // "H200" is also a part of "H200 NVL".
+  const auto named =
+      filtered(gpus, [&](const GpuModel& gpu) { return is_whole_name(gpu, pattern.value_or("")); });
+  if (named.size() == 1) return named.front();
+  throw bad_input(
+      fmt::format("{}. Name one of these{}:{}",
+                  pattern ? quote(*pattern) + " matches several GPUs" : "there is no local GPU",
+                  pattern ? "" : " with --gpu", list_gpus(gpus)));
+}
+
+std::vector<Workload> Results::workloads(const Job& job, const std::vector<GpuModel>& gpus) const {
+  std::vector<Workload> all = job.workloads();
+  if (!job.has_any_variant()) return all;
+  std::vector<Workload> stored;
+  for (const GpuModel& gpu : gpus) append(stored, catalog_.workloads(gpu));
+  std::vector<Workload> chosen;
+  // They come in runs of every variant. A run with no result keeps one, to be reported as missing.
+  const int count = job.ops.back()->variant->value;
+  for (auto run = all.begin(); run != all.end(); run += count) {
+    const auto tuned = filtered<Workload>(
+        {run, run + count}, [&](const Workload& each) { return contains(stored, each); });
+    append(chosen, tuned.empty() ? std::vector{run[1]} : tuned);
+  }
+  return chosen;
+}
+
+Error Results::missing(const std::vector<GpuModel>& gpus, const Op& op,
+                       const Workload& workload) const {
+  std::string text =
+      fmt::format("no result for {} on:{}\nRun `vectune tune{}{}` on that GPU",
+                  describe(op.title, workload), list_gpus(gpus), op.flags, flags_of(workload));
+  const auto others = filtered(catalog_.gpus(), [&](const GpuModel& gpu) {
+    return contains(catalog_.workloads(gpu), workload);
+  });
+  if (!others.empty()) text += ", or ask for one of these with --gpu:" + list_gpus(others);
+  return {ErrorKind::no_result, text};
+}
+
+std::vector<std::string> doubts_about(const Op& op, const Winner& winner, std::uint64_t n) {
+  const Problem& tuned = winner.problem();
+  const std::string subject = describe(op.title, tuned) + " on " + one_line(winner.gpu().name);
+  std::vector<std::string> doubts;
+  if (winner.stale) {
+    doubts.push_back(
+        fmt::format("{} is stale: the kernel source{} has changed since. Tune it again", subject,
+                    op.job.empty() ? "" : " or its job"));
+  }
+  if (winner.failed) {
+    doubts.push_back(
+        subject +
+        " was wrong or crashed when it last ran. Do not use it: tune it again with --force");
+  }
+  if (n > 2 * tuned.n || (n != 0 && 2 * n < tuned.n)) {
+    doubts.push_back(fmt::format(
+        "{} is the nearest result, more than a factor of two away. Tune with --sizes {}", subject,
+        format_size(n)));
+  }
+  const Target target{{tuned.workload, n}, winner.gpu().arch};
+  if (const auto misfit = op.misfit(winner.best().config, target, winner.stale))
+    doubts.push_back(*misfit);
+  for (const std::string& warning : winner.verdict.race.warnings)
+    doubts.push_back(fmt::format("when {} was measured, {}", subject, one_line(warning)));
+  return doubts;
+}
+
+}  // namespace vectune

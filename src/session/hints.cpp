@@ -1,0 +1,64 @@
+#include "src/session/hints.hpp"
+
+#include <cmath>
+
+namespace vectune {
+namespace {
+
+constexpr std::size_t most_hints = 24;
+
+// How far a stored standing is from the problem, in doublings of size.
+constexpr double per_place = 0.4;
+constexpr double other_dtype = 0.5;
+constexpr double other_cache = 1.5;
+constexpr double other_gpu = 1;
+constexpr double other_op = 2;
+
+/// The stored workload's op, if what won for it says something about the wanted one.
+const Op* alike_op(const Results& results, const Workload& stored, const Op& op,
+                   const Workload& wanted) {
+  if (stored.op == wanted.op) return &op;
+  if (stored.dtype != wanted.dtype || stored.cache != wanted.cache) return nullptr;
+  const Op* other = results.find_op(stored.op);
+  return other != nullptr && op.learns_from(*other) ? other : nullptr;
+}
+
+}  // namespace
+
+std::vector<Config> Hints::gather(const Op& op, const Problem& problem) {
+  std::vector<std::pair<double, Config>> found;
+  for (const GpuModel& model : results_.catalog().gpus()) {
+    for (const Workload& workload : results_.catalog().workloads(model)) {
+      const Op* other = alike_op(results_, workload, op, problem.workload);
+      if (other == nullptr) continue;
+      const auto [read, is_new] = winners_.try_emplace({model, workload});
+      if (is_new) read->second = results_.winners(other, model, workload);
+      const double base = (model == gpu_ ? 0 : other_gpu) +
+                          (workload.op == problem.workload.op ? 0 : other_op) +
+                          (workload.dtype == problem.workload.dtype ? 0 : other_dtype) +
+                          (workload.cache == problem.workload.cache ? 0 : other_cache);
+      for (const Winner& winner : read->second) {
+        const Race& verdict = winner.verdict.race;
+        double distance =
+            base + std::abs(std::log2(static_cast<double>(other->bytes_moved(verdict.problem)) /
+                                      static_cast<double>(op.bytes_moved(problem))));
+        for (const Standing& standing : verdict.standings) {
+          found.emplace_back(distance, standing.config);
+          distance += per_place;
+        }
+      }
+    }
+  }
+  winners_.erase({gpu_, problem.workload});  // Tuning the problem is about to change these.
+  std::stable_sort(found.begin(), found.end(),
+                   [](const auto& a, const auto& b) { return a.first < b.first; });
+
+  std::vector<Config> hints = {op.default_config()};
+  for (const auto& [distance, stored] : found) {
+    if (hints.size() == most_hints) break;
+    if (const auto config = op.revived(stored, {problem, gpu_.arch})) add_once(hints, *config);
+  }
+  return hints;
+}
+
+}  // namespace vectune

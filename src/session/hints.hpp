@@ -1,0 +1,22 @@
+#pragma once
+
+#include "src/results/results.hpp"
+
+namespace vectune {
+
+/// Finds configs worth trying first on one GPU. They are only ever candidates.
+class Hints {
+ public:
+  Hints(const Results& results, GpuModel gpu) : results_(results), gpu_(std::move(gpu)) {}
+
+  /// Most promising first: the default, and what won at about as many bytes here and on other GPUs.
+  std::vector<Config> gather(const Op& op, const Problem& problem);
+
+ private:
+  const Results& results_;
+  GpuModel gpu_;
+  // Reading them all takes about as long as a round.
+  std::map<std::pair<GpuModel, Workload>, std::vector<Winner>> winners_;
+};
+
+}  // namespace vectune

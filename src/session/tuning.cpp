@@ -1,0 +1,171 @@
+#include "src/session/tuning.hpp"
+
+#include "src/session/effort.hpp"
+#include "src/session/hints.hpp"
+#include "src/session/size_comparison.hpp"
+#include "tuner/tune/exploration.hpp"
+#include "tuner/tune/finals.hpp"
+
+namespace vectune {
+namespace {
+
+constexpr std::size_t challenger_count = 6;
+constexpr double search_share_of_problem = 0.7;
+
+// How a budget is divided: searches and finals, the comparison of sizes, and shutting down.
+constexpr double share_until_comparison = 0.82;
+constexpr double share_until_end = 0.94;
+
+void count_failures(Attempt& attempt, const std::vector<Trial>& trials) {
+  for (const Trial& trial : trials) {
+    if (trial.status == TrialStatus::ok) continue;
+    ++attempt.failures[trial.status];
+    if (attempt.detail.empty()) attempt.detail = trial.detail;
+  }
+}
+
+class ProblemTuner {
+ public:
+  ProblemTuner(TuningRun& tuning, const TuningOptions& options)
+      : tuning_(tuning), options_(options), hints_(tuning.results(), tuning.device().model) {}
+
+  bool is_finished(const Problem& problem, const std::vector<Race>& earlier) const {
+    const std::string whole = scope(problem, true);
+    const std::string asked = scope(problem, options_.exhaustive);
+    return std::ranges::any_of(
+        earlier, [&](const Race& race) { return race.scope == whole || race.scope == asked; });
+  }
+
+  void tune(Attempt& attempt, std::optional<Moment> deadline,
+            const std::function<void(double)>& progress) {
+    const Problem& problem = attempt.problem;
+    const Op& op = tuning_.op(problem);
+    const Moment start = Clock::now();
+    const Course course = tuning_.open(problem, deadline);
+    const Background background = background_of(problem);
+    Limits limits = deadline
+                        ? limits_until(part_way(start, *deadline, search_share_of_problem))
+                        : usual_limits(op, problem, tuning_.device(), !background.related.empty());
+    limits.exhaustive = options_.exhaustive;
+
+    const Space space = op.rules().space(tuning_.target(problem), tuning_.job().edits);
+    const Exploration found = explore(course, space, limits, background, options_.seed, progress);
+    attempt.searching = Clock::now() - start;
+    attempt.candidates = found.candidates;
+    attempt.launches = found.launches;
+    attempt.covered = found.covered;
+    attempt.cut_short =
+        deadline && !found.covered &&
+        found.trials.size() < usual_limits(op, problem, tuning_.device(), true).candidates;
+    count_failures(attempt, found.trials);
+    last_problem_ = problem;
+    last_trials_ = found.trials;
+
+    Finalists finalists{found.ranking, tuning_.winning_config(problem), {background.anchor}};
+    finalists.challengers.resize(std::min(challenger_count, found.ranking.size()));
+    if (space.point_of(background.anchor)) add_once(finalists.challengers, background.anchor);
+    std::optional<Race> verdict;
+    if (!found.ranking.empty())
+      verdict =
+          hold_finals(course, finalists, attempt.cut_short ? "" : scope(problem, found.covered));
+    if (verdict && !space.point_of(verdict->standings.front().config)) {
+      tuning_.observer().warn(
+          "a stored winner that lies outside this job's space was not beaten, and stays. For the "
+          "best within the space, tune with --no-shipped into another --db");
+    }
+    attempt.end = verdict ? Attempt::End::tuned : Attempt::End::all_failed;
+    attempt.total = Clock::now() - start;
+  }
+
+ private:
+  std::string scope(const Problem& problem, bool whole_space) const {
+    return tuning_.op(problem).rules().identity(tuning_.job().edits) + (whole_space ? "+all" : "");
+  }
+
+  Background background_of(const Problem& problem) {
+    const bool is_neighbour =
+        last_problem_.workload == problem.workload && problem.n <= 4 * last_problem_.n;
+    return {.anchor = tuning_.op(problem).default_config(),
+            .earlier = tuning_.earlier_races(problem),
+            .hints = hints_.gather(tuning_.op(problem), problem),
+            .related = is_neighbour ? last_trials_ : std::vector<Trial>()};
+  }
+
+  TuningRun& tuning_;
+  const TuningOptions& options_;
+  Hints hints_;
+  Problem last_problem_;
+  std::vector<Trial> last_trials_;
+};
+
+std::optional<Moment> budget_until(const Job& job, const TuningOptions& options, double share) {
+  if (!job.budget) return std::nullopt;
+  return options.start + std::chrono::duration_cast<Clock::duration>(*job.budget * share);
+}
+
+std::vector<Attempt> stored_attempts(const TuningRun& tuning,
+                                     const std::vector<Problem>& problems) {
+  std::set<Problem> tuned;
+  for (const Workload& workload : tuning.job().workloads()) {
+    for (const Winner& winner : filtered(tuning.winners(workload), &Winner::is_current))
+      tuned.insert(winner.problem());
+  }
+  return mapped(problems, [&](const Problem& problem) {
+    return Attempt{problem, tuned.contains(problem) ? Attempt::End::already_tuned
+                                                    : Attempt::End::not_searched};
+  });
+}
+
+}  // namespace
+
+std::vector<Attempt> search_problems(TuningRun& tuning, const std::vector<Problem>& problems,
+                                     const TuningOptions& options) {
+  if (options.no_search) return stored_attempts(tuning, problems);
+  const Job& job = tuning.job();
+  ProblemTuner tuner(tuning, options);
+  std::vector<Attempt> attempts;
+  std::vector<Problem> open;
+  std::vector<Problem> improvable;
+  if (options.force) tuning.restart(problems);
+  for (const Problem& problem : problems) {
+    const std::vector<Race> earlier = tuning.earlier_races(problem);
+    const bool finished = tuner.is_finished(problem, earlier);
+    attempts.push_back(
+        {problem, finished ? Attempt::End::already_tuned : Attempt::End::out_of_time});
+    const bool has_verdict = contains(earlier, RaceKind::verdict, &Race::kind);
+    if (!finished) (has_verdict ? improvable : open).push_back(problem);
+  }
+  // Run after run on a short budget, every problem gets a winner before any gets a better one.
+  append(open, improvable);
+
+  const bool compares =
+      options.among_gpus || job.sizes.size() > 1 || has_foreign_winner(tuning, open);
+  const double tuning_share = compares ? share_until_comparison : share_until_end;
+  Timetable timetable(job, open, tuning.device(), budget_until(job, options, tuning_share));
+  for (const Problem& problem : open) {
+    if (timetable.is_over()) break;
+    Attempt& attempt = *std::ranges::find(attempts, problem, &Attempt::problem);
+    try {
+      tuner.tune(attempt, timetable.next(), [&](double share) {
+        const double done = timetable.share_done(share * search_share_of_problem);
+        tuning.observer().progress(job.describe(problem), done * tuning_share);
+      });
+    } catch (const NoRoom& error) {
+      attempt.end = Attempt::End::no_room;
+      attempt.detail = error.what();
+    }
+  }
+  return attempts;
+}
+
+void compare_winners(TuningRun& tuning, const TuningOptions& options,
+                     const std::vector<Attempt>& attempts) {
+  const auto decided = mapped(filtered(attempts, &Attempt::has_winner), &Attempt::problem);
+  const double before = options.no_search ? 0 : share_until_comparison;
+  compare_sizes(tuning, decided, budget_until(tuning.job(), options, share_until_end),
+                [&](double share) {
+                  tuning.observer().progress("comparing sizes", before + share * (1 - before));
+                });
+}
+
+}  // namespace vectune

@@ -1,0 +1,77 @@
+#include "tuner/codegen/source_text.hpp"
+
+#include <fmt/format.h>
+
+namespace vectune {
+namespace {
+
+constexpr std::string_view cpp_keywords =
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t"
+    " char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr"
+    " constinit continue decltype default delete do double dynamic_cast else enum explicit export"
+    " extern false float for friend goto if inline int long main mutable namespace new noexcept not"
+    " not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires"
+    " return short signed size_t sizeof static static_assert static_cast struct switch template"
+    " this thread_local throw true try typedef typeid typename union unsigned using virtual void"
+    " volatile wchar_t while xor xor_eq ";
+
+// Python's keywords, macros of the usual headers, and what exports declare beside the arguments.
+constexpr std::string_view other_taken_names =
+    " as assert async await def del elif except finally from global import in is lambda nonlocal"
+    " pass raise with yield I complex errno linux stderr stdin stdout typeof unix n stream torch"
+    " workspace ";
+
+/// Macros and the templates' types have capitals, and reserved names begin with '_'.
+bool is_free(const std::string& name) {
+  return (name.size() == 1 || name == lowercase(name)) && !name.starts_with('_') &&
+         !is_among(name, cpp_keywords) && !is_among(name, other_taken_names);
+}
+
+}  // namespace
+
+void require_function_name(std::string_view name) {
+  if (!is_identifier(name) || name.starts_with("__") || is_among(name, cpp_keywords)) {
+    throw bad_input(
+        quote(name) +
+        " cannot name a function: use letters, digits and '_', and no word that C++ reserves");
+  }
+}
+
+std::vector<std::string> parameter_names(const Op& op) {
+  std::vector<std::string> names;
+  for (const Operand& operand : op.signature) {
+    std::string name = operand.name;
+    if (!is_free(name)) {
+      do name.insert(0, "arg_");
+      while (contains(op.signature, name, &Operand::name) || contains(names, name));
+    }
+    names.push_back(name);
+  }
+  return names;
+}
+
+std::vector<std::string> in_kernel_order(const Op& op, const std::vector<std::string>& names,
+                                         bool (Operand::*has_role)() const) {
+  return mapped(filtered(op.operands, has_role), [&](const Operand& each) {
+    return names.at(index_in(op.signature, each.name, &Operand::name));
+  });
+}
+
+std::string comment(const std::vector<std::string>& lines, const std::string& marker) {
+  std::string text;
+  for (const std::string& line : lines) {
+    std::string safe = marker + ' ' + one_line(line);
+    safe.erase(safe.find_last_not_of(" \\") + 1);
+    text += safe + '\n';
+  }
+  return text;
+}
+
+void refuse_lines_with(std::string_view text, std::string_view word, std::string_view why) {
+  for (const std::string& line : split(text, '\n')) {
+    if (lowercase(line).find(word) != std::string::npos)
+      throw bad_input(fmt::format("{}, and the export would hold {}", why, quote(line)));
+  }
+}
+
+}  // namespace vectune

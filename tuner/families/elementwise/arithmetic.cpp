@@ -1,0 +1,82 @@
+#include "tuner/families/elementwise/arithmetic.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "tuner/steps/step.hpp"
+
+namespace vectune {
+namespace {
+
+using Node = Formula::Node;
+
+constexpr std::string_view expression_pattern =
+    R"(struct {0} : Signature<{1}, /*inputs=*/{2}, /*outputs=*/{3}, /*scalars=*/{4}, /*packed=*/{5}> {{
+  static __device__ __forceinline__ void apply(const {6}*{8}, const {7}*{9}, {6}* y) {{
+{10}  }}
+}};
+)";
+
+/// Whether each output is an input, or one operation on inputs that a pack of halves can do.
+bool is_packable(const Formula& formula) {
+  const auto is_input = [&](int node) { return formula.nodes[node].operation == Operation::input; };
+  return std::ranges::all_of(formula.nodes, [&](const Node& node) {
+    return node.operation == Operation::input ||
+           (node.operation >= Operation::add && node.operation <= Operation::mul &&
+            std::ranges::all_of(node.operands, is_input));
+  });
+}
+
+bool is_approximated(const Node& node, bool fast_math) {
+  return node.operation >= first_approximate ||
+         (fast_math && (node.operation == Operation::div || node.operation == Operation::sqrt));
+}
+
+std::string literal(double number, Dtype dtype) {
+  if (is_integer(dtype)) return fmt::format("{}", static_cast<int>(number));
+  if (std::isinf(number))
+    return fmt::format("{}__uint_as_float(0x7f800000)", number < 0 ? "-" : "");
+  std::string text = dtype == Dtype::f64 ? fmt::format("{}", number)
+                                         : fmt::format("{}", static_cast<float>(number));
+  if (text.find_first_of(".e") == std::string::npos) text += ".0";
+  return dtype == Dtype::f64 ? text : text + 'f';
+}
+
+}  // namespace
+
+std::string expression_struct(const Formula& formula, bool fast_math, Dtype dtype,
+                              std::string_view name) {
+  const bool packed = element_bytes(dtype) == 2 && is_packable(formula);
+  const std::string real = cuda_type(computes_in(dtype));
+  const std::string value = packed ? "unsigned" : real;
+  const std::string math = type_struct(packed ? dtype : computes_in(dtype));
+  const std::string functions = fast_math ? "Fast" : "Precise<" + real + '>';
+
+  std::string body;
+  std::vector<std::string> terms;
+  int temporaries = 0;
+  for (const Node& node : formula.nodes) {
+    const auto operands = mapped(node.operands, [&](int operand) { return terms[operand]; });
+    if (node.operation == Operation::input) {
+      terms.push_back(fmt::format("x[{}]", formula.input_slot(node.index)));
+    } else if (node.operation == Operation::scalar) {
+      terms.push_back(fmt::format("s[{}]", node.index));
+    } else if (node.operation == Operation::constant) {
+      terms.push_back(literal(node.number, dtype));
+    } else {
+      body += fmt::format("    const {} {} = {}::{}({});\n", value,
+                          terms.emplace_back(fmt::format("t{}", ++temporaries)),
+                          is_approximated(node, fast_math) ? functions : math,
+                          facts_of(node.operation).name, join(operands, ", "));
+    }
+  }
+  int output = 0;
+  for (const int result : formula.results())
+    body += fmt::format("    y[{}] = {};\n", output++, terms[result]);
+  return fmt::format(expression_pattern, name, type_struct(dtype), formula.inputs(),
+                     formula.outputs(), formula.scalars, packed, value, real,
+                     formula.inputs() > 0 ? " x" : "", formula.scalars > 0 ? " s" : "", body);
+}
+
+}  // namespace vectune

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "tuner/families/family.hpp"
+#include "tuner/lang/toml_values.hpp"
+
+namespace vectune {
+
+/// What a family makes an op of. Its errors name the file and the line.
+struct JobFile {
+  std::string path;
+  const toml::table& table;
+  OpRequest request;                  ///< From the file and the flags.
+  std::optional<std::string> kernel;  ///< These two are flags, which override the file.
+  std::optional<std::string> compiler_flags;
+};
+
+}  // namespace vectune

@@ -1,0 +1,24 @@
+#pragma once
+
+// Puts a user's kernel together, piece by piece. Each function throws bad input for a piece that is
+// wrong, or that does not fit the source.
+
+#include "tuner/families/own/kernel.hpp"
+
+namespace vectune {
+
+/// The first value is the default.
+void add_parameter(SpaceDefinition& space, const std::string& name,
+                   const std::vector<std::string>& values);
+SpaceDefinition space_of_one_config();
+
+/// After the parameters.
+void add_argument(OwnKernel& own, Operand argument);
+/// After the arguments. Scalars with no `type` take the declared one.
+void match_declaration(OwnKernel& own);
+void set_check(OwnKernel& own, const std::string& check);
+
+/// Comes last.
+void choose_macros(OwnKernel& own);
+
+}  // namespace vectune

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <set>
+
+#include "tuner/op/op.hpp"
+#include "tuner/op/scope.hpp"
+
+namespace vectune {
+
+/// A kernel of the user's file, and how to launch it. The numbers are `Quantity`s.
+struct OwnLaunch {
+  std::string kernel;              ///< Its template arguments may name the parameters, and `dtype`.
+  std::vector<std::string> block;  ///< One to three.
+  std::vector<std::string> grid;
+  std::string shared = "0";
+};
+
+/// A user's kernel as their job describes it.
+struct OwnKernel {
+  std::string file;  ///< Its name, without the folder.
+  std::string job;   ///< The path of the job file, if there is one.
+  OwnLaunch launch;
+  std::vector<std::string> axes = {"n"};
+  std::vector<Operand> arguments;
+
+  // One of these three says what is right.
+  std::string check;  ///< An expression in the arguments' names.
+  std::optional<OwnLaunch> reference_kernel;
+  std::optional<Config> reference_config;  ///< A complete one.
+  std::optional<double> tolerance;
+
+  UserSource source;
+  CompilerFlags flags;
+  SpaceDefinition space;
+  std::vector<std::string> constraints;
+  std::set<std::string> macros;  ///< The parameters that are defined as macros, and `dtype`.
+
+  /// For its quantities. The config is a complete one, or empty.
+  Scope scope(const Config& config, const Problem& problem = {}) const {
+    return {axes, problem, space.parameters, config};
+  }
+};
+
+/// Its `check`, as it is written. Throws bad input if that is no expression.
+NamedFormula check_formula(const OwnKernel& own);
+/// What the check is evaluated in: f64, unless all its arrays hold integers.
+Dtype check_dtype(const OwnKernel& own, Dtype dtype);
+
+/// What a config makes of the source: the kernel's C++ name, and the macros to define before it.
+std::string kernel_name(const OwnLaunch& launch, const Config& config, Dtype dtype);
+std::vector<Macro> macros_of(const OwnKernel& own, const Config& config, Dtype dtype);
+
+}  // namespace vectune

@@ -1,0 +1,137 @@
+#include "tuner/families/own/op.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "tuner/families/own/declared_types.hpp"
+#include "tuner/families/own/header.hpp"
+#include "tuner/families/own/plan.hpp"
+#include "tuner/lang/canonical.hpp"
+#include "tuner/source/declarations.hpp"
+#include "tuner/source/shell_words.hpp"
+
+namespace vectune {
+namespace {
+
+Description description_of(const OwnKernel& own, const std::vector<Operand>& operands) {
+  std::string kernel = own.launch.kernel;
+  std::erase_if(kernel, [](unsigned char c) { return std::isspace(c) != 0; });
+  const std::string name = kernel.substr(0, kernel.find('<'));
+  const std::string key = fmt::format("kernel {} in {}", kernel, own.file);
+  const NamedFormula formula = own.check.empty() ? NamedFormula() : canonical(check_formula(own));
+  return {.key = key,
+          .title = key,
+          .name = name.substr(name.rfind(':') + 1),
+          .text = own.check,
+          .flags = ' ' + shell_word(own.job),
+          .job = own.job,
+          .noun = "your own kernel",
+          .axes = own.axes,
+          .operands = operands,
+          .signature = signature_of(operands),
+          .formula = formula,
+          .flops_per_element = formula.flops(),
+          .is_general = false,
+          .arch = own.flags.arch};
+}
+
+std::string text_of(const OwnLaunch& launch) {
+  return fmt::format("{};{};{};{}", launch.kernel, join(launch.block, ","), join(launch.grid, ","),
+                     launch.shared);
+}
+
+class OwnOp : public Op {
+ public:
+  OwnOp(const Description& description, OwnKernel own, const Templates& files)
+      : Op(description, files), own_(std::move(own)) {}
+
+  void require_dtype(Dtype dtype) const override {
+    require_declared_dtype(own_, dtype);
+    Op::require_dtype(check_dtype(own_, dtype));
+  }
+
+  Dtype usual_dtype() const override { return likely_dtype(own_); }
+
+  std::vector<std::string> warnings() const override {
+    if (!has_unset_constant(own_.source)) return {};
+    return {one_line(own_.file) +
+            " has __constant__ data with no initializer. Its host code does not run here or in an "
+            "export, so that data is zeros. Pass it as an argument, or initialize it"};
+  }
+
+  std::optional<std::string> misfit(const Config& config, const Target& target,
+                                    bool stale) const override {
+    if (stale || admits(config, target)) return std::nullopt;
+    return fmt::format(
+        "the job's constraints rule this config out at {0}, and an export refuses it. "
+        "Tune with --sizes {0}",
+        target.problem.n);
+  }
+
+  Plan plan(const Problem& problem, const Config& config) const override {
+    return own_plan(own_, own_.launch, config, *this, problem);
+  }
+
+  std::string source_fingerprint(Dtype) const override {
+    std::vector<std::string> parts = own_.flags.options;
+    for (const auto& [macro, value] : own_.flags.macros)
+      parts.push_back(fmt::format("{}={}", macro, value));
+    for (const Operand& each : own_.arguments) {
+      parts.push_back(fmt::format("{};{};{};{};{};{}", each.name, each.is_read(), each.is_written(),
+                                  each.type, each.amount, each.timed_value.value_or(0)));
+    }
+    for (const Parameter& parameter : own_.space.parameters) parts.push_back(parameter.name);
+    append(parts, {own_.source.fingerprint, text_of(own_.launch), own_.check,
+                   text_of(own_.reference_kernel.value_or(OwnLaunch())),
+                   to_string(own_.reference_config.value_or(Config())),
+                   fmt::format("{}", own_.tolerance.value_or(-1))});
+    std::string all = join(parts, "\n");
+    std::erase(all, ' ');
+    return fingerprint(all);
+  }
+
+  Check check(Dtype dtype) const override {
+    return {.working = check_dtype(own_, dtype), .by_tolerance = true, .tolerance = own_.tolerance};
+  }
+
+  std::optional<Plan> reference(const Problem& problem) const override {
+    if (!own_.check.empty()) return std::nullopt;
+    Plan found =
+        own_plan(own_, own_.reference_kernel.value_or(own_.launch),
+                 own_.reference_config.value_or(own_.space.default_config), *this, problem);
+    found.checking = Plan::Checking::reference;
+    return found;
+  }
+
+  std::string header(const std::vector<Function>& functions) const override {
+    return own_header(own_, functions);
+  }
+
+  std::string reference_header(const std::vector<Function>& functions) const override {
+    return own_.check.empty() ? own_references(own_, functions) + '\n' : "";
+  }
+
+  std::string cpp_amount(const Operand& operand, const Workload& workload) const override {
+    return own_.scope(own_.space.default_config, {workload}).cpp(operand.amount);
+  }
+
+ private:
+  SpaceDefinition space_definition() const override { return own_.space; }
+
+  /// The job's space alone says what the kernel can do.
+  bool admits(const Config& config, const Target& target) const override {
+    return rules().space(target, {.constraints = own_.constraints}).point_of(config).has_value();
+  }
+
+  OwnKernel own_;
+};
+
+}  // namespace
+
+OpPtr own_op(const OwnKernel& own, const std::vector<Operand>& operands,
+             const Templates& templates) {
+  return std::make_shared<OwnOp>(description_of(own, operands), own, templates);
+}
+
+}  // namespace vectune

@@ -1,0 +1,14 @@
+#pragma once
+
+// How a user's kernel is compiled and launched.
+
+#include "tuner/families/own/kernel.hpp"
+
+namespace vectune {
+
+/// On the arrays of `op`, which have the arguments' names. Its program compiles only if the kernel
+/// takes the job's arguments. A launch that no GPU takes gives a plan with an `objection`.
+Plan own_plan(const OwnKernel& own, const OwnLaunch& launch, const Config& config, const Op& op,
+              const Problem& problem);
+
+}  // namespace vectune

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tuner/lang/constraint.hpp"
+
+namespace vectune {
+
+/// A whole number that follows from variables: `cdiv(n, block * 4)`.
+class Quantity {
+ public:
+  /// Throws bad input, with a caret under the fault.
+  Quantity(std::string_view text, const std::vector<Variable>& variables);
+
+  /// Nothing if it divides by zero, overflows, or takes the root of a negative number.
+  std::optional<std::int64_t> value(std::span<const std::int64_t> values) const {
+    return value_of(nodes_, values);
+  }
+
+  const std::vector<Constraint::Node>& nodes() const { return nodes_; }
+
+ private:
+  std::vector<Constraint::Node> nodes_;
+};
+
+/// A quantity or a constraint as C++ in `long long`s, with `cdiv`, `min`, `max` and `isqrt`. The
+/// variable `open` stays `name`. The others take their `values`, and what is then known is worked
+/// out.
+std::string cpp_text(const std::vector<Constraint::Node>& nodes,
+                     std::span<const std::int64_t> values, std::size_t open, std::string_view name);
+
+}  // namespace vectune

@@ -1,0 +1,212 @@
+#include "tuner/lang/terms.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "tuner/core/text.hpp"
+
+namespace vectune {
+namespace {
+
+/// A function that is written in terms of others. Its arguments are x, y and z.
+struct Shorthand {
+  int arity;
+  std::string_view text;
+};
+
+const std::map<std::string, Shorthand>& shorthands() {
+  static const std::map<std::string, Shorthand> table = {
+      {"clamp", {3, "x < y ? y : x > z ? z : x"}},
+      {"elu", {1, "x > 0 ? x : expm1(x)"}},
+      {"leaky_relu", {2, "x < 0 ? x * y : x"}},
+      {"mish", {1, "x * tanh(softplus(x))"}},
+      {"relu", {1, "x < 0 ? 0 : x"}},
+      {"where", {3, "x ? y : z"}}};
+  return table;
+}
+
+std::map<std::string, Operation> plain_functions() {
+  std::map<std::string, Operation> table;
+  for (const Operation operation : all_operations()) {
+    const OperationFacts& facts = facts_of(operation);
+    if (facts.arity > 0 && facts.sign.empty()) table[facts.name] = operation;
+  }
+  return table;
+}
+
+/// C has `expf`, `fabs` and `fmaxf`.
+std::optional<Operation> find_function(const std::string& name) {
+  static const std::map<std::string, Operation> table = plain_functions();
+  for (const auto& [known, operation] : table) {
+    for (const std::string& spelling : {known, known + 'f', 'f' + known, 'f' + known + 'f'}) {
+      if (spelling == name) return operation;
+    }
+  }
+  return std::nullopt;
+}
+
+/// A method for each level of precedence, the loosest first.
+class TermParser {
+ public:
+  TermParser(Scanner& scanner, Formula& formula, const NameReader& read_name, int max_depth)
+      : scanner_(scanner), formula_(formula), read_name_(read_name), max_depth_(max_depth) {}
+
+  int choice() {
+    const int condition = either();
+    if (!scanner_.take("?")) return condition;
+    const int then = nested(&TermParser::choice);
+    scanner_.expect(":");
+    return node(Operation::select, {condition, then, nested(&TermParser::choice)});
+  }
+
+ private:
+  int either() {
+    int left = both();
+    while (scanner_.take("||")) left = node(Operation::select, {left, constant(1), truth(both())});
+    return left;
+  }
+
+  int both() {
+    int left = comparison();
+    while (scanner_.take("&&"))
+      left = node(Operation::select, {left, truth(comparison()), constant(0)});
+    return left;
+  }
+
+  int comparison() {
+    const int left = sum();
+    const std::optional<int> compared = compare(left);
+    const std::size_t at = scanner_.position();
+    if (compared && compare(left)) throw scanner_.fault(at, "join two comparisons with &&");
+    return compared.value_or(left);
+  }
+
+  std::optional<int> compare(int left) {
+    if (scanner_.take("<")) return node(Operation::less, {left, sum()});
+    if (scanner_.take("<=")) return node(Operation::less_equal, {left, sum()});
+    if (scanner_.take(">")) return node(Operation::less, {sum(), left});
+    if (scanner_.take(">=")) return node(Operation::less_equal, {sum(), left});
+    if (scanner_.take("==")) return node(Operation::equal, {left, sum()});
+    if (scanner_.take("!=")) return node(Operation::not_equal, {left, sum()});
+    return std::nullopt;
+  }
+
+  int sum() { return chain(Operation::add, Operation::sub, &TermParser::product); }
+  int product() { return chain(Operation::mul, Operation::div, &TermParser::signed_term); }
+
+  int chain(Operation one, Operation other, int (TermParser::*operand)()) {
+    for (int left = (this->*operand)();;) {
+      const bool is_one = scanner_.take(facts_of(one).sign);
+      if (!is_one && !scanner_.take(facts_of(other).sign)) return left;
+      left = node(is_one ? one : other, {left, (this->*operand)()});
+    }
+  }
+
+  int signed_term() {
+    if (scanner_.take("+")) return nested(&TermParser::signed_term);
+    if (scanner_.take("!"))
+      return node(Operation::equal, {nested(&TermParser::signed_term), constant(0)});
+    if (scanner_.take("-")) {
+      const int term = nested(&TermParser::signed_term);
+      const Formula::Node& what = formula_.nodes[term];
+      return what.operation == Operation::constant ? constant(-what.number)
+                                                   : node(Operation::neg, {term});
+    }
+    const int base = primary();
+    return scanner_.take("**") ? power(base, nested(&TermParser::signed_term)) : base;
+  }
+
+  int primary() {
+    const std::size_t at = scanner_.position();
+    if (scanner_.take("(")) {
+      const int inner = nested(&TermParser::choice);
+      scanner_.expect(")");
+      return inner;
+    }
+    if (const auto number = scanner_.take_number()) return constant(*number);
+    const std::optional<std::string> name = scanner_.take_name();
+    if (!name) throw scanner_.fault(at, "expected a name, a number or '('");
+    if (scanner_.take("(")) return call(*name, at);
+    skip_index(scanner_);
+    return read_name_(*name, at);
+  }
+
+  int call(const std::string& name, std::size_t at) {
+    const std::optional<Operation> operation = find_function(name);
+    if (!operation && !shorthands().contains(name)) {
+      std::vector<std::string> known;
+      for (const auto& entry : plain_functions()) known.push_back(entry.first);
+      for (const auto& entry : shorthands()) known.push_back(entry.first);
+      throw scanner_.fault(at, unknown_word("function", name, known).what());
+    }
+    std::vector<int> arguments;
+    do arguments.push_back(nested(&TermParser::choice));
+    while (scanner_.take(","));
+    scanner_.expect(")");
+
+    const int arity = operation ? facts_of(*operation).arity : shorthands().at(name).arity;
+    if (std::ssize(arguments) != arity) {
+      throw scanner_.fault(at, fmt::format("{} takes {} argument{}, not {}", name, arity,
+                                           arity == 1 ? "" : "s", arguments.size()));
+    }
+    if (operation == Operation::pow) return power(arguments[0], arguments[1]);
+    if (operation) return node(*operation, arguments);
+    Scanner body(shorthands().at(name).text);
+    const auto argument = [&](const std::string& letter, std::size_t) {
+      return arguments[letter.front() - 'x'];
+    };
+    return parse_term(body, formula_, argument, max_depth_);
+  }
+
+  /// Squares and cubes are far cheaper as products.
+  int power(int base, int exponent) {
+    if (exponent == constant(2)) return node(Operation::mul, {base, base});
+    if (exponent == constant(3)) return node(Operation::mul, {power(base, constant(2)), base});
+    return node(Operation::pow, {base, exponent});
+  }
+
+  int nested(int (TermParser::*level)()) {
+    if (++depth_ > max_depth_) {
+      throw scanner_.fault(scanner_.position(),
+                           fmt::format("nested more than {} levels deep", max_depth_));
+    }
+    const int result = (this->*level)();
+    --depth_;
+    return result;
+  }
+
+  int truth(int term) {
+    const bool is_comparison =
+        facts_of(formula_.nodes[term].operation).precedence == facts_of(Operation::less).precedence;
+    return is_comparison ? term : node(Operation::not_equal, {term, constant(0)});
+  }
+
+  int constant(double number) { return formula_.add({.number = number}); }
+  int node(Operation operation, const std::vector<int>& operands) {
+    return formula_.add({operation, operands});
+  }
+
+  Scanner& scanner_;
+  Formula& formula_;
+  const NameReader& read_name_;
+  int max_depth_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+int parse_term(Scanner& scanner, Formula& formula, const NameReader& read_name, int max_depth) {
+  return TermParser(scanner, formula, read_name, max_depth).choice();
+}
+
+void skip_index(Scanner& scanner) {
+  if (!scanner.take("[")) return;
+  const std::size_t at = scanner.position();
+  const std::optional<std::string> index = scanner.take_name();
+  if ((index != "i" && index != "idx") || !scanner.take("]")) {
+    throw scanner.fault(at, "an expression works element by element: the only index is [i]");
+  }
+}
+
+}  // namespace vectune

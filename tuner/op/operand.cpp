@@ -1,0 +1,41 @@
+#include "tuner/op/operand.hpp"
+
+#include "tuner/core/lists.hpp"
+
+namespace vectune {
+
+std::string Operand::cpp_type(Dtype of_workload) const {
+  if (type == "i64") return "long long";
+  if (is_array() || !type.empty()) return cuda_type(dtype(of_workload));
+  return amount.empty() ? cuda_type(computes_in(of_workload)) : "int";
+}
+
+std::vector<Operand> operands_of(const NamedFormula& named) {
+  using enum Operand::Role;
+  std::vector<Operand> operands;
+  for (const auto& [read, result] : named.arrays)
+    operands.push_back({named.array_names[operands.size()],
+                        !result ? in
+                        : read  ? inout
+                                : out,
+                        "n"});
+  for (const std::string& name : named.scalar_names) operands.push_back({name});
+  return operands;
+}
+
+std::vector<Operand> signature_of(const std::vector<Operand>& operands) {
+  std::vector<Operand> given = filtered(operands, [](const Operand& each) {
+    return each.is_scalar() ? each.amount.empty() : each.role != Operand::Role::scratch;
+  });
+  std::ranges::stable_sort(given, {}, [](const Operand& each) {
+    return std::pair(each.is_written(), each.is_scalar());
+  });
+  return given;
+}
+
+double timed_scalar(std::size_t index, Dtype dtype) {
+  const auto place = static_cast<double>(index);
+  return is_integer(dtype) ? 3 + 2 * place : 0.75 + place / 64;
+}
+
+}  // namespace vectune

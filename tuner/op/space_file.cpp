@@ -1,0 +1,58 @@
+#include <fmt/format.h>
+
+#include "tuner/core/error.hpp"
+#include "tuner/lang/toml.hpp"
+#include "tuner/op/templates.hpp"
+
+namespace vectune {
+namespace {
+
+using View = toml::node_view<const toml::node>;
+
+template <class T>
+const auto& expect(View node) {
+  if (const auto* found = node.as<T>()) return *found;
+  throw bad_input("an entry is missing or has the wrong type");
+}
+
+Value setting_in(View node) {
+  if (node.is_integer()) return *expect<std::int64_t>(node);
+  return *expect<std::string>(node);
+}
+
+SpaceDefinition read_definition(const toml::table& file) {
+  SpaceDefinition definition;
+  for (const toml::node& node : expect<toml::array>(file["parameters"])) {
+    const View entry(node);
+    Parameter parameter{*expect<std::string>(entry["name"]), {}};
+    for (const toml::node& value : expect<toml::array>(entry["values"])) {
+      parameter.values.push_back(setting_in(View(value)));
+    }
+    if (parameter.values.empty()) throw bad_input(parameter.name + " has no values");
+    definition.default_config.settings.push_back({parameter.name, setting_in(entry["default"])});
+    definition.parameters.push_back(std::move(parameter));
+  }
+  for (const toml::node& node : expect<toml::array>(file["rules"])) {
+    const View rule(node);
+    definition.rules.push_back(
+        {*expect<std::string>(rule["holds"]), *expect<std::string>(rule["why"])});
+  }
+  for (const toml::node& node : expect<toml::array>(file["worthwhile"])) {
+    definition.worthwhile.push_back(*expect<std::string>(View(node)));
+  }
+  return definition;
+}
+
+}  // namespace
+
+SpaceDefinition Templates::space_definition(const std::string& name) const {
+  try {
+    return read_definition(parse_toml(text(name)));
+  } catch (const toml::parse_error& error) {
+    throw bad_input(fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()));
+  } catch (const Error& error) {
+    throw bad_input(name + ": " + error.what());
+  }
+}
+
+}  // namespace vectune

@@ -1,0 +1,145 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "tuner/codegen/source_text.hpp"
+#include "tuner/steps/dispatch_code.hpp"
+#include "tuner/steps/signature.hpp"
+
+namespace vectune {
+namespace {
+
+/// A parameter list from after its opening bracket, as indented lines.
+std::vector<std::string> wrapped(const std::vector<std::string>& parameters) {
+  constexpr std::size_t width = 92;
+  std::vector<std::string> lines;
+  for (const std::string& parameter : parameters) {
+    if (lines.empty() || lines.back().size() + parameter.size() > width) lines.emplace_back("   ");
+    lines.back() += ' ' + parameter + (&parameter == &parameters.back() ? ")" : ",");
+  }
+  return lines;
+}
+
+std::vector<std::string> parameter_lines(const Function& function) {
+  std::vector<std::string> parameters =
+      declared_parameters(function.op(), function.dtype(), cuda_type(function.dtype()));
+  if (const auto& variant = function.op().variant)
+    parameters.insert(parameters.begin() + 1, "int " + variant->parameter);
+  parameters.emplace_back("cudaStream_t stream = nullptr");
+  return wrapped(parameters);
+}
+
+HostCode host_code_of(const Function& function) {
+  return stepped(function.op()).host_code(function.dtype());
+}
+
+std::string workspace_function(const Function& function) {
+  if (!function.op().has_scratch()) return {};
+  const HostCode host = host_code_of(function);
+  return fmt::format(
+      "[[maybe_unused]] static inline size_t {}_workspace_bytes({}) {{\n  return {};\n}}\n\n",
+      function.name, host.scratch_parameters, host.scratch_bytes);
+}
+
+std::string body_of(const Function& function, const std::string& detail) {
+  const std::string arrays = arrays_initializer(function.op());
+  const auto qualified = [&](const Dispatch& each) { return detail + "::" + op_struct_name(each); };
+  const std::optional<Variant>& variant = function.op().variant;
+  if (!variant) {
+    return fmt::format("  return {0}::dispatch({0}::Arrays<{1}>{2}, stream);\n", detail,
+                       qualified(function.dispatches.front()), arrays);
+  }
+  std::string cases;
+  int value = 0;
+  for (const Dispatch& each : function.dispatches)
+    cases += fmt::format("    case {}: return run({}{{}});\n", ++value, qualified(each));
+  return fmt::format(R"(  const auto run = [&](auto op) {{
+    return {0}::dispatch({0}::Arrays<decltype(op)>{1}, stream);
+  }};
+  switch ({3}) {{
+{2}    default: return cudaErrorInvalidValue;
+  }}
+)",
+                     detail, arrays, cases, variant->parameter);
+}
+
+std::string public_function(const Function& function, const std::string& detail) {
+  return fmt::format(R"([[maybe_unused]] static inline cudaError_t {}(
+{} {{
+  using Element = {}::{}::Element;
+{}}}
+
+)",
+                     function.name, join(parameter_lines(function), "\n"), detail,
+                     type_struct(function.dtype()), body_of(function, detail));
+}
+
+std::string introduction(const std::vector<Function>& functions) {
+  const Op& op = functions.front().op();
+  std::string text =
+      comment(host_code_of(functions.front()).summary) +
+      fmt::format(R"(//
+// Written by vectune {}. Runs on the current device, and needs C++17 and CUDA 12 or later.
+// Correct on any GPU from sm_75 and under any compiler flags; for the speeds below, build for the
+// GPU that they name. The arrays may start at any element.
+// {} with an output returns cudaErrorInvalidValue.
+)",
+                  VECTUNE_VERSION,
+                  op.is_pointwise ? "An output may be an input. Any other overlap" : "Any overlap");
+  for (const Function& function : functions) {
+    std::vector<std::string> lines = {"", fmt::format("cudaError_t vectune::{}(", function.name)};
+    append(lines, parameter_lines(function));
+    lines.back() += ';';
+    if (op.has_scratch()) {
+      lines.push_back(fmt::format("size_t vectune::{}_workspace_bytes({});", function.name,
+                                  host_code_of(function).scratch_parameters));
+    }
+    lines.emplace_back();
+    text += comment(lines) + comment(function.provenance());
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string SteppedOp::header(const std::vector<Function>& functions) const {
+  std::set<std::string_view> includes = {"cuda_runtime.h"};
+  std::string declarations;
+  for (const Function& function : functions) {
+    includes.insert(facts_of(function.dtype()).cuda_header);
+    declarations += public_function(function, "");
+  }
+  const std::string code = dispatch_code(functions, Queue::given_stream);
+
+  // Named by content, so that two different exports share no symbol.
+  const std::string id = fingerprint(declarations + code).substr(0, 8);
+  const std::string detail = "detail_" + id;
+  declarations.clear();
+  std::set<std::string> names;  // With --name they are overloads, which share a workspace's size.
+  for (const Function& function : functions) {
+    if (names.insert(function.name).second) declarations += workspace_function(function);
+    declarations += public_function(function, detail);
+  }
+
+  return fmt::format(R"({0}
+#ifndef VECTUNE_EXPORT_{1}
+#define VECTUNE_EXPORT_{1}
+
+#include <{2}>
+
+#include <atomic>
+
+namespace vectune {{
+namespace {3} {{
+
+{4}}}  // namespace {3}
+
+{5}}}  // namespace vectune
+
+#endif
+)",
+                     introduction(functions), id, fmt::join(includes, ">\n#include <"), detail,
+                     code, declarations);
+}
+
+}  // namespace vectune

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "tuner/check/cases.hpp"
+#include "tuner/cuda/gpu.hpp"
+
+namespace vectune {
+
+/// The memory that one call works on.
+struct Call {
+  std::size_t check_case = 0;  ///< Its index in the work order.
+  std::vector<void*> arrays;
+  Probe probe{};  ///< With their addresses.
+};
+
+/// Arrays in device memory, each with room for guards on both sides.
+class Arrays {
+ public:
+  Arrays(const Gpu& gpu, const std::vector<std::uint64_t>& bytes);
+
+  bool holds(const std::vector<std::uint64_t>& bytes) const;
+  void* start(std::size_t array) const;
+  Call call(const std::vector<CheckCase>& cases, std::size_t index) const;
+
+ private:
+  std::vector<std::uint64_t> bytes_;
+  std::vector<Handle> memory_;
+};
+
+/// Sets of arrays that are used in turn, and kept from one problem to the next. The driver wipes
+/// freed memory in the background, which slows whatever is timed meanwhile.
+class ArrayPool {
+ public:
+  ArrayPool(const Gpu& gpu, std::size_t most_sets) : gpu_(gpu), most_sets_(most_sets) {}
+
+  /// Makes room for arrays of these bytes. Throws an `out_of_memory` CudaError if no set fits.
+  void reserve(const std::vector<std::uint64_t>& needed);
+  std::size_t size() const { return sets_.size(); }
+  const Arrays& next() { return sets_[turn_++ % sets_.size()]; }
+
+ private:
+  const Gpu& gpu_;
+  std::size_t most_sets_;
+  std::vector<Arrays> sets_;
+  std::vector<std::uint64_t> bytes_;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace vectune

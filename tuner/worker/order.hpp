@@ -1,0 +1,47 @@
+#pragma once
+
+#include "tuner/check/cases.hpp"
+#include "tuner/core/record.hpp"
+
+namespace vectune {
+
+/// How a sample is taken.
+struct Sampling {
+  Prelude prelude = Prelude::overwrite_l2;
+  int calls = 1;  ///< More than one are replayed as a graph.
+};
+
+/// All that the worker knows of a problem.
+struct WorkOrder {
+  std::vector<CheckCase> cases;  ///< The first is the timed one.
+  std::string probes;            ///< The loaded module of the checking kernels.
+  bool has_reference = false;
+  Sampling sampling;
+};
+
+/// A plan for the worker to load and check. Later requests name it by its id.
+struct Enrolment {
+  std::size_t id = 0;
+  std::string module;
+  Plan::Checking checking = Plan::Checking::none;
+  std::vector<std::vector<PlannedLaunch>> launches;  ///< For each case that it is checked on.
+  std::size_t main = 0;
+  std::uint64_t copy_bytes = 0;
+};
+
+struct Verification {
+  TrialStatus status = TrialStatus::ok;
+  std::string detail;
+  int blocks_per_sm = 0;
+  Accuracy accuracy;
+  bool is_wrong_from_the_start = false;  ///< The fault is in the very first result.
+};
+
+/// Where the arrays lie moves a time by more than the best configs differ. So the races that decide
+/// are spread over this many allocations.
+inline constexpr int allocations_per_heat = 6;
+
+/// What `Prelude::overwrite_l2` writes.
+inline std::uint64_t flush_bytes(const Device& device) { return 2 * device.l2_bytes; }
+
+}  // namespace vectune

@@ -1,0 +1,95 @@
+#include "tuner/worker/rig.hpp"
+
+#include <chrono>
+#include <utility>
+
+namespace vectune {
+namespace {
+
+// The parent takes a long silence for a hang.
+constexpr auto report_period = std::chrono::milliseconds(10);
+
+}  // namespace
+
+Rig::Rig(const Gpu& gpu, const std::string& timing_cubin)
+    : gpu_(gpu),
+      stopwatch_(gpu, gpu.load_module(timing_cubin)),
+      pool_(gpu, allocations_per_heat),
+      reference_pool_(gpu, 1),
+      copy_pool_(gpu, 1),
+      small_(gpu) {
+  stopwatch_.warm_up();
+}
+
+int Rig::take(const WorkOrder& order) {
+  stopwatch_.forget_graphs();
+  plans_.clear();
+  order_ = order;
+  checker_.emplace(gpu_, modules_.at(order.probes), order_.cases, small_);
+  if (order.has_reference) reference_pool_.reserve(order.cases.front().array_bytes());
+  pool_.reserve(order.cases.front().array_bytes());
+  next_allocation();
+  return static_cast<int>(pool_.size());
+}
+
+void Rig::next_allocation() {
+  call_ = pool_.next().call(order_.cases, 0);
+  checker_->fill(call_);
+  gpu_.synchronize();
+}
+
+void Rig::load(const std::string& id, const std::string& cubin) {
+  modules_[id] = gpu_.load_module(cubin);
+}
+
+LoadedPlan Rig::prepare(const Enrolment& enrolment) {
+  const std::uint64_t bytes = enrolment.copy_bytes;
+  if (bytes == 0) return load_plan(gpu_, modules_.at(enrolment.module), enrolment);
+  copy_pool_.reserve({bytes, bytes});
+  const Arrays& spare = copy_pool_.next();
+  checker_->fill_with_noise(spare.start(0), bytes);
+  return {[this, &spare, bytes](const Call&) { gpu_.copy(spare.start(1), spare.start(0), bytes); },
+          1};
+}
+
+Verification Rig::verify(Plan::Checking checking, const LoadedPlan& plan) {
+  if (checking == Plan::Checking::bounds) return checker_->check_bounds(plan, call_);
+  if (checking == Plan::Checking::tolerance) return checker_->check_tolerance(plan, call_);
+  if (checking == Plan::Checking::reference)
+    return checker_->learn_from(plan, reference_pool_.next().call(order_.cases, 0));
+  plan.enqueue(call_);  // A first launch is slow.
+  gpu_.synchronize();
+  return {};
+}
+
+Verification Rig::check(const Enrolment& enrolment) {
+  try {
+    const LoadedPlan plan = prepare(enrolment);
+    if (plan.blocks_per_sm == 0) return {TrialStatus::over_limit, "an SM cannot hold one block"};
+    Verification verification = verify(enrolment.checking, plan);
+    if (verification.status != TrialStatus::ok) return verification;
+    verification.blocks_per_sm = plan.blocks_per_sm;
+    plans_[enrolment.id] = plan;
+    return verification;
+  } catch (const CudaError& error) {
+    if (error.cause() == CudaError::Cause::other) throw;
+    const bool refused = error.cause() == CudaError::Cause::refused;
+    return {refused ? TrialStatus::over_limit : TrialStatus::out_of_memory, error.what()};
+  }
+}
+
+void Rig::time(const std::vector<std::size_t>& ids,
+               const std::function<void(const std::vector<double>&)>& report) {
+  std::vector<double> times_us;
+  auto last_report = std::chrono::steady_clock::now();
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    checker_->restore(call_);
+    times_us.push_back(stopwatch_.time(plans_.at(ids[i]), call_, order_.sampling));
+    const auto now = std::chrono::steady_clock::now();
+    if (now - last_report < report_period && i + 1 < ids.size()) continue;
+    report(std::exchange(times_us, {}));
+    last_report = now;
+  }
+}
+
+}  // namespace vectune

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "tuner/worker/checker.hpp"
+#include "tuner/worker/stopwatch.hpp"
+
+namespace vectune {
+
+/// All that the worker keeps on the GPU: modules, one problem's arrays and its plans.
+class Rig {
+ public:
+  Rig(const Gpu& gpu, const std::string& timing_cubin);
+
+  /// Returns how many copies of the arrays fit. Throws an `out_of_memory` CudaError if none does.
+  int take(const WorkOrder& order);
+  /// Moves the problem to other memory, if the GPU has room for a second copy.
+  void next_allocation();
+
+  void load(const std::string& id, const std::string& cubin);
+  Verification check(const Enrolment& enrolment);
+
+  /// Calls `report` with the samples, a few at a time.
+  void time(const std::vector<std::size_t>& ids,
+            const std::function<void(const std::vector<double>&)>& report);
+
+ private:
+  LoadedPlan prepare(const Enrolment& enrolment);
+  Verification verify(Plan::Checking checking, const LoadedPlan& plan);
+
+  const Gpu& gpu_;
+  Stopwatch stopwatch_;
+  std::map<std::string, void*> modules_;
+  WorkOrder order_;
+  std::optional<Checker> checker_;
+  ArrayPool pool_;
+  ArrayPool reference_pool_;
+  ArrayPool copy_pool_;
+  Checker::Memory small_;
+  Call call_;
+  std::map<std::size_t, LoadedPlan> plans_;
+};
+
+}  // namespace vectune
