@@ -21,7 +21,7 @@ foreach(folder configs templates)
   file(CREATE_LINK ${docs_to_data}/${folder} ${staging}/links/${folder} SYMBOLIC)
 endforeach()
 install(DIRECTORY docs ${staging}/links/ TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md LICENSE TYPE DOC)
 
 write_basic_package_version_file(${staging}/vectune-config-version.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
