@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/session/tuning_run.hpp"
-#include "tuner/families/table.hpp"
+#include "tuner/families/user_kernel.hpp"
 #include "tuner/inspect/findings.hpp"
 
 namespace vectune {

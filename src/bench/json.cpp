@@ -38,14 +38,11 @@ Json measured_json(const Benchmark& benchmark, const Score& score, const Diagnos
 }
 
 Json runner_json(const Runner& runner, const Json& measured) {
-  Json findings = Json::array();
-  for (const Finding& finding : runner.findings)
-    findings.push_back({{"kind", finding.kind}, {"what", finding.what}, {"fix", finding.fix}});
   return {{"roles", role_names(runner)},
           {"config", to_json(runner.config)},
           {"status", name_of(runner.trial.status)},
           {"detail", runner.trial.detail},
-          {"findings", findings},
+          {"findings", to_json(runner.findings)},
           {"measured", measured}};
 }
 
@@ -68,12 +65,11 @@ Json conditions_json(const Conditions& seen) {
 Json result_json(const Benchmark& benchmark) {
   const Scores scores = scores_of(benchmark);
   const Diagnosis diagnosis = scores.all.empty() ? Diagnosis() : diagnose(benchmark, scores);
-  Json runners = Json::array();
-  for (const Runner& runner : benchmark.runners) {
+  const Json runners = mapped(benchmark.runners, [&](const Runner& runner) {
     const Score* score = scores.of(runner);
-    runners.push_back(runner_json(
-        runner, score != nullptr ? measured_json(benchmark, *score, diagnosis) : Json()));
-  }
+    return runner_json(runner,
+                       score != nullptr ? measured_json(benchmark, *score, diagnosis) : Json());
+  });
   const double peak = dram_peak_gbps(benchmark.device);
   Json result = to_json(benchmark.device.model);
   result.update(to_json(benchmark.op->title, benchmark.problem));

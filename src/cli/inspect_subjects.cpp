@@ -40,14 +40,12 @@ int choose_arch(const InspectFlags& flags, int tuned_on, int of_compiler_flags) 
 
 std::vector<Inspection> of_a_file(const std::vector<KernelCode>& kernels,
                                   const InspectFlags& flags) {
-  std::vector<Inspection> all;
-  for (const KernelCode& code : kernels) {
+  return mapped(kernels, [&](const KernelCode& code) -> Inspection {
     const int bound = code.resources ? code.resources->max_block : 0;
     const int known = flags.block != 0 ? flags.block : bound;
-    all.push_back(
-        {.code = code, .block = known != 0 ? known : usual_block, .block_is_assumed = known == 0});
-  }
-  return all;
+    return {
+        .code = code, .block = known != 0 ? known : usual_block, .block_is_assumed = known == 0};
+  });
 }
 
 std::vector<std::string> kernels_to_compile(const UserSource& source, const InspectFlags& flags) {

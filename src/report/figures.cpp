@@ -27,10 +27,8 @@ std::size_t count_ties(const Race& verdict) {
 }
 
 const Standing* find_standing(const Race& race, const Config& config) {
-  for (const Standing& standing : race.standings) {
-    if (standing.config == config) return &standing;
-  }
-  return nullptr;
+  const auto found = std::ranges::find(race.standings, config, &Standing::config);
+  return found != race.standings.end() ? &*found : nullptr;
 }
 
 std::string format_time(const Estimate& time_us, std::string_view plus_minus) {

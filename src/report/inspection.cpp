@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "tuner/core/text.hpp"
-#include "tuner/inspect/findings.hpp"
 #include "tuner/inspect/occupancy.hpp"
 
 namespace vectune {
@@ -86,8 +84,7 @@ void add_warnings_only_of(const KernelCode& one, const KernelCode& other, const 
   // A debug build hides the other warnings, which says nothing of their causes.
   if (!other.debug_flag.empty()) return;
   for (const Finding& each : findings_of(one)) {
-    if (std::ranges::count(others, each.kind, &Finding::kind) == 0)
-      lines.push_back(label + each.what);
+    if (!contains(others, each.kind, &Finding::kind)) lines.push_back(label + each.what);
   }
 }
 
@@ -145,11 +142,7 @@ Json inspection_json(const Inspection& kernel) {
       }
     }
   }
-  json["findings"] = Json::array();
-  for (const Finding& finding : findings_of(code)) {
-    json["findings"].push_back(
-        {{"kind", finding.kind}, {"what", finding.what}, {"fix", finding.fix}});
-  }
+  json["findings"] = to_json(findings_of(code));
   return json;
 }
 

@@ -30,6 +30,12 @@ Json to_json(const GpuModel& gpu) {
           {"bus_bits", gpu.bus_bits}};
 }
 
+Json to_json(const std::vector<Finding>& findings) {
+  return mapped(findings, [](const Finding& each) {
+    return Json{{"kind", each.kind}, {"what", each.what}, {"fix", each.fix}};
+  });
+}
+
 Json to_json(const std::string& title, const Workload& workload) {
   return {{"op", title}, {"dtype", name_of(workload.dtype)}, {"cache", name_of(workload.cache)}};
 }

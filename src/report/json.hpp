@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "db/lookup.hpp"
+#include "tuner/inspect/findings.hpp"
 #include "tuner/op/op.hpp"
 
 namespace vectune {
@@ -14,6 +15,7 @@ Json to_interval(const Estimate& estimate);
 
 Json to_json(const Config& config);
 Json to_json(const GpuModel& gpu);
+Json to_json(const std::vector<Finding>& findings);
 /// `title` is the op's.
 Json to_json(const std::string& title, const Workload& workload);
 Json to_json(const std::string& title, const Problem& problem);

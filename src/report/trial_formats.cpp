@@ -35,8 +35,7 @@ const char* invalidity_of(TrialStatus status) {
 
 Json t4_result(const TrialRow& row) {
   const auto& [gpu, op_title, race, trial, time_us] = row;
-  Json runtimes_ms = Json::array();
-  for (const double sample_us : trial.samples_us) runtimes_ms.push_back(sample_us / 1000);
+  const Json runtimes_ms = mapped(trial.samples_us, [](double us) { return us / 1000; });
   Json measurements = Json::array();
   if (time_us)
     measurements.push_back({{"name", "time"}, {"value", *time_us / 1000}, {"unit", "ms"}});

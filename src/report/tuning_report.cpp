@@ -9,11 +9,10 @@
 namespace vectune {
 namespace {
 
+/// Null unless it has a winner.
 const Attempt* attempt_behind(const Winner& winner, const std::vector<Attempt>& attempts) {
-  for (const Attempt& attempt : attempts) {
-    if (attempt.has_winner() && attempt.problem == winner.problem()) return &attempt;
-  }
-  return nullptr;
+  const auto found = std::ranges::find(attempts, winner.problem(), &Attempt::problem);
+  return found != attempts.end() && found->has_winner() ? &*found : nullptr;
 }
 
 std::vector<Winner> winners_of(const Results& results, const Op& op, const Workload& workload,

@@ -1,6 +1,5 @@
 #include "src/results/selection.hpp"
 
-#include <algorithm>
 #include <charconv>
 #include <limits>
 #include <map>

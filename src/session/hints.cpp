@@ -26,6 +26,7 @@ const Op* alike_op(const Results& results, const Workload& stored, const Op& op,
 }  // namespace
 
 std::vector<Config> Hints::gather(const Op& op, const Problem& problem) {
+  const auto bytes = static_cast<double>(op.bytes_moved(problem));
   std::vector<std::pair<double, Config>> found;
   for (const GpuModel& model : results_.catalog().gpus()) {
     for (const Workload& workload : results_.catalog().workloads(model)) {
@@ -40,8 +41,8 @@ std::vector<Config> Hints::gather(const Op& op, const Problem& problem) {
       for (const Winner& winner : read->second) {
         const Race& verdict = winner.verdict.race;
         double distance =
-            base + std::abs(std::log2(static_cast<double>(other->bytes_moved(verdict.problem)) /
-                                      static_cast<double>(op.bytes_moved(problem))));
+            base +
+            std::abs(std::log2(static_cast<double>(other->bytes_moved(verdict.problem)) / bytes));
         for (const Standing& standing : verdict.standings) {
           found.emplace_back(distance, standing.config);
           distance += per_place;

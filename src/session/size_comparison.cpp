@@ -48,8 +48,8 @@ bool is_compared(const TuningRun& tuning, const Winner& winner, std::vector<Conf
 }
 
 /// For each of the problems, the other GPU models' winners that this one can run.
-std::map<Problem, std::vector<Config>> foreign_winners(const TuningRun& tuning,
-                                                       const std::vector<Problem>& problems) {
+std::map<Problem, std::vector<Config>> guests_of(const TuningRun& tuning,
+                                                 const std::vector<Problem>& problems) {
   std::map<Problem, std::vector<Config>> configs;
   std::set<Workload> workloads;
   for (const Problem& problem : problems) {
@@ -74,16 +74,16 @@ std::vector<Fixture> open_fixtures(const TuningRun& tuning, const std::vector<Pr
   std::vector<Fixture> fixtures;
   std::optional<Workload> workload;
   std::vector<Winner> winners;
-  const auto abroad = foreign_winners(tuning, problems);
+  const auto all_guests = guests_of(tuning, problems);
   for (const Problem& problem : problems) {
     if (std::exchange(workload, problem.workload) != problem.workload)
       winners = filtered(tuning.winners(problem.workload), &Winner::is_comparable);
-    const std::vector<Config>& foreign = abroad.at(problem);
-    if (winners.empty() || (winners.size() == 1 && foreign.empty())) continue;
+    const std::vector<Config>& guests = all_guests.at(problem);
+    if (winners.empty() || (winners.size() == 1 && guests.empty())) continue;
     const Winner& here = winners[nearest_winner(winners, problem.n)];
     std::vector<Config> needed = leading_configs(tuning, winners, problem, 1);
     std::vector<Config> visitors = leading_configs(tuning, winners, problem, visitors_per_size);
-    for (const Config& config : foreign) {
+    for (const Config& config : guests) {
       add_once(needed, config);
       add_once(visitors, config);
     }
@@ -110,8 +110,7 @@ void play(const Course& course, const Fixture& fixture, const Space& space,
   if (finalists.challengers.empty() || (course.deadline && Clock::now() > *course.deadline)) return;
   // The new verdict replaces the old, so the old runners-up are in it too. They cannot win: the
   // other sizes have not timed them.
-  finalists.bystanders.insert(finalists.bystanders.end(), fixture.runners_up.begin(),
-                              fixture.runners_up.end());
+  append(finalists.bystanders, fixture.runners_up);
   const std::optional<Race> verdict = hold_finals(course, finalists, "");
   if (verdict && verdict->standings.front().config != fixture.winner) {
     race_visitors(course, verdict->standings.front().config, fixture.visitors);
@@ -120,8 +119,8 @@ void play(const Course& course, const Fixture& fixture, const Space& space,
 
 }  // namespace
 
-bool has_foreign_winner(const TuningRun& tuning, const std::vector<Problem>& problems) {
-  return std::ranges::any_of(foreign_winners(tuning, problems),
+bool has_guest(const TuningRun& tuning, const std::vector<Problem>& problems) {
+  return std::ranges::any_of(guests_of(tuning, problems),
                              [](const auto& entry) { return !entry.second.empty(); });
 }
 

@@ -5,7 +5,7 @@
 namespace vectune {
 
 /// Whether another known GPU model has a winner for one of the problems that this one can run.
-bool has_foreign_winner(const TuningRun& tuning, const std::vector<Problem>& problems);
+bool has_guest(const TuningRun& tuning, const std::vector<Problem>& problems);
 
 /// Times those winners, and the finalists of a workload's other sizes, on each of `problems`, where
 /// that is not stored yet. One that beats a size's winner gets a final against it.

@@ -138,8 +138,7 @@ std::vector<Attempt> search_problems(TuningRun& tuning, const std::vector<Proble
   // Run after run on a short budget, every problem gets a winner before any gets a better one.
   append(open, improvable);
 
-  const bool compares =
-      options.among_gpus || job.sizes.size() > 1 || has_foreign_winner(tuning, open);
+  const bool compares = options.among_gpus || job.sizes.size() > 1 || has_guest(tuning, open);
   const double tuning_share = compares ? share_until_comparison : share_until_end;
   Timetable timetable(job, open, tuning.device(), budget_until(job, options, tuning_share));
   for (const Problem& problem : open) {

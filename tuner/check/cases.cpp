@@ -33,7 +33,7 @@ std::vector<CheckCase> check_cases(const Op& op, const Problem& problem, int cal
   if (op.check(dtype).by_tolerance) return cases;
   add("a ragged tail", ragged_n);
   add("less than a tile", short_n);
-  if (data.front().telescoping) return cases;
+  if (op.operands.front().fill == Operand::Fill::summable) return cases;  // It has no other data.
 
   for (Data& each : data) each = hardest_data(op, dtype, each);
   auto& [name, places, probe] = add("special values", ragged_n);

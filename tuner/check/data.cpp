@@ -30,14 +30,14 @@ std::array<Data, 5> ranges_of(Format format) {
            {fraction >> 5, exponent(0)}}};
 }
 
-/// Whether element `i` stays finite through so many launches, each on what the last one left.
+/// Whether element `i` stays finite through so many calls, each on what the last one left.
 bool stays_finite(const Formula& formula, const Program& program, Format format, Data data, int i,
-                  int launches) {
+                  int calls) {
   std::vector<double> inputs(program.inputs);
   for (int k = 0; k < program.inputs; ++k)
     inputs[k] = value_of(format, input_at(format, data, k, i));
   std::array<Traced, most_slots> slots{};
-  for (int launch = 0; launch < launches; ++launch) {
+  for (int call = 0; call < calls; ++call) {
     run_program(
         program, [&](int k) { return inputs[k]; }, slots.data());
     for (int array = 0, output = 0; array < std::ssize(formula.arrays); ++array) {

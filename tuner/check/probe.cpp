@@ -1,6 +1,6 @@
 #include "tuner/check/probe.hpp"
 
-#include "tuner/op/scope.hpp"
+#include "tuner/op/quantities.hpp"
 
 namespace vectune {
 
@@ -78,7 +78,7 @@ Probe probe_of(const Op& op, const Problem& problem, const std::vector<Data>& da
     double& number = probe.program.code[i].number;
     number = scalar->amount.empty()
                  ? scalar->timed_value.value_or(number)
-                 : static_cast<double>(Scope(op.axes, problem).value(scalar->amount));
+                 : static_cast<double>(Quantities(op.axes, problem).value(scalar->amount));
   }
   return probe;
 }

@@ -1,12 +1,5 @@
 #pragma once
 
-#include <chrono>
-#include <filesystem>
-#include <map>
-#include <memory>
-#include <string>
-#include <vector>
-
 #include "tuner/jit/cache.hpp"
 #include "tuner/process/child.hpp"
 #include "tuner/source/user_source.hpp"

@@ -3,8 +3,6 @@
 // Reads the values of a job file.
 
 #include <functional>
-#include <string>
-#include <vector>
 
 #include "tuner/lang/toml.hpp"
 

@@ -22,14 +22,14 @@ std::string key_of(const Entrant& entrant) {
 /// Indices into `counts`, in rounds. A round has each index that is still owed a sample once, in a
 /// new order, so that drift and the config before fall on all alike.
 std::vector<std::size_t> interleave(const std::vector<int>& counts, Rng& rng) {
-  std::vector<std::size_t> order;
+  std::vector<std::size_t> turns;
   for (int round = 0;; ++round) {
-    const auto start = std::ssize(order);
+    const auto start = std::ssize(turns);
     for (std::size_t i = 0; i < counts.size(); ++i) {
-      if (counts[i] > round) order.push_back(i);
+      if (counts[i] > round) turns.push_back(i);
     }
-    if (std::ssize(order) == start) return order;
-    std::shuffle(order.begin() + start, order.end(), rng);
+    if (std::ssize(turns) == start) return turns;
+    std::shuffle(turns.begin() + start, turns.end(), rng);
   }
 }
 
@@ -216,12 +216,12 @@ void Track::enrol(const std::vector<Candidate*>& field) {
 }
 
 /// Takes a sample again if the timer gave nonsense for it.
-std::vector<double> Track::time_validly(const std::vector<std::size_t>& order) {
-  std::vector<double> times_us(order.size());
+std::vector<double> Track::time_validly(const std::vector<std::size_t>& turns) {
+  std::vector<double> times_us(turns.size());
   for (int attempt = 0; attempt < timer_attempts; ++attempt) {
     std::vector<std::size_t> owed;
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      if (!is_valid_time(times_us[i])) owed.push_back(order[i]);
+    for (std::size_t i = 0; i < turns.size(); ++i) {
+      if (!is_valid_time(times_us[i])) owed.push_back(turns[i]);
     }
     if (owed.empty()) break;
     const std::vector<double> taken = worker().time(owed, patience());
@@ -241,13 +241,13 @@ Track::Samples Track::sample(const std::vector<Candidate*>& field,
   }
   Samples samples(field.size());
   for (int allocation = 0; allocation < allocations; ++allocation) {
-    const std::vector<std::size_t> order = interleave(counts, rng_);
-    if (order.empty()) break;
+    const std::vector<std::size_t> turns = interleave(counts, rng_);
+    if (turns.empty()) break;
     if (allocations > 1) worker().next_allocation();
-    const auto times_us = time_validly(mapped(order, [&](auto i) { return field[i]->id; }));
-    for (std::size_t i = 0; i < order.size(); ++i) {
+    const auto times_us = time_validly(mapped(turns, [&](auto i) { return field[i]->id; }));
+    for (std::size_t i = 0; i < turns.size(); ++i) {
       // Far below the timer's step, and short to store.
-      samples[order[i]].push_back(std::round(times_us[i] * 1e4) / 1e4);
+      samples[turns[i]].push_back(std::round(times_us[i] * 1e4) / 1e4);
     }
   }
   return samples;

@@ -16,7 +16,8 @@ struct TrackOptions {
 struct Entrant {
   Config config;
   int samples = 0;  ///< On each allocation.
-  /// For one that is no config of the problem's op. `config` then only has to name it.
+  /// For one that is no config of the problem's op. `config` then only has to name it. It is not
+  /// checked by bounds.
   std::optional<Plan> plan;
 };
 
@@ -75,7 +76,7 @@ class Track {
   void enrol(const std::vector<Candidate*>& field);
   Samples sample(const std::vector<Candidate*>& field, const std::vector<Entrant>& entrants,
                  int allocations);
-  std::vector<double> time_validly(const std::vector<std::size_t>& order);
+  std::vector<double> time_validly(const std::vector<std::size_t>& turns);
   void find_culprits(const std::vector<Candidate*>& field, const std::vector<Entrant>& entrants);
 
   TrackOptions options_;

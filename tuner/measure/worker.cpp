@@ -78,10 +78,10 @@ void Worker::check(const std::vector<Enrolment>& plans, Clock::duration patience
   for (std::size_t i = 0; i < plans.size(); ++i) report(await<Verification>(child_, patience));
 }
 
-std::vector<double> Worker::time(const std::vector<std::size_t>& order, Clock::duration patience) {
-  tell(child_, order);
+std::vector<double> Worker::time(const std::vector<std::size_t>& ids, Clock::duration patience) {
+  tell(child_, ids);
   std::vector<double> times_us;
-  while (times_us.size() < order.size())
+  while (times_us.size() < ids.size())
     append(times_us, await<std::vector<double>>(child_, patience));
   return times_us;
 }

@@ -55,7 +55,7 @@ class Worker {
              const std::function<void(const Verification&)>& report);
 
   /// One sample for each id.
-  std::vector<double> time(const std::vector<std::size_t>& order, Clock::duration patience);
+  std::vector<double> time(const std::vector<std::size_t>& ids, Clock::duration patience);
 
   Health health();
 

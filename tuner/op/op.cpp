@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include "tuner/lang/size.hpp"
-#include "tuner/op/scope.hpp"
+#include "tuner/op/quantities.hpp"
 
 namespace vectune {
 
 std::vector<Array> Op::arrays(const Problem& problem) const {
-  const Scope scope(axes, problem);
+  const Quantities quantities(axes, problem);
   return mapped(filtered(operands, &Operand::is_array), [&](const Operand& each) {
-    const std::int64_t elements = scope.value(each.amount);
+    const std::int64_t elements = quantities.value(each.amount);
     if (!is_general && (elements < 1 || static_cast<std::uint64_t>(elements) > max_size)) {
       throw bad_input(fmt::format("at n = {}, {} has {} elements, and may have from 1 to {}",
                                   problem.n, each.name, elements, format_size(max_size)));

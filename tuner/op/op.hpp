@@ -15,7 +15,7 @@ class Op;
 using OpPtr = std::shared_ptr<const Op>;
 struct Function;
 
-/// What one exported function chooses among several ops by, at run time.
+/// What one exported function chooses among several ops by, in its second parameter.
 struct Variant {
   std::string parameter;  ///< "k"
   int value = 0;          ///< From 1.

@@ -1,6 +1,5 @@
 #include "tuner/op/templates.hpp"
 
-#include <algorithm>
 #include <cctype>
 #include <set>
 #include <span>

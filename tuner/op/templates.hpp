@@ -2,8 +2,6 @@
 
 #include <filesystem>
 #include <map>
-#include <string>
-#include <vector>
 
 #include "tuner/space/rules.hpp"
 

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t none = std::string_view::npos;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word_letter(char c) {
+bool is_token_letter(char c) {
   const auto byte = static_cast<unsigned char>(c);
   return std::isalnum(byte) != 0 || c == '_' || c == '$' || byte >= 0x80;
 }
@@ -77,12 +77,13 @@ class Lexer {
     std::size_t i = 1;
     kind = CodeToken::Kind::literal;
     if (is_digit(at(0))) {
-      while (is_word_letter(at(i)) || at(i) == '.' || (at(i) == '\'' && is_word_letter(at(i + 1))))
+      while (is_token_letter(at(i)) || at(i) == '.' ||
+             (at(i) == '\'' && is_token_letter(at(i + 1))))
         ++i;
       return i;
     }
-    if (is_word_letter(at(0))) {
-      while (is_word_letter(at(i))) ++i;
+    if (is_token_letter(at(0))) {
+      while (is_token_letter(at(i))) ++i;
       if (at(i) == '"' && is_among(rest_.substr(0, i), "R LR uR UR u8R")) {
         const std::string_view mark = rest_.substr(i + 1, rest_.find('(', i) - i - 1);
         return end_of(fmt::format("){}\"", mark), i, "raw string");

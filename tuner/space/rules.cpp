@@ -58,21 +58,13 @@ SpaceRules::SpaceRules(SpaceDefinition definition) : definition_(std::move(defin
 }
 
 std::size_t SpaceRules::index_of(const std::string& parameter) const {
-  std::vector<std::string> names;
-  for (const Parameter& known : definition_.parameters) {
-    if (known.name == parameter) return names.size();
-    names.push_back(known.name);
-  }
-  throw unknown_word("parameter", parameter, names);
+  return parse_name<std::size_t>("parameter", parameter,
+                                 mapped(definition_.parameters, &Parameter::name));
 }
 
 std::int64_t SpaceRules::encode(std::size_t parameter, const Value& value) const {
   const auto& [name, words] = variables_[parameter];
-  if (!words.empty()) {
-    const auto found = std::find(words.begin(), words.end(), to_string(value));
-    if (found == words.end()) throw unknown_word(name, to_string(value), words);
-    return found - words.begin();
-  }
+  if (!words.empty()) return parse_name<std::int64_t>(name, to_string(value), words);
   const auto* number = std::get_if<std::int64_t>(&value);
   if (number == nullptr) {
     throw bad_input(fmt::format("{} takes a whole number, not {}", name, quote(to_string(value))));

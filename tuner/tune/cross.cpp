@@ -1,7 +1,5 @@
 #include "tuner/tune/cross.hpp"
 
-#include <algorithm>
-
 #include "tuner/tune/heat.hpp"
 
 namespace vectune {

@@ -26,8 +26,7 @@ class GpuEvaluator : public Evaluator {
     auto entrants = mapped(requests, [&](const Request& each) {
       return Entrant{space_.config_at(each.point), each.samples};
     });
-    auto anchor = std::find_if(entrants.begin(), entrants.end(),
-                               [&](const Entrant& entrant) { return entrant.config == anchor_; });
+    auto anchor = std::ranges::find(entrants, anchor_, &Entrant::config);
     if (anchor == entrants.end()) anchor = entrants.insert(anchor, {anchor_, 0});
     anchor->samples = std::max(anchor->samples, anchor_samples);
 
@@ -61,8 +60,7 @@ class GpuEvaluator : public Evaluator {
       for (double& sample : seen.samples_us) sample *= factor;
 
       Trial& total = totals_.try_emplace(*point, Trial{trial.config}).first->second;
-      total.samples_us.insert(total.samples_us.end(), seen.samples_us.begin(),
-                              seen.samples_us.end());
+      append(total.samples_us, seen.samples_us);
       if (trial.status != TrialStatus::ok) total = trial;
     }
     return observations;

@@ -1,7 +1,5 @@
 #include "tuner/tune/finals.hpp"
 
-#include <algorithm>
-
 #include "tuner/stats/estimate.hpp"
 #include "tuner/tune/heat.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "tuner/stats/estimate.hpp"
@@ -74,8 +73,7 @@ Race run_heat(const Course& course, const std::vector<Config>& configs, int samp
 
 std::vector<Standing> standings_against(const Course& course, const Race& heat,
                                         const Config& reference) {
-  const auto base = std::find_if(heat.trials.begin(), heat.trials.end(),
-                                 [&](const Trial& trial) { return trial.config == reference; });
+  const auto base = std::ranges::find(heat.trials, reference, &Trial::config);
   if (base == heat.trials.end() || base->status != TrialStatus::ok) return {};
   std::vector<Standing> standings;
   for (const Trial& trial : heat.trials) {

@@ -20,20 +20,20 @@ std::uint64_t total(const std::vector<std::uint64_t>& bytes) {
 
 }  // namespace
 
-Arrays::Arrays(const Gpu& gpu, const std::vector<std::uint64_t>& bytes) : bytes_(bytes) {
+Allocation::Allocation(const Gpu& gpu, const std::vector<std::uint64_t>& bytes) : bytes_(bytes) {
   for (const std::uint64_t size : bytes) memory_.push_back(gpu.allocate(size + 2 * guard_bytes));
 }
 
-bool Arrays::holds(const std::vector<std::uint64_t>& bytes) const {
+bool Allocation::holds(const std::vector<std::uint64_t>& bytes) const {
   return bytes.size() <= bytes_.size() &&
          std::equal(bytes.begin(), bytes.end(), bytes_.begin(), std::less_equal<>());
 }
 
-void* Arrays::start(std::size_t array) const {
+void* Allocation::start(std::size_t array) const {
   return static_cast<char*>(memory_[array].get()) + guard_bytes;
 }
 
-Call Arrays::call(const std::vector<CheckCase>& cases, std::size_t index) const {
+Call Allocation::call(const std::vector<CheckCase>& cases, std::size_t index) const {
   Call call{index, {}, cases[index].probe};
   for (int i = 0; i < call.probe.count; ++i) {
     call.arrays.push_back(start(cases[index].places[i]));

@@ -13,9 +13,9 @@ struct Call {
 };
 
 /// Arrays in device memory, each with room for guards on both sides.
-class Arrays {
+class Allocation {
  public:
-  Arrays(const Gpu& gpu, const std::vector<std::uint64_t>& bytes);
+  Allocation(const Gpu& gpu, const std::vector<std::uint64_t>& bytes);
 
   bool holds(const std::vector<std::uint64_t>& bytes) const;
   void* start(std::size_t array) const;
@@ -35,12 +35,12 @@ class ArrayPool {
   /// Makes room for arrays of these bytes. Throws an `out_of_memory` CudaError if no set fits.
   void reserve(const std::vector<std::uint64_t>& needed);
   std::size_t size() const { return sets_.size(); }
-  const Arrays& next() { return sets_[turn_++ % sets_.size()]; }
+  const Allocation& next() { return sets_[turn_++ % sets_.size()]; }
 
  private:
   const Gpu& gpu_;
   std::size_t most_sets_;
-  std::vector<Arrays> sets_;
+  std::vector<Allocation> sets_;
   std::vector<std::uint64_t> bytes_;
   std::size_t turn_ = 0;
 };

@@ -16,7 +16,7 @@ class Checker {
   struct Memory {
     explicit Memory(const Gpu& gpu);
     Handle tallies;
-    std::optional<Arrays> arrays;
+    std::optional<Allocation> arrays;
   };
 
   /// `probes` is the loaded module of templates/probe/probe.cuh, or for a check by tolerance, of

@@ -46,7 +46,7 @@ LoadedPlan Rig::prepare(const Enrolment& enrolment) {
   const std::uint64_t bytes = enrolment.copy_bytes;
   if (bytes == 0) return load_plan(gpu_, modules_.at(enrolment.module), enrolment);
   copy_pool_.reserve({bytes, bytes});
-  const Arrays& spare = copy_pool_.next();
+  const Allocation& spare = copy_pool_.next();
   checker_->fill_with_noise(spare.start(0), bytes);
   return {[this, &spare, bytes](const Call&) { gpu_.copy(spare.start(1), spare.start(0), bytes); },
           1};

@@ -85,7 +85,8 @@ void add_argument(OwnKernel& own, Operand argument) {
   if (contains(own.arguments, argument.name, &Operand::name))
     throw bad_input("two arguments are named " + argument.name);
   if (!argument.amount.empty() || argument.is_array())
-    own.scope(argument.is_array() ? Config() : own.space.default_config).require(argument.amount);
+    own.quantities(argument.is_array() ? Config() : own.space.default_config)
+        .require(argument.amount);
   argument.fill = Operand::Fill::moderate;
   own.arguments.push_back(argument);
   if (own.arguments.size() > most_arguments ||
@@ -133,7 +134,7 @@ void set_check(OwnKernel& own, const std::string& check) {
     if (use.is_array() && trim(each.amount) != "n")
       throw bad_input(fmt::format("the check names {}, so its length must be n. Or use a reference",
                                   each.name));
-    if (is_used && !each.amount.empty()) own.scope({}).require(each.amount);
+    if (is_used && !each.amount.empty()) own.quantities({}).require(each.amount);
   }
   const std::vector<std::string> names = mapped(own.arguments, &Operand::name);
   for (const Operand& use : uses) {

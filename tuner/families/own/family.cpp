@@ -146,7 +146,8 @@ class JobReader {
         if (texts.empty() || texts.size() > most)
           throw bad_input(
               fmt::format("{} takes {}", key, most == 1 ? "one quantity" : "1 to 3 quantities"));
-        for (const std::string& text : texts) own_.scope(own_.space.default_config).require(text);
+        for (const std::string& text : texts)
+          own_.quantities(own_.space.default_config).require(text);
         store(texts);
       });
     };

@@ -7,7 +7,7 @@
 #include "tuner/families/own/assembly.hpp"
 #include "tuner/families/own/declared_types.hpp"
 #include "tuner/families/own/op.hpp"
-#include "tuner/families/table.hpp"
+#include "tuner/families/user_kernel.hpp"
 #include "tuner/source/declarations.hpp"
 
 namespace vectune {
@@ -130,7 +130,7 @@ UserKernel user_kernel(const KernelRequest& request, const Op& expression, Dtype
                 {request.grid.value_or("cdiv(n, block * per_thread)")}};
   add_parameter(own.space, "block", {std::to_string(request.block)});
   if (!request.grid) add_parameter(own.space, "per_thread", {"1"});
-  own.scope(own.space.default_config).require(own.launch.grid.front());
+  own.quantities(own.space.default_config).require(own.launch.grid.front());
   add_parameter(own.space, "per_count", {"1"});
 
   const KernelDeclaration& kernel = *find_declaration(own.source, own.launch.kernel);

@@ -130,7 +130,7 @@ class Writer {
       const std::vector<std::string> words = words_in(constraint);
       if (!contains(words, "n") || contains(words, "arch")) continue;
       text += fmt::format("!{} ? cudaErrorInvalidValue : ",
-                          own_.scope(config, {workload}).cpp_condition(constraint));
+                          own_.quantities(config, {workload}).cpp_condition(constraint));
     }
     return text;
   }
@@ -155,9 +155,9 @@ class Writer {
   }
 
   std::string launch_of(const Config& config, const Workload& workload) {
-    const auto in_cpp = [&](std::vector<std::string> quantities) {
-      for (std::string& each : quantities) each = own_.scope(config, {workload}).cpp(each);
-      return join(quantities, ", ");
+    const auto in_cpp = [&](std::vector<std::string> texts) {
+      for (std::string& each : texts) each = own_.quantities(config, {workload}).cpp(each);
+      return join(texts, ", ");
     };
     std::vector<std::string> arguments;
     for (const Operand& argument : own_.arguments) {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "tuner/op/op.hpp"
-#include "tuner/op/scope.hpp"
+#include "tuner/op/quantities.hpp"
 
 namespace vectune {
 
@@ -35,8 +35,8 @@ struct OwnKernel {
   std::vector<std::string> constraints;
   std::set<std::string> macros;  ///< The parameters that are defined as macros, and `dtype`.
 
-  /// For its quantities. The config is a complete one, or empty.
-  Scope scope(const Config& config, const Problem& problem = {}) const {
+  /// The config is a complete one, or empty.
+  Quantities quantities(const Config& config, const Problem& problem = {}) const {
     return {axes, problem, space.parameters, config};
   }
 };

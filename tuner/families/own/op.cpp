@@ -113,7 +113,7 @@ class OwnOp : public Op {
   }
 
   std::string cpp_amount(const Operand& operand, const Workload& workload) const override {
-    return own_.scope(own_.space.default_config, {workload}).cpp(operand.amount);
+    return own_.quantities(own_.space.default_config, {workload}).cpp(operand.amount);
   }
 
  private:

@@ -32,10 +32,10 @@ std::int64_t within(std::int64_t value, std::int64_t least, std::int64_t most,
 }
 
 /// The bits that a scalar is passed as.
-std::uint64_t word_of(const Operand& scalar, const Scope& scope, Dtype dtype) {
+std::uint64_t word_of(const Operand& scalar, const Quantities& quantities, Dtype dtype) {
   const std::string type = scalar.cpp_type(dtype);
   const bool is_given = scalar.amount.empty();
-  const std::int64_t whole = is_given ? 0 : scope.value(scalar.amount);
+  const std::int64_t whole = is_given ? 0 : quantities.value(scalar.amount);
   const double real = is_given ? scalar.timed_value.value_or(0) : static_cast<double>(whole);
   if (type == "double") return std::bit_cast<std::uint64_t>(real);
   if (type == "float") return std::bit_cast<std::uint32_t>(static_cast<float>(real));
@@ -45,13 +45,13 @@ std::uint64_t word_of(const Operand& scalar, const Scope& scope, Dtype dtype) {
 
 PlannedLaunch planned_launch(const OwnKernel& own, const OwnLaunch& launch, const Config& config,
                              const Op& op, const Problem& problem) {
-  const Scope scope = own.scope(config, problem);
-  const auto dimensions = [&](const std::vector<std::string>& quantities, const char* name,
+  const Quantities quantities = own.quantities(config, problem);
+  const auto dimensions = [&](const std::vector<std::string>& texts, const char* name,
                               const std::array<std::int64_t, 3>& most) {
     PlannedLaunch::Dimensions sizes = {1, 1, 1};
-    for (std::size_t i = 0; i < quantities.size(); ++i) {
+    for (std::size_t i = 0; i < texts.size(); ++i) {
       sizes[i] = static_cast<unsigned>(
-          within(scope.value(quantities[i]), 1, most[i], fmt::format("{}.{}", name, "xyz"[i])));
+          within(quantities.value(texts[i]), 1, most[i], fmt::format("{}.{}", name, "xyz"[i])));
     }
     return sizes;
   };
@@ -59,12 +59,12 @@ PlannedLaunch planned_launch(const OwnKernel& own, const OwnLaunch& launch, cons
       .grid = dimensions(launch.grid, "grid", {most_int, 65535, 65535}),
       .block = dimensions(launch.block, "block", {most_threads, most_threads, 64}),
       .shared_bytes =
-          static_cast<unsigned>(within(scope.value(launch.shared), 0, most_int, "shared"))};
+          static_cast<unsigned>(within(quantities.value(launch.shared), 0, most_int, "shared"))};
   within(planned.threads(), 1, most_threads, "the number of threads in a block");
   op.arrays(problem);  // Throws for a length that the job gets wrong at this size.
   for (const Operand& each : own.arguments) {
     each.is_array() ? planned.pass_array(op.array_index(each.name))
-                    : planned.pass_word(word_of(each, scope, problem.workload.dtype));
+                    : planned.pass_word(word_of(each, quantities, problem.workload.dtype));
   }
   return planned;
 }

@@ -5,10 +5,10 @@
 namespace vectune {
 
 /// What a quantity may name, with the values: the config's parameters, `element_bytes`, the axes.
-class Scope {
+class Quantities {
  public:
-  Scope(const std::vector<std::string>& axes, const Problem& problem,
-        const std::vector<Parameter>& parameters = {}, const Config& config = {});
+  Quantities(const std::vector<std::string>& axes, const Problem& problem,
+             const std::vector<Parameter>& parameters = {}, const Config& config = {});
 
   /// Each of these throws bad input for a quantity that names anything else.
   void require(const std::string& quantity) const;
