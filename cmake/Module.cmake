@@ -11,8 +11,12 @@ target_compile_options(vectune_options INTERFACE
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
   $<$<BOOL:${VECTUNE_WERROR}>:-Werror>)
 
-# The -O2 modules, for the program to link before all else. Of the copies of a template or inline
-# function, the linker keeps the first, and the store must not be left with a report's -O1 copy.
+# These read flags, write text and wait for other programs. -O1 compiles them in three fifths of the
+# time.
+set(cold_folders "src|tuner/(inspect|jit|families|steps|codegen|check|op|measure)")
+
+# The other modules, for the program to link before all else. The linker keeps the first copy of a
+# template or inline function, and the store must not be left with a report's -O1 copy.
 add_library(hot_code INTERFACE)
 
 # vectune_unity(<target> <source>...)
@@ -33,7 +37,7 @@ function(vectune_library name)
   add_library(${name} STATIC ${ARGN})
   target_link_libraries(${name} PUBLIC vectune_options)
 
-  # CLI11 takes as long as a whole module, so a source that includes it is a unit of its own.
+  # CLI11 takes as long as a whole module, so the source that includes it is a unit of its own.
   set(together "")
   foreach(source IN LISTS ARGN)
     if(NOT source MATCHES "/command_line\\.cpp$")
@@ -42,9 +46,8 @@ function(vectune_library name)
   endforeach()
   vectune_unity(${name} ${together})
 
-  # src/ reads flags and writes text, and -O1 compiles it in three fifths of the time.
   file(RELATIVE_PATH first ${PROJECT_SOURCE_DIR} ${ARGV1})
-  if(first MATCHES "^src/")
+  if(first MATCHES "^(${cold_folders})/")
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   else()
     target_sources(hot_code INTERFACE $<TARGET_OBJECTS:${name}>)

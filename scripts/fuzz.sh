@@ -32,7 +32,9 @@ install_packages clang libclang-rt-dev llvm
 VECTUNE_BUILD_DIR=build-fuzz
 flags=(-O1 -gline-tables-only '-fsanitize=address,undefined,fuzzer-no-link'
   -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-CXX=clang++ build fuzzers -DVECTUNE_FUZZ=ON -DCMAKE_BUILD_TYPE=Fuzz -DCMAKE_CXX_FLAGS="${flags[*]}"
+# The linker can redirect calls of read_file only between units, so each source is one.
+CXX=clang++ build fuzzers -DVECTUNE_FUZZ=ON -DVECTUNE_UNITY=OFF -DCMAKE_BUILD_TYPE=Fuzz \
+  -DCMAKE_CXX_FLAGS="${flags[*]}"
 
 # In memory, because SQLite waits for the disk at each commit.
 TMPDIR=$(mktemp -d -p /dev/shm)

@@ -16,18 +16,16 @@ check() {
 
 tracked() { git ls-files -z -- "$@"; }
 
-# Largest first, so that no core is left alone with a slow file at the end.
-compiled_sources() {
-  local file
-  tracked '*.cpp' | xargs -0 ls -S | while read -r file; do
-    if grep -qF "/$file\"" "$compile_database"; then printf '%s\0' "$file"; fi
-  done
-}
-
 # The linker would silently take one type's destructor for the other's, in a build with no inlining.
 types_defined_twice() {
   tracked 'tuner/*.hpp' 'db/*.hpp' 'src/*.hpp' templates/launch/shape.cuh 'templates/probe/*' |
     xargs -0 grep -ohP '^(struct|class|enum class) \K\w+(?= [{:])' | sort | uniq -d
+}
+
+# What a kind of op needs belongs in its description.
+families_included_outside() {
+  tracked 'tuner/*' 'db/*' 'src/*' ':!tuner/families/*' |
+    xargs -0 grep -lE '#include "tuner/families/\w+/' || true
 }
 
 [[ -f $compile_database ]] || die "$compile_database is missing: run scripts/test.sh first"
@@ -39,15 +37,16 @@ git rev-parse --git-dir >/dev/null
 check clang-format clang-format --dry-run -Werror < <(tracked '*.cpp' '*.hpp' '*.cu' '*.cuh')
 twice=$(types_defined_twice)
 [[ -z $twice ]] || failed+=("types that two headers define ($twice)")
+outside=$(families_included_outside)
+[[ -z $outside ]] || failed+=("includes of a family's folder ($outside)")
 check shellcheck shellcheck --external-sources --source-path=SCRIPTDIR < <(tracked '*.sh' .ci/run)
 check "ruff check" "$venv/bin/ruff" check < <(tracked '*.py')
 check "ruff format" "$venv/bin/ruff" format --check < <(tracked '*.py')
 # The strict mode is set in pyproject.toml: --strict would override its one exception.
 check mypy "$venv/bin/mypy" < <(tracked '*.py' ':!tests/')
-# The compile commands hold g++'s warning options. Library templates that are never instantiated
-# are left unparsed, which saves two fifths of the time.
-check clang-tidy -n 1 -P "$(nproc)" clang-tidy --quiet -p "$VECTUNE_BUILD_DIR" \
-  --extra-arg=-Wno-error --extra-arg=-Wno-unknown-warning-option \
-  --extra-arg=-fdelayed-template-parsing < <(compiled_sources)
+say clang-tidy
+# An edit since the build may have added a source.
+cmake -S . -B "$VECTUNE_BUILD_DIR" >/dev/null
+"$venv/bin/python" scripts/lib/tidy.py "$VECTUNE_BUILD_DIR" || failed+=(clang-tidy)
 
 ((${#failed[@]} == 0)) || die "these linters found faults: ${failed[*]}"
