@@ -15,7 +15,11 @@ target_compile_options(vectune_options INTERFACE
 # time.
 set(cold_folders "src|tuner/(inspect|jit|families|steps|codegen|check|op|measure)")
 
-# The other modules, for the program to link before all else. The linker keeps the first copy of a
+# Each is a unit of its own. CLI11 takes as long to compile as a whole module, and in a larger unit
+# g++ inlines less of the JSON code that dumps spend their time in.
+set(lone_sources "src/cli/command_line|db/json")
+
+# The modules that are not cold, for the program to link first. The linker keeps the first copy of a
 # template or inline function, and the store must not be left with a report's -O1 copy.
 add_library(hot_code INTERFACE)
 
@@ -37,10 +41,9 @@ function(vectune_library name)
   add_library(${name} STATIC ${ARGN})
   target_link_libraries(${name} PUBLIC vectune_options)
 
-  # CLI11 takes as long as a whole module, so the source that includes it is a unit of its own.
   set(together "")
   foreach(source IN LISTS ARGN)
-    if(NOT source MATCHES "/command_line\\.cpp$")
+    if(NOT source MATCHES "/(${lone_sources})\\.cpp$")
       list(APPEND together ${source})
     endif()
   endforeach()
