@@ -21,7 +21,7 @@ std::optional<double> time_of(const std::vector<double>& samples_us) {
 bool is_cached(const Benchmark& benchmark, std::uint64_t multiple, double time_us) {
   const Problem& problem = benchmark.problem;
   const double peak = dram_peak_gbps(benchmark.device);
-  return facts_of(problem.workload.cache).keeps_arrays &&
+  return facts_of(problem.workload.cache).keeps_arrays() &&
          (benchmark.op->footprint_bytes(problem) <= multiple * benchmark.device.l2_bytes ||
           (peak > 0 && gbps(*benchmark.op, problem, time_us) > peak));
 }

@@ -92,8 +92,7 @@ std::string test_body(const std::string& name, const Dispatch& dispatch) {
   const Dtype dtype = workload.dtype;
   const CacheFacts& cache = facts_of(workload.cache);
   const bool by_tolerance = op.check(dtype).by_tolerance;
-  const std::vector<Data> data =
-      timing_data(op, dtype, calls_in_a_row({cache.prelude, cache.repeats ? most_calls : 1}));
+  const std::vector<Data> data = timing_data(op, dtype, most_calls_in_a_row(workload.cache));
   std::vector<std::string> names;
   std::vector<std::string> passed;
   std::string arrays;
@@ -128,7 +127,7 @@ std::string test_body(const std::string& name, const Dispatch& dispatch) {
   };
 
   return fmt::format("  Test test{{\"{}\", n, /*warm=*/{}}};\n  test.arrays = {{\n{}  }};\n", label,
-                     cache.repeats, arrays) +
+                     cache.keeps_arrays(), arrays) +
          call("call", "vectune") +
          (op.formula.nodes.empty() ? call("reference", "vectune_reference")
                                    : program_text(op, workload, names)) +

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "tuner/measure/method.hpp"
+
 namespace vectune {
 
 double gbps(const Op& op, const Problem& problem, double time_us) {
-  return static_cast<double>(op.bytes_moved(problem)) / time_us / 1000;
+  return static_cast<double>(timed_bytes(op, problem)) / time_us / 1000;
 }
 
 double gflops(const Op& op, const Problem& problem, double time_us) {

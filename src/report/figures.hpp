@@ -5,7 +5,7 @@
 
 namespace vectune {
 
-/// Bytes read and written, in 10^9 a second.
+/// Bytes read and written in the timed span, in 10^9 a second.
 double gbps(const Op& op, const Problem& problem, double time_us);
 double gflops(const Op& op, const Problem& problem, double time_us);
 

@@ -39,7 +39,7 @@ Course TuningRun::open(const Problem& problem, std::optional<Clock::time_point> 
     }
     commit(problem, std::move(race));
   };
-  return {track_, record, deadline};
+  return {track_, record, deadline, problem.workload.cache};
 }
 
 void TuningRun::restart(const std::vector<Problem>& problems) {

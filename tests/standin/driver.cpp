@@ -91,8 +91,15 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
   }
   if (function->name == "gate") {
     stream.gate(argument<const unsigned*>(arguments, 0));
-  } else if (function->name == "overwrite_l2") {
-    stream.flush();
+    stream.delay(argument<unsigned>(arguments, 2));
+  } else if (function->name == "delay") {
+    stream.delay(argument<unsigned>(arguments, 0));
+  } else if (function->name.ends_with("_l2")) {
+    stream.flush(function->name == "read_l2");
+  } else if (standin::is_neighbour(function->name)) {
+    return stream.launch({.entry = function->name,
+                          .out = {argument<void*>(arguments, 0)},
+                          .bytes_moved = 16 * argument<std::size_t>(arguments, 1)});
   } else if (!standin::run_probe(function->name, arguments)) {
     return stream.launch(call_of(*config, function->name, arguments));
   }

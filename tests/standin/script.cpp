@@ -7,10 +7,12 @@
 namespace standin {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Card, name, arch, sm_count, bus_bits, memory_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Rule, block, n, factor, fault, unless_exists)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Rule, block, n, factor, fault, entry, cache,
+                                                unless_exists)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Script, gpus, rules, cuda_version, taken_bytes,
-                                                noise, seed, slow_start_us, clock_share,
-                                                other_processes, own_per_thread, log)
+                                                noise, seed, timer_step_us, slow_start_us,
+                                                clock_share, other_processes, own_per_thread,
+                                                logs_nodes, log)
 
 const Script& script() {
   static const char* const text = std::getenv("STANDIN_SCRIPT");

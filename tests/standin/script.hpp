@@ -19,7 +19,7 @@ struct Card {
   std::uint64_t memory_bytes = std::uint64_t{1} << 30;
 };
 
-/// Applies to the launches that match both `block` and `n`.
+/// Applies to the launches that match `block`, `n`, `entry` and `cache`.
 struct Rule {
   unsigned block = 0;   ///< 0 matches any.
   std::uint64_t n = 0;  ///< Likewise.
@@ -27,6 +27,8 @@ struct Rule {
   /// trap, die, hang, refuse, skip_tail, overrun, clobber, last_bit, nan, zeros, trap_timed,
   /// hang_timed, timer_zero, timer_nan or timer_negative.
   std::string fault;
+  std::string entry;          ///< A part of the kernel's name.
+  std::string cache;          ///< The state that the sample's kernels amount to.
   std::string unless_exists;  ///< A file that switches the rule off.
 };
 
@@ -37,10 +39,12 @@ struct Script {
   std::uint64_t taken_bytes = 0;  ///< Memory that others hold.
   double noise = 0.002;           ///< The standard deviation of a time's logarithm.
   unsigned seed = 0;
+  double timer_step_us = 0;  ///< Events read the clock rounded down to this.
   double slow_start_us = 0;  ///< So much simulated time of the first samples is 30% slow.
   double clock_share = 1;
   unsigned other_processes = 0;
   unsigned own_per_thread = 0;  ///< The elements that a thread of a user's kernel takes. 0 for any.
+  bool logs_nodes = false;      ///< The log gets each launch of a graph too.
   std::string log;              ///< A file that gets a line for each call that matters to timing.
 };
 

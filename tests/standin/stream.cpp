@@ -13,19 +13,6 @@ constexpr double launch_us = 2;
 constexpr double flush_us = 100;
 constexpr double bytes_per_us = 800'000;
 
-/// All the rules that match, as one.
-Rule rule_for(const Call& call) {
-  Rule sum;
-  for (const Rule& rule : script().rules) {
-    if ((rule.block != 0 && rule.block != call.block) || (rule.n != 0 && rule.n != call.n))
-      continue;
-    if (!rule.unless_exists.empty() && access(rule.unless_exists.c_str(), F_OK) == 0) continue;
-    sum.factor *= rule.factor;
-    if (!rule.fault.empty()) sum.fault = rule.fault;
-  }
-  return sum;
-}
-
 /// "entry block n address-of-output"
 std::string describe(const Call& call) {
   return call.entry + ' ' + std::to_string(call.block) + ' ' + std::to_string(call.n) + ' ' +
@@ -34,15 +21,36 @@ std::string describe(const Call& call) {
 
 }  // namespace
 
-void Stream::gate(const unsigned* open) { gate_open_ = open; }
+/// All the rules that match, as one.
+Rule Stream::rule_for(const Call& call) const {
+  Rule sum;
+  if (is_neighbour(call.entry)) return sum;
+  for (const Rule& rule : script().rules) {
+    if ((rule.block != 0 && rule.block != call.block) || (rule.n != 0 && rule.n != call.n))
+      continue;
+    if (!rule.unless_exists.empty() && access(rule.unless_exists.c_str(), F_OK) == 0) continue;
+    if (call.entry.find(rule.entry) == std::string::npos ||
+        (!rule.cache.empty() && rule.cache != cache_))
+      continue;
+    sum.factor *= rule.factor;
+    if (!rule.fault.empty()) sum.fault = rule.fault;
+  }
+  return sum;
+}
 
-void Stream::flush() {
+void Stream::gate(const unsigned* open) {
+  gate_open_ = open;
+  cache_ = "warm";
+}
+
+void Stream::flush(bool reads) {
   if (gate_open_ == nullptr) {
     usleep(100);  // The warm-up loop would else spin.
     return;
   }
   clock_us_ += flush_us;
-  log_call("flush");
+  cache_ = reads ? "clean" : "cold";
+  log_call(reads ? "read_l2" : "flush");
 }
 
 CUresult Stream::launch(const Call& call) {
@@ -60,6 +68,10 @@ Graph* Stream::end_capture() { return std::exchange(capture_, nullptr); }
 
 void Stream::replay(const Graph& graph) {
   log_call("graph " + describe(graph.at(0)) + ' ' + std::to_string(graph.size()));
+  for (const Call& call : graph) {
+    if (script().logs_nodes) log_call("node " + describe(call));
+  }
+  if (cache_ == "clean") cache_ = is_neighbour(graph.back().entry) ? "fed" : "stream";
   for (const Call& call : graph) execute(call);
 }
 
@@ -85,7 +97,9 @@ void Stream::execute(const Call& call) {
 
 void Stream::record(Event& event) {
   log_call(gate_open_ != nullptr && *gate_open_ == 0 ? "event" : "ungated_event");
-  event = {clock_us_, std::exchange(timer_error_, 1)};
+  const double step_us = script().timer_step_us;
+  event = {step_us > 0 ? std::floor(clock_us_ / step_us) * step_us : clock_us_,
+           std::exchange(timer_error_, 1)};
 }
 
 CUresult Stream::synchronize() {
@@ -94,6 +108,7 @@ CUresult Stream::synchronize() {
     for (;;) pause();
   }
   gate_open_ = nullptr;
+  cache_.clear();
   return state_;
 }
 

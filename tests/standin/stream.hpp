@@ -12,6 +12,10 @@ namespace standin {
 
 using Graph = std::vector<Call>;
 
+inline bool is_neighbour(const std::string& kernel) {
+  return kernel == "write_input" || kernel == "read_output";
+}
+
 struct Event {
   double clock_us = 0;
   double timer_error = 1;  ///< Multiplies the span that this event ends.
@@ -22,7 +26,8 @@ struct Event {
 class Stream {
  public:
   void gate(const unsigned* open);
-  void flush();
+  void delay(unsigned cycles) { clock_us_ += static_cast<double>(cycles) / top_clock_mhz; }
+  void flush(bool reads);
   CUresult launch(const Call& call);
 
   void begin_capture(Graph* graph) { capture_ = graph; }
@@ -34,11 +39,13 @@ class Stream {
 
  private:
   void execute(const Call& call);
+  Rule rule_for(const Call& call) const;
 
   std::mt19937 rng_{script().seed};
   double clock_us_ = 0;
   double timer_error_ = 1;
   const unsigned* gate_open_ = nullptr;
+  std::string cache_;  // As far as the sample has shown it.
   Graph* capture_ = nullptr;
   bool hangs_ = false;
   CUresult state_ = CUDA_SUCCESS;

@@ -31,6 +31,7 @@ struct Problem {
   Workload workload;
   std::uint64_t n = 0;
 
+  Problem in_state(Cache cache) const { return {{workload.op, workload.dtype, cache}, n}; }
   /// Along each of the op's axes.
   std::vector<std::uint64_t> extents() const { return {n}; }
 

@@ -31,6 +31,9 @@ enum class RaceKind {
   verdict,  ///< The finalists, timed after the choice. The first standing is the winner.
   cross,    ///< The finalists of other sizes. The first standing is this size's winner.
   restart,  ///< No samples. A forced run leaves it, and what came before is no longer reused.
+  /// As a verdict, but one for each of `all_round_states`, in turn. The first standing is the
+  /// all-rounder.
+  all_round,
 };
 
 RaceKind parse_race_kind(std::string_view text);
@@ -65,13 +68,18 @@ struct Race {
   std::string source;  ///< Fingerprint of the kernel source.
   std::string scope;   ///< Of a verdict: names the search that it finished. May be empty.
   std::vector<Trial> trials;
-  std::vector<Standing> standings;  ///< Of verdict and cross races, which have at least one.
+  std::vector<Standing>
+      standings;  ///< Of verdict, cross and all-round races, which have at least one.
   std::vector<std::string> warnings;
   std::optional<Accuracy> accuracy;          ///< Of a verdict's winner, where it was measured.
   std::optional<Accuracy> precise_accuracy;  ///< Of the same op without its `--fast-math`.
 
   bool operator==(const Race&) const = default;
 };
+
+/// From heats of one field in several states, each with standings against the same first config:
+/// for those that stand in all, the first heat's time and the geometric mean of their ratios.
+std::vector<Standing> mean_standings(const std::vector<std::vector<Standing>>& heats);
 
 /// "2026-01-31T12:00:00.000Z", which sorts as text.
 std::string utc_now();

@@ -63,6 +63,7 @@ Worker& Track::worker() {
 void Track::install_problem() {
   worker_->load({probes_});
   worker_->take(order_);
+  timer_step_us_ = worker_->timer_step_us();
   if (!reference_) return;
   try {
     if (!reference_->failed()) {
@@ -95,7 +96,8 @@ Clock::duration Track::patience() const {
   return options_.timeout + std::chrono::duration_cast<Clock::duration>(explained);
 }
 
-void Track::set_problem(const Op& op, const Problem& problem, bool any_plans) {
+void Track::set_problem(const Op& op, const Problem& problem, bool any_plans,
+                        std::span<const Cache> more_states) {
   const Dtype dtype = problem.workload.dtype;
   op_ = &op;
   problem_ = problem;
@@ -108,11 +110,22 @@ void Track::set_problem(const Op& op, const Problem& problem, bool any_plans) {
   reference_.reset();
   if (const std::optional<Plan> plan = op.reference(problem))
     compile({&reference_.emplace(Candidate{.plan = *plan})});
-  const Sampling sampling = sampling_of(op, problem);
-  order_ = {check_cases(op, problem, calls_in_a_row(sampling)), probes_->id, reference_.has_value(),
-            sampling};
+  use_state(problem.workload.cache);
+  int calls = calls_in_a_row(sampling_);
+  int copies = sampling_.copies;
+  for (const Cache cache : more_states) {
+    const Sampling other = sampling_of(op, problem.in_state(cache), device_);
+    calls = std::max(calls, calls_in_a_row(other));
+    copies = std::max(copies, other.copies);
+  }
+  order_ = {check_cases(op, problem, calls), probes_->id, reference_.has_value(), copies};
   if (worker_) install_problem();
   worker();
+}
+
+void Track::use_state(Cache cache) {
+  problem_.workload.cache = cache;
+  sampling_ = sampling_of(*op_, problem_, device_);
 }
 
 double Track::expected_sample_us() const {
@@ -224,7 +237,7 @@ std::vector<double> Track::time_validly(const std::vector<std::size_t>& turns) {
       if (!is_valid_time(times_us[i])) owed.push_back(turns[i]);
     }
     if (owed.empty()) break;
-    const std::vector<double> taken = worker().time(owed, patience());
+    const std::vector<double> taken = worker().time(owed, sampling_, patience());
     auto next = taken.begin();
     for (double& time_us : times_us) {
       if (!is_valid_time(time_us)) time_us = *next++;
@@ -260,7 +273,7 @@ void Track::find_culprits(const std::vector<Candidate*>& field,
     enrol({field[i]});
     if (field[i]->failed()) continue;
     try {
-      worker().time(std::vector(entrants[i].samples, field[i]->id), patience());
+      worker().time(std::vector(entrants[i].samples, field[i]->id), sampling_, patience());
     } catch (const WorkerLost& lost) {
       field[i]->state = {lost.status(), lost.what()};
       discard_worker();

@@ -33,8 +33,14 @@ class Track {
   /// Throws `NoRoom` if it does not fit, and bad input if its reference fails. The op must outlive
   /// its races. With `any_plans`, entrants' plans may be checked by tolerance though the op's are
   /// not.
-  void set_problem(const Op& op, const Problem& problem, bool any_plans = false);
+  void set_problem(const Op& op, const Problem& problem, bool any_plans = false,
+                   std::span<const Cache> more_states = {});
+  /// The problem's own, or one of `more_states`, for the races from now on.
+  void use_state(Cache cache);
+
   double expected_sample_us() const;
+  /// What a sample is a multiple of: the timer's step, shared among the sample's calls.
+  double timer_step_us() const { return timer_step_us_ / sampling_.calls; }
 
   /// After this moment a lost worker ends the admission of configs, so that hangs cannot run a
   /// race far past its budget. Configs left out get no trial.
@@ -89,6 +95,8 @@ class Track {
   const Op* op_ = nullptr;
   Problem problem_;
   WorkOrder order_;
+  Sampling sampling_;
+  double timer_step_us_ = 0;
   std::string preamble_;
   std::optional<Clock::time_point> deadline_;
   std::optional<Candidate> reference_;

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "tuner/worker/arrays.hpp"
 #include "tuner/worker/protocol.hpp"
 #include "tuner/worker/server.hpp"
 
@@ -53,9 +54,11 @@ void Worker::install_timers(const Module& timers) { tell(child_, InstallTimers{t
 void Worker::take(const WorkOrder& order) {
   const Room room = ask<Room>(child_, order);
   allocations_ = room.allocations;
+  timer_step_us_ = room.timer_step_us;
   if (allocations_ > 0) return;
   const auto gib = [](std::uint64_t bytes) { return static_cast<double>(bytes) / (1 << 30); };
-  const std::vector<std::uint64_t> bytes = order.cases.front().array_bytes();
+  const std::vector<std::uint64_t> bytes =
+      bytes_of_copies(order.cases.front().array_bytes(), order.copies);
   throw NoRoom(
       fmt::format("it does not fit the GPU: its arrays need {:.2f} GiB and {:.2f} GiB "
                   "are free. Choose a smaller size, or free some memory",
@@ -78,8 +81,9 @@ void Worker::check(const std::vector<Enrolment>& plans, Clock::duration patience
   for (std::size_t i = 0; i < plans.size(); ++i) report(await<Verification>(child_, patience));
 }
 
-std::vector<double> Worker::time(const std::vector<std::size_t>& ids, Clock::duration patience) {
-  tell(child_, ids);
+std::vector<double> Worker::time(const std::vector<std::size_t>& ids, const Sampling& sampling,
+                                 Clock::duration patience) {
+  tell(child_, TimePlans{ids, sampling});
   std::vector<double> times_us;
   while (times_us.size() < ids.size())
     append(times_us, await<std::vector<double>>(child_, patience));

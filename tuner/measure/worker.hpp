@@ -43,8 +43,9 @@ class Worker {
   /// Throws `NoRoom`. The order's probes must be loaded.
   void take(const WorkOrder& order);
   void next_allocation();
-  /// How many copies of the problem's arrays it takes turns on.
+  /// How many allocations of the problem's arrays it takes turns on.
   int allocations() const { return allocations_; }
+  double timer_step_us() const { return timer_step_us_; }
 
   /// Sends the modules that it does not have yet.
   void load(const std::vector<ModulePtr>& modules);
@@ -55,7 +56,8 @@ class Worker {
              const std::function<void(const Verification&)>& report);
 
   /// One sample for each id.
-  std::vector<double> time(const std::vector<std::size_t>& ids, Clock::duration patience);
+  std::vector<double> time(const std::vector<std::size_t>& ids, const Sampling& sampling,
+                           Clock::duration patience);
 
   Health health();
 
@@ -64,6 +66,7 @@ class Worker {
   DeviceDetails details_;
   std::set<std::string> loaded_;
   int allocations_ = 0;
+  double timer_step_us_ = 0;
 };
 
 }  // namespace vectune

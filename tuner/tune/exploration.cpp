@@ -30,7 +30,9 @@ class GpuEvaluator : public Evaluator {
     if (anchor == entrants.end()) anchor = entrants.insert(anchor, {anchor_, 0});
     anchor->samples = std::max(anchor->samples, anchor_samples);
 
-    const Race race{.kind = RaceKind::search, .trials = course_.track.race(entrants)};
+    const Race race{
+        .kind = RaceKind::search,
+        .trials = course_.round ? course_.round(entrants) : course_.track.race(entrants)};
     if (!race.trials.empty()) course_.record(race);
     std::map<Point, std::vector<double>> samples;
     for (Observation& seen : absorb(race)) samples[seen.point] = std::move(seen.samples_us);

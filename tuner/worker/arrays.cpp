@@ -18,7 +18,13 @@ std::uint64_t total(const std::vector<std::uint64_t>& bytes) {
   return std::accumulate(bytes.begin(), bytes.end(), std::uint64_t{0});
 }
 
+std::uint64_t stride_of(std::uint64_t bytes) { return (bytes / guard_bytes + 3) * guard_bytes; }
+
 }  // namespace
+
+std::vector<std::uint64_t> bytes_of_copies(const std::vector<std::uint64_t>& bytes, int copies) {
+  return mapped(bytes, [&](std::uint64_t size) { return (copies - 1) * stride_of(size) + size; });
+}
 
 Allocation::Allocation(const Gpu& gpu, const std::vector<std::uint64_t>& bytes) : bytes_(bytes) {
   for (const std::uint64_t size : bytes) memory_.push_back(gpu.allocate(size + 2 * guard_bytes));
@@ -29,15 +35,16 @@ bool Allocation::holds(const std::vector<std::uint64_t>& bytes) const {
          std::equal(bytes.begin(), bytes.end(), bytes_.begin(), std::less_equal<>());
 }
 
-void* Allocation::start(std::size_t array) const {
-  return static_cast<char*>(memory_[array].get()) + guard_bytes;
+void* Allocation::start(std::size_t array, std::uint64_t bytes, int copy) const {
+  return static_cast<char*>(memory_[array].get()) + guard_bytes + copy * stride_of(bytes);
 }
 
-Call Allocation::call(const std::vector<CheckCase>& cases, std::size_t index) const {
-  Call call{index, {}, cases[index].probe};
+Call Allocation::call(const std::vector<CheckCase>& cases, std::size_t index, int copy) const {
+  const std::vector<std::uint64_t> bytes = cases[index].array_bytes();
+  Call call{index, copy, {}, cases[index].probe};
   for (int i = 0; i < call.probe.count; ++i) {
-    call.arrays.push_back(start(cases[index].places[i]));
-    call.probe.arrays[i].start = start(i);
+    call.arrays.push_back(start(cases[index].places[i], bytes[i], copy));
+    call.probe.arrays[i].start = start(i, bytes[i], copy);
   }
   return call;
 }

@@ -8,9 +8,13 @@ namespace vectune {
 /// The memory that one call works on.
 struct Call {
   std::size_t check_case = 0;  ///< Its index in the work order.
+  int copy = 0;
   std::vector<void*> arrays;
   Probe probe{};  ///< With their addresses.
 };
+
+/// What so many copies of each array take, when they lie one behind the other with their guards.
+std::vector<std::uint64_t> bytes_of_copies(const std::vector<std::uint64_t>& bytes, int copies);
 
 /// Arrays in device memory, each with room for guards on both sides.
 class Allocation {
@@ -18,8 +22,9 @@ class Allocation {
   Allocation(const Gpu& gpu, const std::vector<std::uint64_t>& bytes);
 
   bool holds(const std::vector<std::uint64_t>& bytes) const;
-  void* start(std::size_t array) const;
-  Call call(const std::vector<CheckCase>& cases, std::size_t index) const;
+  /// Of one copy of an array of so many bytes.
+  void* start(std::size_t array, std::uint64_t bytes = 0, int copy = 0) const;
+  Call call(const std::vector<CheckCase>& cases, std::size_t index, int copy = 0) const;
 
  private:
   std::vector<std::uint64_t> bytes_;

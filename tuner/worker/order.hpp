@@ -8,7 +8,13 @@ namespace vectune {
 /// How a sample is taken.
 struct Sampling {
   Prelude prelude = Prelude::overwrite_l2;
-  int calls = 1;  ///< More than one are replayed as a graph.
+  int calls = 1;   ///< More than one are replayed as a graph, behind an untimed one.
+  int copies = 1;  ///< Of the arrays, on which the calls take turns.
+  /// The array that a producer writes before each call, and that a consumer reads after it, or -1.
+  int produced = -1;
+  int consumed = -1;
+
+  auto operator<=>(const Sampling&) const = default;
 };
 
 /// All that the worker knows of a problem.
@@ -16,7 +22,7 @@ struct WorkOrder {
   std::vector<CheckCase> cases;  ///< The first is the timed one.
   std::string probes;            ///< The loaded module of the checking kernels.
   bool has_reference = false;
-  Sampling sampling;
+  int copies = 1;  ///< The most that a sample will ask for.
 };
 
 /// A plan for the worker to load and check. Later requests name it by its id.
@@ -41,7 +47,7 @@ struct Verification {
 /// are spread over this many allocations.
 inline constexpr int allocations_per_heat = 6;
 
-/// What `Prelude::overwrite_l2` writes.
+/// What a prelude writes or reads.
 inline std::uint64_t flush_bytes(const Device& device) { return 2 * device.l2_bytes; }
 
 }  // namespace vectune

@@ -23,13 +23,17 @@ struct InstallTimers {
 struct NextAllocation {};                                ///< `Done`
 using LoadModules = std::map<std::string, std::string>;  ///< Cubins by their ids. `Done`
 using CheckPlans = std::vector<Enrolment>;               ///< A `Verification` for each.
-using TimePlans = std::vector<std::size_t>;              ///< A sample for each id, a few at a time.
-struct ReadHealth {};                                    ///< `Health`
+struct TimePlans {
+  std::vector<std::size_t> ids;
+  Sampling sampling;
+};                     ///< A sample for each id, a few at a time.
+struct ReadHealth {};  ///< `Health`
 
 struct Done {};
 struct Room {
   int allocations = 0;  ///< Of the problem's arrays. 0 if they do not fit.
   std::uint64_t free_bytes = 0;
+  double timer_step_us = 0;
 };
 /// May come in place of any reply. The worker's context has died, and it ends.
 struct Crash {
@@ -55,8 +59,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, model, memory_bytes, l2_bytes, sm_clo
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceDetails, device, cuda_version)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Health, sm_clock_mhz, other_processes, throttle_reasons)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckCase, name, places, probe)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, prelude, calls)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, cases, probes, has_reference, sampling)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, prelude, calls, copies, produced, consumed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimePlans, ids, sampling)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, cases, probes, has_reference, copies)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, block, tile_bytes, staging_bytes, waves, resident,
                                    most_blocks, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedLaunch, entry, grid, block, shared_bytes, is_tiled, shape,
@@ -67,7 +72,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verification, status, detail, blocks_per_sm, 
                                    is_wrong_from_the_start)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenDevice, index)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InstallTimers, cubin)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Room, allocations, free_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Room, allocations, free_bytes, timer_step_us)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Crash, cause)
 
 }  // namespace vectune

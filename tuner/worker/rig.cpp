@@ -19,22 +19,30 @@ Rig::Rig(const Gpu& gpu, const std::string& timing_cubin)
       copy_pool_(gpu, 1),
       small_(gpu) {
   stopwatch_.warm_up();
+  timer_step_us_ = stopwatch_.find_step_us();
 }
 
 int Rig::take(const WorkOrder& order) {
   stopwatch_.forget_graphs();
   plans_.clear();
+  filled_.clear();
   order_ = order;
   checker_.emplace(gpu_, modules_.at(order.probes), order_.cases, small_);
   if (order.has_reference) reference_pool_.reserve(order.cases.front().array_bytes());
-  pool_.reserve(order.cases.front().array_bytes());
+  pool_.reserve(bytes_of_copies(order.cases.front().array_bytes(), order.copies));
   next_allocation();
   return static_cast<int>(pool_.size());
 }
 
 void Rig::next_allocation() {
-  call_ = pool_.next().call(order_.cases, 0);
-  checker_->fill(call_);
+  const Allocation& allocation = pool_.next();
+  const bool is_new = filled_.insert(allocation.start(0)).second;
+  copies_.resize(order_.copies);
+  for (int copy = order_.copies; copy-- > 0;) {
+    copies_[copy] = allocation.call(order_.cases, 0, copy);
+    if (copy == 0 || is_new) checker_->fill(copies_[copy]);
+  }
+  is_produced_ = false;
   gpu_.synchronize();
 }
 
@@ -45,19 +53,24 @@ void Rig::load(const std::string& id, const std::string& cubin) {
 LoadedPlan Rig::prepare(const Enrolment& enrolment) {
   const std::uint64_t bytes = enrolment.copy_bytes;
   if (bytes == 0) return load_plan(gpu_, modules_.at(enrolment.module), enrolment);
-  copy_pool_.reserve({bytes, bytes});
+  const std::vector<std::uint64_t> both = bytes_of_copies({bytes, bytes}, order_.copies);
+  copy_pool_.reserve(both);
   const Allocation& spare = copy_pool_.next();
-  checker_->fill_with_noise(spare.start(0), bytes);
-  return {[this, &spare, bytes](const Call&) { gpu_.copy(spare.start(1), spare.start(0), bytes); },
-          1};
+  checker_->fill_with_noise(spare.start(0), both.front());
+  const auto enqueue = [this, &spare, bytes](const Call& call) {
+    gpu_.copy(spare.start(1, bytes, call.copy), spare.start(0, bytes, call.copy), bytes);
+  };
+  return {enqueue, 1};
 }
 
 Verification Rig::verify(Plan::Checking checking, const LoadedPlan& plan) {
-  if (checking == Plan::Checking::bounds) return checker_->check_bounds(plan, call_);
-  if (checking == Plan::Checking::tolerance) return checker_->check_tolerance(plan, call_);
+  const Call& call = copies_.front();
+  if (std::exchange(is_produced_, false)) checker_->fill(call);
+  if (checking == Plan::Checking::bounds) return checker_->check_bounds(plan, call);
+  if (checking == Plan::Checking::tolerance) return checker_->check_tolerance(plan, call);
   if (checking == Plan::Checking::reference)
     return checker_->learn_from(plan, reference_pool_.next().call(order_.cases, 0));
-  plan.enqueue(call_);  // A first launch is slow.
+  plan.enqueue(call);  // A first launch is slow.
   gpu_.synchronize();
   return {};
 }
@@ -78,13 +91,14 @@ Verification Rig::check(const Enrolment& enrolment) {
   }
 }
 
-void Rig::time(const std::vector<std::size_t>& ids,
+void Rig::time(const std::vector<std::size_t>& ids, const Sampling& sampling,
                const std::function<void(const std::vector<double>&)>& report) {
+  is_produced_ |= sampling.produced >= 0;
   std::vector<double> times_us;
   auto last_report = std::chrono::steady_clock::now();
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    checker_->restore(call_);
-    times_us.push_back(stopwatch_.time(plans_.at(ids[i]), call_, order_.sampling));
+    for (int copy = 0; copy < sampling.copies; ++copy) checker_->restore(copies_[copy]);
+    times_us.push_back(stopwatch_.time(plans_.at(ids[i]), copies_, sampling));
     const auto now = std::chrono::steady_clock::now();
     if (now - last_report < report_period && i + 1 < ids.size()) continue;
     report(std::exchange(times_us, {}));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "tuner/worker/checker.hpp"
 #include "tuner/worker/stopwatch.hpp"
 
@@ -10,16 +12,17 @@ class Rig {
  public:
   Rig(const Gpu& gpu, const std::string& timing_cubin);
 
-  /// Returns how many copies of the arrays fit. Throws an `out_of_memory` CudaError if none does.
+  /// Returns how many allocations fit. Throws an `out_of_memory` CudaError if none does.
   int take(const WorkOrder& order);
   /// Moves the problem to other memory, if the GPU has room for a second copy.
   void next_allocation();
+  double timer_step_us() const { return timer_step_us_; }
 
   void load(const std::string& id, const std::string& cubin);
   Verification check(const Enrolment& enrolment);
 
   /// Calls `report` with the samples, a few at a time.
-  void time(const std::vector<std::size_t>& ids,
+  void time(const std::vector<std::size_t>& ids, const Sampling& sampling,
             const std::function<void(const std::vector<double>&)>& report);
 
  private:
@@ -35,7 +38,10 @@ class Rig {
   ArrayPool reference_pool_;
   ArrayPool copy_pool_;
   Checker::Memory small_;
-  Call call_;
+  double timer_step_us_ = 0;
+  std::vector<Call> copies_;  // Of the current allocation. Plans are checked on the first.
+  std::set<void*> filled_;    // The allocations whose further copies hold this problem's data.
+  bool is_produced_ = false;  // A producer has overwritten the data that checks expect.
   std::map<std::size_t, LoadedPlan> plans_;
 };
 

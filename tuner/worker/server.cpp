@@ -43,7 +43,7 @@ struct Server {
 
   void operator()(const WorkOrder& order) {
     try {
-      reply(Room{rig->take(order)});
+      reply(Room{.allocations = rig->take(order), .timer_step_us = rig->timer_step_us()});
     } catch (const CudaError& error) {
       if (error.cause() != CudaError::Cause::out_of_memory) throw;
       reply(Room{0, gpu->free_bytes()});
@@ -64,7 +64,7 @@ struct Server {
     for (const Enrolment& plan : plans) reply(rig->check(plan));
   }
 
-  void operator()(const TimePlans& ids) { rig->time(ids, reply); }
+  void operator()(const TimePlans& request) { rig->time(request.ids, request.sampling, reply); }
   void operator()(ReadHealth) { reply(nvml->health()); }
 
   std::function<void(const WorkerReply&)> reply;

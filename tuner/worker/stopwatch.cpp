@@ -3,6 +3,8 @@
 #include <atomic>
 #include <chrono>
 
+#include "tuner/stats/timer_step.hpp"
+
 namespace vectune {
 namespace {
 
@@ -13,49 +15,44 @@ constexpr std::size_t most_graphs = 512;
 constexpr std::chrono::nanoseconds gate_patience = 200ms;
 constexpr int gate_attempts = 5;
 constexpr auto warm_up_time = 200ms;
+// Several steps of the coarsest timer.
+constexpr unsigned most_dither_cycles = 8192;
+constexpr int spans_to_find_step = 32;
 
 }  // namespace
 
 Stopwatch::Stopwatch(const Gpu& gpu, void* timers)
     : gpu_(gpu),
-      flush_(gpu.find_kernel(timers, "overwrite_l2")),
+      neighbours_(gpu, timers),
+      delay_(gpu.find_kernel(timers, "delay")),
       gate_(gpu.find_kernel(timers, "gate")),
-      scratch_(gpu.allocate(flush_bytes(gpu.details().device))),
       gate_open_(gpu.allocate_mapped(sizeof(unsigned))),
       start_(gpu.create_event()),
       stop_(gpu.create_event()) {}
 
-void Stopwatch::flush() const {
-  constexpr unsigned block = 256;
-  const auto vectors = static_cast<unsigned>(flush_bytes(gpu_.details().device) / 16);
-  gpu_.launch({flush_, {vectors / (4 * block) + 1}, {block}}, scratch_.get(), vectors);
-}
-
 void Stopwatch::warm_up() const {
   for (const auto end = steady_clock::now() + warm_up_time; steady_clock::now() < end;) {
-    for (int i = 0; i < 100; ++i) flush();
+    for (int i = 0; i < 100; ++i) neighbours_.enqueue(Prelude::overwrite_l2);
     gpu_.synchronize();
   }
 }
 
-const Handle& Stopwatch::graph_of(const LoadedPlan& plan, const Call& call, int calls) {
-  if (graphs_.size() > most_graphs) forget_graphs();
-  Handle& graph = graphs_[{&plan, call.arrays.back()}];
-  if (!graph) {
-    graph = gpu_.capture([&] {
-      for (int i = 0; i < calls; ++i) plan.enqueue(call);
-    });
+double Stopwatch::find_step_us() {
+  std::vector<double> spans_us(spans_to_find_step);
+  for (double& span : spans_us) {
+    const auto cycles = static_cast<unsigned>(dither_() % (2 * most_dither_cycles));
+    span = span_us([] {}, [&] { gpu_.launch({delay_}, cycles); });
   }
-  return graph;
+  return find_timer_step(spans_us);
 }
 
-double Stopwatch::span_us(const std::function<void()>& before,
-                          const std::function<void()>& timed) const {
+double Stopwatch::span_us(const std::function<void()>& before, const std::function<void()>& timed) {
   const std::atomic_ref<unsigned> open(*static_cast<unsigned*>(gate_open_.get()));
   for (int attempt = 0; attempt < gate_attempts; ++attempt) {
     open = 0;
     const auto closed = steady_clock::now();
-    gpu_.launch({gate_}, gate_open_.get(), static_cast<unsigned long long>(gate_patience.count()));
+    gpu_.launch({gate_}, gate_open_.get(), static_cast<unsigned long long>(gate_patience.count()),
+                static_cast<unsigned>(dither_() % most_dither_cycles));
     before();
     gpu_.record(start_);
     timed();
@@ -70,13 +67,27 @@ double Stopwatch::span_us(const std::function<void()>& before,
       "CUDA_LAUNCH_BLOCKING, leave any profiler, or relieve the host");
 }
 
-double Stopwatch::time(const LoadedPlan& plan, const Call& call, Sampling sampling) {
-  const auto once = [&] { plan.enqueue(call); };
-  // With the same call ahead, a sample starts from the cache that this plan leaves, not another.
-  const auto prelude = [&] { sampling.prelude == Prelude::overwrite_l2 ? flush() : once(); };
-  if (sampling.calls == 1) return span_us(prelude, once);
-  const Handle& graph = graph_of(plan, call, sampling.calls);
-  return span_us(prelude, [&] { gpu_.replay(graph); }) / sampling.calls;
+double Stopwatch::time(const LoadedPlan& plan, const std::vector<Call>& copies,
+                       const Sampling& sampling) {
+  const auto call = [&](int turn) {
+    neighbours_.enqueue(plan, copies[turn % sampling.copies], sampling);
+  };
+  const auto prelude = [&] { neighbours_.enqueue(sampling.prelude); };
+  if (sampling.calls == 1) return span_us(prelude, [&] { call(0); });
+
+  if (graphs_.size() > most_graphs) forget_graphs();
+  Handle& graph = graphs_[{&plan, copies.front().arrays.back(), sampling}];
+  if (!graph) {
+    graph = gpu_.capture([&] {
+      for (int turn = 0; turn < sampling.calls; ++turn) call(turn);
+    });
+  }
+  // With a call ahead, the graph starts from the cache that this plan leaves, not another.
+  const auto lead_in = [&] {
+    prelude();
+    call(sampling.copies - 1);
+  };
+  return span_us(lead_in, [&] { gpu_.replay(graph); }) / sampling.calls;
 }
 
 }  // namespace vectune

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <map>
+#include <random>
 
-#include "tuner/worker/loaded_plan.hpp"
+#include "tuner/worker/neighbours.hpp"
 
 namespace vectune {
 
@@ -18,27 +19,28 @@ class Stopwatch {
   /// Keeps the GPU busy until its clocks have left their idle state.
   void warm_up() const;
 
-  /// Microseconds a call.
-  double time(const LoadedPlan& plan, const Call& call, Sampling sampling);
+  /// What the events' times are multiples of. 0 if they show no step.
+  double find_step_us();
+
+  /// Microseconds a call. `copies` has the arrays that the calls take turns on.
+  double time(const LoadedPlan& plan, const std::vector<Call>& copies, const Sampling& sampling);
 
   /// Must be called when arrays or plans go: graphs hold on to both.
   void forget_graphs() { graphs_.clear(); }
 
  private:
-  void flush() const;
-  const Handle& graph_of(const LoadedPlan& plan, const Call& call, int calls);
-
   /// The time of `timed`, which follows `before`.
-  double span_us(const std::function<void()>& before, const std::function<void()>& timed) const;
+  double span_us(const std::function<void()>& before, const std::function<void()>& timed);
 
   const Gpu& gpu_;
-  Kernel flush_;
+  Neighbours neighbours_;
+  Kernel delay_;
   Kernel gate_;
-  Handle scratch_;
   Handle gate_open_;
   Handle start_;
   Handle stop_;
-  std::map<std::pair<const LoadedPlan*, void*>, Handle> graphs_;  // By plan and arrays.
+  std::minstd_rand dither_;
+  std::map<std::tuple<const LoadedPlan*, void*, Sampling>, Handle> graphs_;  // With their arrays.
 };
 
 }  // namespace vectune
