@@ -14,7 +14,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr const char* dump_format = "vectune-dump";
-constexpr int dump_version = 2;
+constexpr int dump_version = 3;
 constexpr int deepest_nesting = 8;
 constexpr std::size_t most_keys = 64;
 constexpr std::size_t most_objects = 64;

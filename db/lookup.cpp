@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "tuner/core/lists.hpp"
 #include "tuner/lang/size.hpp"
 
 namespace vectune {
@@ -16,6 +17,15 @@ __extension__ using Wide = unsigned __int128;
 bool speaks_for(const Race& cross, const Race& verdict) {
   return cross.source == verdict.source &&
          cross.standings.front().config == verdict.standings.front().config;
+}
+
+/// An edited dump may hold only some of an all-rounder's races, or those of several.
+bool are_one_choice(const std::vector<Result>& heats) {
+  const Race& first = heats.front().race;
+  return heats.size() == all_round_states.size() &&
+         std::ranges::all_of(heats, [&](const Result& heat) {
+           return heat.race.run_id == first.run_id && speaks_for(heat.race, first);
+         });
 }
 
 }  // namespace
@@ -60,12 +70,43 @@ std::vector<Winner> Catalog::winners(const GpuModel& gpu, const Workload& worklo
   std::vector<Winner> winners;
   winners.reserve(by_size.size());
   for (auto& [n, winner] : by_size) {
-    for (const auto& [store, origin] : layers_) {
-      winner.failed |= origin == Origin::local && store->has_failed_since(winner.verdict);
-    }
+    winner.failed = has_failed_since(winner.verdict);
     winners.push_back(std::move(winner));
   }
   return winners;
+}
+
+std::vector<Winner> Catalog::all_rounders(const GpuModel& gpu, const Workload& workload,
+                                          std::string_view source) const {
+  std::map<std::uint64_t, Winner> by_size;
+  for (const auto& [store, origin] : layers_) {
+    std::map<std::uint64_t, std::vector<Result>> heats;
+    for (const Cache cache : all_round_states) {
+      for (Result& heat :
+           store->current(gpu, {workload.op, workload.dtype, cache}, RaceKind::all_round, source))
+        heats[heat.race.problem.n].push_back(std::move(heat));
+    }
+    for (const auto& [n, results] : heats) {
+      if (!are_one_choice(results) || by_size.contains(n)) continue;
+      Winner& winner = by_size[n] = {.verdict = results.front(),
+                                     .origin = origin,
+                                     .stale = results.front().race.source != source,
+                                     .states = mapped(results, &Result::race)};
+      winner.verdict.race.standings = mean_standings(mapped(winner.states, &Race::standings));
+      for (const Result& heat : results) {
+        winner.failed |= has_failed_since(heat);
+        for (const std::string& warning : heat.race.warnings)
+          add_once(winner.verdict.race.warnings, warning);
+      }
+    }
+  }
+  return mapped(by_size, [](const auto& entry) { return entry.second; });
+}
+
+bool Catalog::has_failed_since(const Result& verdict) const {
+  return std::ranges::any_of(layers_, [&](const Layer& layer) {
+    return layer.origin == Origin::local && layer.store->has_failed_since(verdict);
+  });
 }
 
 std::optional<TrialStatus> Catalog::failure_of(const Config& config, const Winner& beside) const {
@@ -81,6 +122,12 @@ std::uint64_t last_size_served(const Winner& lower, const Winner& upper) {
   const bool equally_near = Wide{last} * last == Wide{lower.problem().n} * upper.problem().n;
   const bool upper_is_preferred = lower.origin == Origin::shipped && upper.origin == Origin::local;
   return equally_near && upper_is_preferred ? last - 1 : last;
+}
+
+std::optional<Winner> winner_at(std::span<const Winner> winners, std::uint64_t n) {
+  const auto found =
+      std::ranges::find(winners, n, [](const Winner& each) { return each.problem().n; });
+  return found != winners.end() ? std::optional(*found) : std::nullopt;
 }
 
 std::size_t nearest_winner(std::span<const Winner> winners, std::uint64_t n) {

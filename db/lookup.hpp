@@ -16,6 +16,9 @@ struct Winner {
   Origin origin = Origin::local;
   bool stale = false;   ///< The kernel source has changed since the verdict.
   bool failed = false;  ///< It was wrong or crashed in a later run, which found nothing better.
+  /// Of an all-rounder: its race in each of `all_round_states`. `verdict` is then the first of
+  /// those, with the standings' ratios as means over them all.
+  std::vector<Race> states;
 
   const Problem& problem() const { return verdict.race.problem; }
   const GpuModel& gpu() const { return verdict.run.device.model; }
@@ -40,6 +43,10 @@ class Catalog {
   std::vector<Winner> winners(const GpuModel& gpu, const Workload& workload,
                               std::string_view source) const;
 
+  /// The same for the all-rounders of the workload's op and dtype.
+  std::vector<Winner> all_rounders(const GpuModel& gpu, const Workload& workload,
+                                   std::string_view source) const;
+
   /// Why `config` has no time beside the winner, if it failed when it was last tried there.
   std::optional<TrialStatus> failure_of(const Config& config, const Winner& beside) const;
 
@@ -49,6 +56,8 @@ class Catalog {
     Origin origin;
   };
 
+  bool has_failed_since(const Result& verdict) const;
+
   std::vector<Layer> layers_;  // The local one first.
 };
 
@@ -57,6 +66,9 @@ inline std::string name_of(Origin origin) { return origin == Origin::local ? "lo
 /// The largest N that goes to `lower` rather than to `upper`: the nearer by ratio, and at equal
 /// distance the local one, else `lower`.
 std::uint64_t last_size_served(const Winner& lower, const Winner& upper);
+
+/// The one that was tuned at `n`, if any.
+std::optional<Winner> winner_at(std::span<const Winner> winners, std::uint64_t n);
 
 /// The index of the winner that serves `n`. `winners` ascends and is not empty.
 std::size_t nearest_winner(std::span<const Winner> winners, std::uint64_t n);

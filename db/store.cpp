@@ -76,7 +76,7 @@ constexpr const char* all_races = R"(
 constexpr const char* winning_races = R"(
     WITH latest AS (
       SELECT * FROM races AS this
-      WHERE kind IN ('verdict', 'cross') AND id = (
+      WHERE kind IN ('verdict', 'cross', 'all_round') AND id = (
         SELECT id FROM races WHERE problem = this.problem AND source = this.source AND kind = this.kind
         ORDER BY date DESC, run DESC, sequence DESC LIMIT 1)),
     failures AS (
@@ -86,7 +86,7 @@ constexpr const char* winning_races = R"(
       JOIN races ON races.problem = latest.problem AND races.source = latest.source
         AND races.date >= latest.date
       JOIN trials ON trials.race = races.id AND trials.config = standings.config
-      WHERE latest.kind = 'verdict' AND {})
+      WHERE latest.kind != 'cross' AND {})
     SELECT races.id, races.id IN failures, run
     FROM races JOIN runs ON runs.id = run
     WHERE races.id IN (SELECT id FROM latest UNION SELECT id FROM failures)

@@ -25,8 +25,8 @@ struct GpuSummary {
 
 enum class DumpScope {
   everything,
-  /// Each problem's latest verdict and cross race on each kernel source, without trials, and the
-  /// whole races in which a winner has failed since.
+  /// Each problem's latest verdict, cross and all-round race on each kernel source, without trials,
+  /// and the whole races in which a winner has failed since.
   winners,
 };
 
@@ -64,7 +64,7 @@ class Store {
   /// The workloads with at least one verdict on the model.
   std::vector<Workload> workloads(const GpuModel& gpu) const;
 
-  /// The current verdict or cross race of each size, by ascending size, without trials.
+  /// The current race of a kind for each size, by ascending size, without trials.
   std::vector<Result> current(const GpuModel& gpu, const Workload& workload, RaceKind kind,
                               std::string_view source) const;
 

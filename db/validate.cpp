@@ -125,7 +125,8 @@ void validate(const Race& race) {
     check_estimate("ratio", standing.ratio);
     check_range("blocks_per_sm", standing.blocks_per_sm, 0);
   }
-  if ((race.kind == RaceKind::verdict || race.kind == RaceKind::cross) && race.standings.empty()) {
+  const std::array with_standings = {RaceKind::verdict, RaceKind::cross, RaceKind::all_round};
+  if (contains(with_standings, race.kind) && race.standings.empty()) {
     throw bad_input("a " + name_of(race.kind) + " race needs at least one standing");
   }
 }

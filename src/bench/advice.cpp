@@ -14,6 +14,8 @@ std::string line(std::string_view label, std::string_view text) {
 }
 
 std::string ceiling_sentence(const Diagnosis& found) {
+  if (found.limit == Limit::neighbours)
+    return "none: it measures DRAM, and here the neighbours are timed too";
   if (!found.ceiling_us)
     return found.uses_l2 ? "none: it measures DRAM, and here L2 serves the data"
                          : "none: it measures DRAM, and this size is too small for that";
@@ -34,6 +36,10 @@ std::string evidence(const Benchmark& benchmark, double best_us, const Diagnosis
     case Limit::l2:
       return fmt::format("the {:.0f} MiB cache keeps the data from one launch to the next",
                          static_cast<double>(benchmark.device.l2_bytes) / (1 << 20));
+    case Limit::neighbours:
+      return fmt::format(
+          "with an empty kernel between them, they take {:.2f} µs, {:.0f}% of the best chain",
+          found.empty_us, 100 * found.empty_us / best_us);
     case Limit::dram:
       return fmt::format("the time goes to moving {:.1f} MB", bytes / 1e6);
     default:
@@ -53,6 +59,8 @@ std::string remedy(const Op& op, const Workload& workload, Limit limit) {
       return element_bytes(workload.dtype) > 2
                  ? "fewer bytes: fuse neighbouring ops, or use a narrower dtype"
                  : "fewer bytes: fuse neighbouring ops";
+    case Limit::neighbours:
+      return "fuse it with its producer or its consumer";
     case Limit::arithmetic:
       if (workload.dtype == Dtype::f64) return "f32 in place of f64, or a cheaper formula";
       return op.formula.has_approximations() && !op.precise

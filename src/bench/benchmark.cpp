@@ -127,11 +127,14 @@ Benchmark run_benchmark(TuningRun& tuning, const Problem& problem, const Extras&
   track.set_problem(op, problem, extras.kernel.has_value());
   Benchmark benchmark{op.shared_from_this(), problem, tuning.device()};
   Field field(track, benchmark);
-  const std::optional<Config> winner = tuning.winning_config(problem);
+  const std::optional<Config> winner = tuning.config_of(tuning.winner(problem));
   if (!winner)
     throw Error(ErrorKind::no_result, "there is no winner for " + describe(op.title, problem));
   field.add_runner(Role::winner, {*winner});
   field.add_runner(Role::default_config, {op.default_config()});
+  if (const auto config = tuning.config_of(tuning.all_rounder(problem));
+      config && op.revived(*config, tuning.target(problem)))
+    field.add_runner(Role::all_rounder, {*config});
   for (const Config& config : extras.configs) field.add_runner(Role::given, {config});
   if (extras.kernel) field.add_runner(Role::user, user_entrant(track, *extras.kernel, problem));
   field.add_runner(Role::copy, baseline("copy", {.copy_bytes = op.bytes_moved(problem) / 2}));

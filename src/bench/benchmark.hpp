@@ -13,7 +13,7 @@ struct Extras {
 };
 
 struct Runner {
-  enum class Role { winner, default_config, given, user, copy };
+  enum class Role { winner, default_config, given, user, copy, all_rounder };
 
   std::vector<Role> roles;  ///< One config can be the winner, the default and a given one.
   Config config;            ///< Empty for the copy.

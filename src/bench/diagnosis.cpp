@@ -42,7 +42,7 @@ std::optional<Limit> other_limit(const Op& op, const Problem& problem) {
 }  // namespace
 
 std::string name_of(Limit limit) {
-  constexpr std::array names = {"launch", "L2", "DRAM", "arithmetic", "kernel"};
+  constexpr std::array names = {"launch", "L2", "DRAM", "arithmetic", "kernel", "neighbours"};
   return names[static_cast<int>(limit)];
 }
 
@@ -68,6 +68,10 @@ Diagnosis diagnose(const Benchmark& benchmark, const Scores& scores) {
                                 best_us > found.moving_us + found.launches * empty_us;
   if (const auto other = other_limit(*benchmark.op, benchmark.problem); other && is_beyond_memory) {
     found.limit = *other;
+  } else if (facts_of(benchmark.problem.workload.cache).is_fed) {
+    // The passes are timed between the same neighbours, and so measure no memory alone.
+    found.limit = Limit::neighbours;
+    return found;
   } else if (launching_us >= launch_bound_share * best_us) {
     found.limit = Limit::launch;
     found.nothing_left = launching_us >= near_empty_share * best_us;

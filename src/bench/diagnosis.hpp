@@ -5,9 +5,9 @@
 namespace vectune {
 
 /// `kernel` is time beyond the memory's that may be arithmetic, access pattern or atomics.
-enum class Limit { launch, l2, dram, arithmetic, kernel };
+enum class Limit { launch, l2, dram, arithmetic, kernel, neighbours };
 
-/// "launch", "L2", "DRAM", "arithmetic" or "kernel".
+/// "launch", "L2", "DRAM", "arithmetic", "kernel" or "neighbours".
 std::string name_of(Limit limit);
 
 /// What holds back the best runner of a race.

@@ -56,7 +56,7 @@ Scores scores_of(const Benchmark& benchmark) {
 bool has_role(const Runner& runner, Runner::Role role) { return contains(runner.roles, role); }
 
 std::vector<std::string> role_names(const Runner& runner) {
-  constexpr std::array names = {"winner", "default", "given", "user", "copy"};
+  constexpr std::array names = {"winner", "default", "given", "user", "copy", "all-rounder"};
   std::vector<std::string> found;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (has_role(runner, static_cast<Runner::Role>(i))) found.emplace_back(names[i]);

@@ -30,7 +30,7 @@ struct Scores {
 Scores scores_of(const Benchmark& benchmark);
 
 bool has_role(const Runner& runner, Runner::Role role);
-/// "winner", "default", "given", "user" or "copy" for each role.
+/// "winner", "default", "given", "user", "copy" or "all-rounder" for each role.
 std::vector<std::string> role_names(const Runner& runner);
 
 /// What NVML saw through a race.

@@ -83,7 +83,7 @@ int tune_what_is_missing(Workshop& workshop, const Job& job, std::uint64_t seed)
   if (missing.empty()) return 0;
   const TuningOptions options{.seed = seed, .start = Clock::now()};
   const std::vector<Attempt> attempts = search_problems(workshop.tuning, missing, options);
-  compare_winners(workshop.tuning, options, attempts);
+  conclude(workshop.tuning, options, attempts);
   workshop.progress.clear();
   return report_trouble(job, attempts, options);
 }

@@ -38,30 +38,41 @@ int run_compare(const CommonFlags& common, const CompareFlags& flags) {
 
   std::vector<std::string> texts;
   Json list = Json::array();
+  Json all_rounders = Json::array();
+  const auto show = [&](const Op& op, const std::vector<Comparison>& sizes, bool all_round,
+                        Json& json) {
+    if (sizes.empty()) return;
+    texts.push_back(comparison_text(gpus, tune_words(flags.job, op), op, sizes, all_round));
+    for (const Comparison& size : sizes) {
+      json.push_back(comparison_json(op, size));
+      for (const Side& side : size.sides) {
+        if (side.winner) warn_each(doubts_about(op, *side.winner, size.problem.n));
+      }
+    }
+  };
   int status = 0;
   for (const Workload& workload : results.workloads(job, {gpus.begin(), gpus.end()})) {
     const Op& op = job.op(workload);
     std::vector<Comparison> sizes = compare_gpus(results, &op, gpus, workload);
     if (sizes.empty()) {
-      print_error(results.missing({gpus.begin(), gpus.end()}, op, workload).what());
+      print_error(results.missing({gpus.begin(), gpus.end()}, job, workload).what());
     } else if (flags.job.sizes) {
       keep_sizes(op, sizes, job.sizes);
     }
-    if (sizes.empty()) {
-      status = static_cast<int>(ErrorKind::no_result);
-      continue;
-    }
-    texts.push_back(comparison_text(gpus, tune_words(flags.job, op), op, sizes));
-    for (const Comparison& size : sizes) {
-      list.push_back(comparison_json(op, size));
-      for (const Side& side : size.sides) {
-        if (side.winner) warn_each(doubts_about(op, *side.winner, size.problem.n));
-      }
-    }
+    if (sizes.empty()) status = static_cast<int>(ErrorKind::no_result);
+    show(op, sizes, false, list);
+    if (job.names_cache) continue;
+    const auto is_shown = [&](const Comparison& size) {
+      return contains(sizes, size.problem, &Comparison::problem);
+    };
+    show(op, filtered(compare_gpus(results, &op, gpus, workload, true), is_shown), true,
+         all_rounders);
   }
   if (texts.empty()) return status;
   const Json models = Json::array({to_json(gpus[0]), to_json(gpus[1])});
-  print(common.json ? json_document({{"gpus", models}, {"results", list}}) : join(texts, "\n"));
+  print(common.json
+            ? json_document({{"gpus", models}, {"results", list}, {"all_rounders", all_rounders}})
+            : join(texts, "\n"));
   return status;
 }
 

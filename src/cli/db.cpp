@@ -18,8 +18,14 @@ namespace vectune {
 namespace {
 
 /// One row of `db list`: a workload's winners on one GPU.
-void list_workload(const std::string& title, const std::vector<Winner>& winners, Table& table,
-                   Json& list) {
+void list_workload(const Results& results, const GpuModel& gpu, const Workload& workload,
+                   Table& table, Json& list) {
+  const Op* op = results.find_op(workload.op);
+  const std::string title = results.title_of(workload.op);
+  const std::vector<Winner> winners = results.winners(op, gpu, workload);
+  const std::size_t all_rounders = workload.cache == all_round_states.front()
+                                       ? results.all_rounders(op, gpu, workload).size()
+                                       : 0;
   std::size_t local = 0;
   std::size_t stale = 0;
   std::string date;
@@ -44,7 +50,8 @@ void list_workload(const std::string& title, const std::vector<Winner>& winners,
                 {"local", local},
                 {"shipped", shipped},
                 {"stale", is_known ? Json(stale) : Json()},
-                {"date", date}});
+                {"date", date},
+                {"all_rounders", all_rounders}});
   list.push_back(entry);
 }
 
@@ -66,8 +73,7 @@ int run_db_list(const CommonFlags& common) {
   Json list = Json::array();
   for (const GpuModel& gpu : results.catalog().gpus()) {
     for (const Workload& workload : results.catalog().workloads(gpu)) {
-      list_workload(results.title_of(workload.op),
-                    results.winners(results.find_op(workload.op), gpu, workload), table, list);
+      list_workload(results, gpu, workload, table, list);
     }
   }
   std::size_t runs = 0;

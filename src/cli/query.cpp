@@ -22,7 +22,7 @@ int run_query(const CommonFlags& common, const QueryFlags& flags) {
     const Op& op = job.op(workload);
     const std::size_t before = texts.size();
     for (const GpuModel& gpu : gpus) {
-      const std::vector<Winner> winners = results.winners(&op, gpu, workload);
+      const std::vector<Winner> winners = results.answers(job, gpu, workload);
       if (winners.empty()) continue;
       const Winner& winner = winners[nearest_winner(winners, n)];
       serving.push_back(winner);
@@ -31,7 +31,7 @@ int run_query(const CommonFlags& common, const QueryFlags& flags) {
       answers.push_back(answer_json(op, winner, n));
       if (flags.top > 0) answers.back()["top"] = finalists_json(winner.verdict.race, flags.top);
     }
-    if (texts.size() == before) gaps.push_back(results.missing(gpus, op, workload));
+    if (texts.size() == before) gaps.push_back(results.missing(gpus, job, workload));
   }
   append(texts, ways_tables(job, serving));
   if (!texts.empty())

@@ -50,13 +50,14 @@ FleetConsole fleet_console(const CommonFlags& common, const Job& job, DeviceFlag
 }  // namespace
 
 int run_tune(const CommonFlags& common, const TuneFlags& flags) {
-  const TuningOptions options{.exhaustive = flags.exhaustive,
-                              .force = flags.force,
-                              .no_search = flags.no_search,
-                              .seed = flags.device.seed,
-                              .start = Clock::now()};
+  TuningOptions options{.exhaustive = flags.exhaustive,
+                        .force = flags.force,
+                        .no_search = flags.no_search,
+                        .seed = flags.device.seed,
+                        .start = Clock::now()};
   const Templates templates = load_templates(common);
   const Job whole = make_job(flags.job, templates);
+  options.all_rounders = !whole.names_cache;
   parse_duration(flags.device.timeout);
   require_configs(whole, newest_arch);
   warn_each(whole.ops.front()->warnings());
@@ -79,7 +80,7 @@ int run_tune(const CommonFlags& common, const TuneFlags& flags) {
   }
   auto [progress, tuning] = Workshop(common, job, flags.device);
   const std::vector<Attempt> attempts = search_problems(tuning, job.problems(), options);
-  compare_winners(tuning, options, attempts);
+  conclude(tuning, options, attempts);
   progress.clear();
   print_tuned(tuning.results(), {{tuning.device().model, attempts}});
   return report_trouble(job, attempts, options);

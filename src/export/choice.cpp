@@ -66,8 +66,11 @@ struct Chooser {
     Chosen chosen{.tuned_on = gpu};
     for (const Workload& workload : results.workloads(from.job, {gpu})) {
       const Op& op = from.job.op(workload);
-      std::vector<Winner> winners = results.winners(&op, gpu, workload);
-      if (winners.empty()) throw results.missing({gpu}, op, workload);
+      // The board times a cold call.
+      std::vector<Winner> winners = request.format == "gpumode"
+                                        ? results.winners(&op, gpu, workload)
+                                        : results.answers(from.job, gpu, workload);
+      if (winners.empty()) throw results.missing({gpu}, from.job, workload);
       if (n) winners = {winners[nearest_winner(winners, *n)]};
       for (const Winner& winner : winners) {
         if (request.strict) require_current(op, winner);

@@ -18,16 +18,21 @@ std::string describe_run(const Winner& winner) {
 
 std::vector<std::string> provenance_of(const Op& op, const std::vector<Choice>& choices) {
   const Result& first = choices.front().winner->verdict;
-  std::vector<std::string> lines = {
-      fmt::format("Tuned with a {} cache on {}:", name_of(first.race.problem.workload.cache),
-                  describe(first.run.device.model))};
-  Table table({"size>", "time (us, 99%)>", "GB/s>", "config, as it differs from the default"});
+  const auto is_all_rounder = [](const Choice& choice) { return !choice.winner->states.empty(); };
+  const bool has_all_rounder = std::ranges::any_of(choices, is_all_rounder);
+  std::vector<std::string> lines = {fmt::format(
+      "Tuned {} on {}:",
+      has_all_rounder ? "for any neighbours" : facts_of(first.race.problem.workload.cache).phrase,
+      describe(first.run.device.model))};
+  Table table({"size>", has_all_rounder ? "cold (us, 99%)>" : "time (us, 99%)>", "GB/s>",
+               "config, as it differs from the default"});
   for (const Choice& choice : choices) {
     add_once(lines, describe_run(*choice.winner));
     const Problem& problem = choice.winner->problem();
     const Estimate& time = choice.standing->time_us;
     const bool stale = choice.winner->stale;
     std::string config = brief(choice.standing->config, op.default_config());
+    if (has_all_rounder && !is_all_rounder(choice)) config += " (tuned cold only)";
     if (choice.cost() != 0)
       config += fmt::format(" ({} against the winner)", format_ratio(choice.standing->ratio, "+-"));
     table.add({format_size(problem.n), stale ? "stale" : format_time(time, "+-"),

@@ -89,6 +89,7 @@ Seconds parse_duration(std::string_view text) {
 void set_job_key(Job& job, std::string_view key, std::string_view text) {
   if (key == "dtype") job.dtypes = parse_list(text, parse_dtype);
   if (key == "cache") job.caches = parse_list(text, parse_cache);
+  job.names_cache |= key == "cache";
   if (key == "budget") job.budget = parse_duration(text);
   if (key == "sizes") job.sizes = parse_sizes(text);
   if (job.sizes.size() > Job::max_sizes) {

@@ -25,6 +25,7 @@ struct Job {
   std::vector<OpPtr> ops;  ///< Of one family. Several if its options list several values.
   std::vector<Dtype> dtypes = {Workload().dtype};
   std::vector<Cache> caches = {Workload().cache};
+  bool names_cache = false;  ///< If not, it is about all-rounders where there are any.
   std::vector<std::uint64_t> sizes;
   std::optional<Seconds> budget;
   SpaceEdits edits;

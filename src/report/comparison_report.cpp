@@ -39,8 +39,8 @@ std::vector<std::string> row_of(const Comparison& size, std::size_t host, const 
   return row;
 }
 
-std::string advice(const std::string& what, const std::vector<Comparison>& sizes,
-                   std::size_t host) {
+std::string advice(const std::string& what, const std::vector<Comparison>& sizes, std::size_t host,
+                   bool all_round) {
   std::vector<std::uint64_t> open;
   bool needs_search = false;
   for (const Comparison& size : sizes) {
@@ -50,26 +50,31 @@ std::string advice(const std::string& what, const std::vector<Comparison>& sizes
     needs_search |= !side.winner || !side.winner->is_current();
   }
   if (open.empty()) return {};
+  const Workload& workload = sizes.front().problem.workload;
   return fmt::format(
       "To time {0}'s winners on {1}, run there with {0}'s results in the database:\n"
       "  vectune tune{2}{3} --sizes {4}{5}\n",
-      labels[1 - host], labels[host], what, flags_of(sizes.front().problem.workload),
-      sizes_word(open), needs_search ? "" : " --no-search");
+      labels[1 - host], labels[host], what,
+      all_round ? " --dtype " + name_of(workload.dtype) : flags_of(workload), sizes_word(open),
+      needs_search ? "" : " --no-search");
 }
 
 }  // namespace
 
 std::string comparison_text(const std::array<GpuModel, 2>& gpus, const std::string& what,
-                            const Op& op, const std::vector<Comparison>& sizes) {
-  Table table({"size>", "GPU", "time (µs)>", "GB/s>", "the other's winner costs>",
-               "winner, as it differs from the default"});
+                            const Op& op, const std::vector<Comparison>& sizes, bool all_round) {
+  const Workload& workload = sizes.front().problem.workload;
+  Table table(
+      {"size>", "GPU", all_round ? "cold (µs)>" : "time (µs)>", "GB/s>",
+       all_round ? "the other's costs, in the mean>" : "the other's winner costs>",
+       (all_round ? "all-rounder" : "winner") + std::string(", as it differs from the default")});
   for (const Comparison& size : sizes) {
     for (const std::size_t host : {0, 1}) table.add(row_of(size, host, op));
   }
   return fmt::format("{}, with 99% intervals\nA: {}\nB: {}\n{}{}{}",
-                     describe(op.title, sizes.front().problem.workload), describe(gpus[0]),
-                     describe(gpus[1]), table.text(), advice(what, sizes, 0),
-                     advice(what, sizes, 1));
+                     all_round ? describe_all_rounders(op, workload) : describe(op.title, workload),
+                     describe(gpus[0]), describe(gpus[1]), table.text(),
+                     advice(what, sizes, 0, all_round), advice(what, sizes, 1, all_round));
 }
 
 Json comparison_json(const Op& op, const Comparison& size) {

@@ -28,6 +28,11 @@ std::size_t count_ties(const Race& verdict) {
   return std::count_if(verdict.standings.begin() + 1, verdict.standings.end(), is_tie);
 }
 
+std::string describe_all_rounders(const Op& op, const Workload& workload) {
+  const std::string with_state = describe(op.title, workload);
+  return "All-rounders of " + with_state.substr(0, with_state.rfind(' '));
+}
+
 const Standing* find_standing(const Race& race, const Config& config) {
   const auto found = std::ranges::find(race.standings, config, &Standing::config);
   return found != race.standings.end() ? &*found : nullptr;

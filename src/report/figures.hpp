@@ -18,6 +18,9 @@ bool is_tie(const Standing& standing);
 /// How many other finalists of a verdict tie with its winner.
 std::size_t count_ties(const Race& verdict);
 
+/// "All-rounders of add f16"
+std::string describe_all_rounders(const Op& op, const Workload& workload);
+
 /// Null if the config has no standing in the race.
 const Standing* find_standing(const Race& race, const Config& config);
 

@@ -11,6 +11,20 @@ Json error_json(const std::optional<Accuracy>& error) {
   return error ? Json{{"rms", error->rms}, {"worst", error->worst}} : Json();
 }
 
+Json states_json(const Op& op, const Winner& winner) {
+  Json states;
+  for (const Race& race : winner.states) {
+    const Standing* usual = find_standing(race, op.default_config());
+    const Estimate& time_us = race.standings.front().time_us;
+    states[name_of(race.problem.workload.cache)] = {
+        {"time_us", time_us.value},
+        {"interval_us", to_interval(time_us)},
+        {"gain_over_default", usual != nullptr ? Json(usual->ratio.value) : Json()},
+        {"gain_interval", usual != nullptr ? to_interval(usual->ratio) : Json()}};
+  }
+  return states;
+}
+
 }  // namespace
 
 Json to_interval(const Estimate& estimate) { return {estimate.low, estimate.high}; }
@@ -70,7 +84,8 @@ Json answer_json(const Op& op, const Winner& winner, std::uint64_t n) {
                  {"source", name_of(winner.origin)},
                  {"stale", winner.stale},
                  {"failed", winner.failed},
-                 {"warnings", race.warnings}});
+                 {"warnings", race.warnings},
+                 {"states", states_json(op, winner)}});
   return answer;
 }
 

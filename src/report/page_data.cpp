@@ -5,6 +5,7 @@
 #include "src/report/figures.hpp"
 #include "src/report/page_trials.hpp"
 #include "src/results/comparison.hpp"
+#include "tuner/measure/method.hpp"
 
 namespace vectune {
 namespace {
@@ -36,7 +37,7 @@ Json known_op_json(const Op& op, const Winner& winner) {
   const Standing* baseline = find_standing(verdict, usual);
   return {{"changes", brief(verdict.standings.front().config, usual)},
           {"stale", winner.stale},
-          {"bytes", op.bytes_moved(verdict.problem)},
+          {"bytes", timed_bytes(op, verdict.problem)},
           {"footprint_bytes", op.footprint_bytes(verdict.problem)},
           {"flops", op.flops(verdict.problem)},
           {"gain_over_default", baseline != nullptr ? estimate_json(baseline->ratio) : Json()}};
@@ -56,6 +57,18 @@ Json winner_json(const Sources& from, const Op* op, const Winner& winner) {
                {"parameters",
                 effects != nullptr ? Json(mapped(effects->by_parameter(), effect_json)) : Json()}};
   if (op != nullptr) json.update(known_op_json(*op, winner));
+  return json;
+}
+
+Json all_rounder_json(const Sources& from, const Op* op, const Winner& winner) {
+  Json json = winner_json(from, op, winner);
+  json["parameters"] = nullptr;
+  for (const Race& race : winner.states) {
+    const Standing* usual = op != nullptr ? find_standing(race, op->default_config()) : nullptr;
+    json["states"][name_of(race.problem.workload.cache)] = {
+        {"time_us", estimate_json(race.standings.front().time_us)},
+        {"gain_over_default", usual != nullptr ? estimate_json(usual->ratio) : Json()}};
+  }
   return json;
 }
 
@@ -86,7 +99,13 @@ Json results_json(const Sources& from, const Workload& workload, std::vector<Run
       if (winner.verdict.run.date > latest[gpu].date) latest[gpu] = winner.verdict.run;
     }
     if (winners.empty()) continue;
-    results.push_back({{"gpu", gpu}, {"winners", std::move(winners)}});
+    Json all_rounders = Json::array();
+    if (workload.cache == all_round_states.front()) {
+      for (const Winner& winner : from.results.all_rounders(op, from.gpus[gpu], workload))
+        all_rounders.push_back(all_rounder_json(from, op, winner));
+    }
+    results.push_back(
+        {{"gpu", gpu}, {"winners", std::move(winners)}, {"all_rounders", std::move(all_rounders)}});
     for (const std::size_t other : tuned)
       comparisons.push_back(comparison_json(from, workload, other, gpu));
     tuned.push_back(gpu);

@@ -22,6 +22,14 @@ std::vector<Winner> winners_of(const Results& results, const Op& op, const Workl
   });
 }
 
+std::vector<Winner> all_rounders_of(const Results& results, const Job& job,
+                                    const Workload& workload, const Tuned& tuned) {
+  if (job.names_cache) return {};
+  return filtered(results.answers(job, tuned.gpu, workload), [&](const Winner& winner) {
+    return !winner.states.empty() && attempt_behind(winner, tuned.attempts) != nullptr;
+  });
+}
+
 Json effort_json(const Attempt& attempt) {
   constexpr std::array statuses = {"tuned",   "already_tuned", "out_of_time",
                                    "no_room", "all_failed",    "not_searched"};
@@ -45,6 +53,8 @@ void add_json(const Results& results, const Job& job, const Tuned& tuned, Json& 
       result["gain_over_default"] = usual != nullptr ? Json(usual->ratio.value) : Json();
       result.update(effort_json(*attempt_behind(winner, tuned.attempts)));
     }
+    for (const Winner& winner : all_rounders_of(results, job, workload, tuned))
+      lists["all_rounders"].push_back(answer_json(op, winner, winner.problem().n));
     if (const auto single = winners.size() > 1 ? choose_single(winners) : std::vector<Choice>();
         !single.empty()) {
       const Choice& worst = costliest(single);
@@ -73,6 +83,8 @@ std::string tuning_text(const Results& results, const Job& job, const std::vecto
       const std::vector<Winner> winners = winners_of(results, op, workload, tuned);
       if (!winners.empty())
         sections.push_back(winners_table(op, winners) + single_config_advice(op, winners));
+      if (const auto others = all_rounders_of(results, job, workload, tuned); !others.empty())
+        sections.push_back(all_rounders_table(op, others));
       append(of_gpu, winners);
     }
     append(sections, ways_tables(job, of_gpu));
@@ -83,7 +95,8 @@ std::string tuning_text(const Results& results, const Job& job, const std::vecto
 std::string tuning_json(const Results& results, const Job& job, const std::vector<Tuned>& all,
                         Seconds elapsed) {
   Json fields = {{"seconds", elapsed.count()}};
-  for (const char* list : {"results", "single_configs", "untuned"}) fields[list] = Json::array();
+  for (const char* list : {"results", "single_configs", "untuned", "all_rounders"})
+    fields[list] = Json::array();
   for (const Tuned& tuned : all) add_json(results, job, tuned, fields);
   return json_document(fields);
 }

@@ -41,6 +41,19 @@ std::string error_line(const Op& op, const Race& verdict, const std::string& lab
   return label + format_error(verdict) + '\n';
 }
 
+std::string states_lines(const Op& op, const Winner& winner) {
+  if (winner.states.empty()) return {};
+  Table table({"", "time (µs)>", "gain over default>", ""});
+  for (const Race& race : winner.states) {
+    const Cache cache = race.problem.workload.cache;
+    table.add({name_of(cache), format_time(race.standings.front().time_us),
+               gain_text(race, op.default_config()),
+               facts_of(cache).is_fed ? "with its producer and consumer" : ""});
+  }
+  std::vector<std::string> lines = table.lines();
+  return "  states    " + join(lines, "\n            ") + '\n';
+}
+
 std::string finalists_table(const Race& verdict, std::size_t top, const Config& default_config) {
   Table table(
       {"  #>", "config, as it differs from the default", "time (µs)>", "against the winner>", ""});
@@ -78,6 +91,24 @@ std::string winners_table(const Op& op, std::span<const Winner> winners) {
       error_line(op, winners.back().verdict.race, "Error against f64: "));
 }
 
+std::string all_rounders_table(const Op& op, std::span<const Winner> winners) {
+  std::vector<std::string> headings = {"size>", "config, as it differs from the default"};
+  for (const Cache cache : all_round_states) headings.push_back(name_of(cache) + '>');
+  headings.emplace_back("mean>");
+  Table table(headings);
+  for (const Winner& winner : winners) {
+    std::vector<std::string> row = {format_size(winner.problem().n),
+                                    brief(winner.best().config, op.default_config())};
+    for (const Race& race : winner.states) row.push_back(gain_text(race, op.default_config()));
+    row.push_back(gain_text(winner.verdict.race, op.default_config()));
+    table.add(row);
+  }
+  return describe_all_rounders(op, winners.front().problem().workload) +
+         ", which query and export give unless --cache is named, and their gains over the "
+         "default\n" +
+         table.text();
+}
+
 std::string single_config_advice(const Op& op, std::span<const Winner> winners) {
   if (winners.size() < 2) return {};
   const std::vector<Choice> single = choose_single(winners);
@@ -102,7 +133,7 @@ std::string answer_text(const Op& op, const Winner& winner, std::uint64_t n, std
       "  grid      {}\n"
       "  measured  {} µs (99%) at {}{}, {:.0f} GB/s, {} of the DRAM peak\n"
       "  work      {} bytes and {} FLOPs there, {:.0f} GFLOP/s\n{}"
-      "  gain      {}; ties with {} of {} other finalists\n"
+      "  gain      {}{}; ties with {} of {} other finalists\n{}"
       "  source    {}, {}{}\n",
       describe(op.title, asked), describe(run.device.model), to_string(best.config),
       grid_for(op, best, run.device.model, asked), format_time(best.time_us),
@@ -110,8 +141,9 @@ std::string answer_text(const Op& op, const Winner& winner, std::uint64_t n, std
       gbps(op, race.problem, best.time_us.value), peak_text(op, winner.verdict),
       op.bytes_moved(race.problem), op.flops(race.problem),
       gflops(op, race.problem, best.time_us.value), error_line(op, race, "  error     "),
-      gain_sentence(race, op.default_config()), count_ties(race), race.standings.size() - 1,
-      name_of(winner.origin), one_line(race.date.substr(0, 10)), winner.stale ? ", stale" : "");
+      gain_sentence(race, op.default_config()), winner.states.empty() ? "" : ", as an all-rounder",
+      count_ties(race), race.standings.size() - 1, states_lines(op, winner), name_of(winner.origin),
+      one_line(race.date.substr(0, 10)), winner.stale ? ", stale" : "");
   if (top > 0) text += finalists_table(race, top, op.default_config());
   return text;
 }

@@ -8,6 +8,9 @@ namespace vectune {
 /// The table that closes `tune`: one workload's winners on one GPU.
 std::string winners_table(const Op& op, std::span<const Winner> winners);
 
+/// The same for its all-rounders, with their gain in each state.
+std::string all_rounders_table(const Op& op, std::span<const Winner> winners);
+
 /// What one config for all of these sizes would cost. Empty if that is not known.
 std::string single_config_advice(const Op& op, std::span<const Winner> winners);
 

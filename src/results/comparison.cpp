@@ -35,11 +35,12 @@ std::string name_of(Side::Basis basis) {
 }
 
 std::vector<Comparison> compare_gpus(const Results& results, const Op* op,
-                                     const std::array<GpuModel, 2>& gpus,
-                                     const Workload& workload) {
+                                     const std::array<GpuModel, 2>& gpus, const Workload& workload,
+                                     bool all_round) {
   std::map<std::uint64_t, Comparison> by_size;
   for (std::size_t side = 0; side < gpus.size(); ++side) {
-    for (const Winner& winner : results.winners(op, gpus[side], workload)) {
+    for (const Winner& winner : all_round ? results.all_rounders(op, gpus[side], workload)
+                                          : results.winners(op, gpus[side], workload)) {
       Comparison& comparison = by_size[winner.problem().n];
       comparison.problem = winner.problem();
       comparison.sides[side].winner = winner;

@@ -27,6 +27,7 @@ struct Comparison {
 
 /// For each size that either GPU has, ascending. `op` is the workload's, or null.
 std::vector<Comparison> compare_gpus(const Results& results, const Op* op,
-                                     const std::array<GpuModel, 2>& gpus, const Workload& workload);
+                                     const std::array<GpuModel, 2>& gpus, const Workload& workload,
+                                     bool all_round = false);
 
 }  // namespace vectune

@@ -18,6 +18,22 @@ void add_missing_settings(Race& race, const Config& defaults) {
   }
 }
 
+std::string source_of(const Op* op, const Workload& workload) {
+  return op != nullptr ? op->source_fingerprint(workload.dtype) : "";
+}
+
+std::vector<Winner> as_of_today(const Op* op, std::vector<Winner> winners) {
+  if (op == nullptr) return winners;
+  for (Winner& winner : winners) {
+    add_missing_settings(winner.verdict.race, op->default_config());
+    if (winner.cross) add_missing_settings(*winner.cross, op->default_config());
+    for (Race& race : winner.states) add_missing_settings(race, op->default_config());
+    winner.stale |= !op->is_general &&
+                    !op->revived(winner.best().config, {winner.problem(), winner.gpu().arch});
+  }
+  return winners;
+}
+
 std::string list_gpus(const std::vector<GpuModel>& gpus) {
   std::string text;
   for (const GpuModel& gpu : gpus) text += "\n  " + describe(gpu);
@@ -46,14 +62,27 @@ std::string Results::title_of(const std::string& key) const {
 
 std::vector<Winner> Results::winners(const Op* op, const GpuModel& gpu,
                                      const Workload& workload) const {
-  if (op == nullptr) return catalog_.winners(gpu, workload, "");
-  std::vector<Winner> found =
-      catalog_.winners(gpu, workload, op->source_fingerprint(workload.dtype));
+  return as_of_today(op, catalog_.winners(gpu, workload, source_of(op, workload)));
+}
+
+std::vector<Winner> Results::all_rounders(const Op* op, const GpuModel& gpu,
+                                          const Workload& workload) const {
+  return as_of_today(op, catalog_.all_rounders(gpu, workload, source_of(op, workload)));
+}
+
+std::vector<Winner> Results::answers(const Job& job, const GpuModel& gpu,
+                                     const Workload& workload) const {
+  std::vector<Winner> found = winners(&job.op(workload), gpu, workload);
+  if (job.names_cache) return found;
+  const std::vector<Winner> others = all_rounders(&job.op(workload), gpu, workload);
   for (Winner& winner : found) {
-    add_missing_settings(winner.verdict.race, op->default_config());
-    if (winner.cross) add_missing_settings(*winner.cross, op->default_config());
-    winner.stale |=
-        !op->is_general && !op->revived(winner.best().config, {winner.problem(), gpu.arch});
+    const std::optional<Winner> other = winner_at(others, winner.problem().n);
+    if (!other) continue;
+    // A local result comes before a shipped one, and a sound one before any other.
+    const auto rank = [](const Winner& each) {
+      return std::tuple(each.origin, each.stale, each.failed);
+    };
+    if (rank(*other) <= rank(winner)) winner = *other;
   }
   return found;
 }
@@ -106,11 +135,13 @@ std::vector<Workload> Results::workloads(const Job& job, const std::vector<GpuMo
   return chosen;
 }
 
-Error Results::missing(const std::vector<GpuModel>& gpus, const Op& op,
+Error Results::missing(const std::vector<GpuModel>& gpus, const Job& job,
                        const Workload& workload) const {
+  const Op& op = job.op(workload);
   std::string text =
       fmt::format("no result for {} on:{}\nRun `vectune tune{}{}` on that GPU",
-                  describe(op.title, workload), list_gpus(gpus), op.flags, flags_of(workload));
+                  describe(op.title, workload), list_gpus(gpus), op.flags,
+                  job.names_cache ? flags_of(workload) : " --dtype " + name_of(workload.dtype));
   const auto others = filtered(catalog_.gpus(), [&](const GpuModel& gpu) {
     return contains(catalog_.workloads(gpu), workload);
   });
@@ -120,7 +151,9 @@ Error Results::missing(const std::vector<GpuModel>& gpus, const Op& op,
 
 std::vector<std::string> doubts_about(const Op& op, const Winner& winner, std::uint64_t n) {
   const Problem& tuned = winner.problem();
-  const std::string subject = describe(op.title, tuned) + " on " + one_line(winner.gpu().name);
+  const std::string subject = describe(op.title, tuned) +
+                              (winner.states.empty() ? "" : " (the all-rounder)") + " on " +
+                              one_line(winner.gpu().name);
   std::vector<std::string> doubts;
   if (winner.stale) {
     doubts.push_back(

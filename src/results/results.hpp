@@ -27,6 +27,12 @@ class Results {
   /// config takes its default value there.
   std::vector<Winner> winners(const Op* op, const GpuModel& gpu, const Workload& workload) const;
 
+  std::vector<Winner> all_rounders(const Op* op, const GpuModel& gpu,
+                                   const Workload& workload) const;
+  /// What `query` and `export` give for one of the job's workloads: its winners, and if the job
+  /// names no cache state, a size's all-rounder in the place of each.
+  std::vector<Winner> answers(const Job& job, const GpuModel& gpu, const Workload& workload) const;
+
   /// Throws `no_result` if there is none at all.
   void require_any() const;
 
@@ -41,7 +47,7 @@ class Results {
   std::vector<Workload> workloads(const Job& job, const std::vector<GpuModel>& gpus) const;
 
   /// The error for a workload that none of `gpus` has. It says what they do have.
-  Error missing(const std::vector<GpuModel>& gpus, const Op& op, const Workload& workload) const;
+  Error missing(const std::vector<GpuModel>& gpus, const Job& job, const Workload& workload) const;
 
  private:
   const Templates& templates_;

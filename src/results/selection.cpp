@@ -30,6 +30,11 @@ std::vector<Offers> offers_of(std::span<const Winner> winners, double tolerance)
     if (winner.cross)
       std::for_each(winner.cross->standings.begin(), winner.cross->standings.end(), offer);
     std::erase_if(offers, [&](const auto& entry) { return entry.second.cost() > tolerance; });
+    for (const Race& state : winner.states) {
+      for (const Standing& standing : state.standings) {
+        if (standing.ratio.value - 1 > tolerance) offers.erase(to_string(standing.config));
+      }
+    }
   }
   return all;
 }

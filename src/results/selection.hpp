@@ -19,7 +19,8 @@ struct Choice {
 std::vector<Choice> choose_winners(std::span<const Winner> winners);
 
 /// The fewest distinct configs such that each size gets one which measured within `tolerance` of
-/// its winner. A config is never given a size at which it was not timed on today's source.
+/// its winner, or in every state, of its all-rounder. A config is never given a size at which it
+/// was not timed on today's source.
 std::vector<Choice> choose_fewest(std::span<const Winner> winners, double tolerance);
 
 /// The one config whose worst cost over all sizes is least. Empty if none was timed at them all.

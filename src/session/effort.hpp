@@ -34,6 +34,11 @@ class Timetable {
 /// just been searched.
 Limits usual_limits(const Op& op, const Problem& problem, const Device& device, bool informed);
 
+/// The same for an all-rounder, of which a sample is one in each state. Nothing if the states are
+/// so slow that the neighbouring size's finalists have to do.
+std::optional<Limits> all_round_limits(const Op& op, const Problem& problem, const Device& device,
+                                       bool informed);
+
 /// What it may spend until a deadline.
 Limits limits_until(Moment deadline);
 

@@ -83,11 +83,11 @@ FleetOutcome tune_every_gpu(const Job& job, TuningOptions options, const FleetCo
     append(by_model[leaders.try_emplace(devices[index].model, index).first->second], attempts);
   if (outcome.status == static_cast<int>(ErrorKind::interrupted)) return outcome;
 
-  const auto conclude = [&](TuningRun& tuning, const std::vector<Attempt>& attempts) {
-    compare_winners(tuning, options, attempts);
+  const auto finish = [&](TuningRun& tuning, const std::vector<Attempt>& attempts) {
+    conclude(tuning, options, attempts);
     return console.report_trouble(attempts);
   };
-  for (const auto& [index, attempts] : work_at_once(by_model, console, outcome.status, conclude))
+  for (const auto& [index, attempts] : work_at_once(by_model, console, outcome.status, finish))
     outcome.tuned.push_back({devices[index].model, attempts});
   return outcome;
 }

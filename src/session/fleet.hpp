@@ -18,7 +18,7 @@ struct FleetOutcome {
 };
 
 /// Tunes on every local GPU at once, each in a process of its own. GPUs of one model split the
-/// job's problems, and then one of them compares the winners.
+/// job's problems, and then one of them concludes.
 FleetOutcome tune_every_gpu(const Job& job, TuningOptions options, const FleetConsole& console);
 
 }  // namespace vectune

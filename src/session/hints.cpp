@@ -11,6 +11,7 @@ constexpr std::size_t most_hints = 24;
 constexpr double per_place = 0.4;
 constexpr double other_dtype = 0.5;
 constexpr double other_cache = 1.5;
+constexpr double one_of_its_states = 0.5;
 constexpr double other_gpu = 1;
 constexpr double other_op = 2;
 
@@ -25,23 +26,28 @@ const Op* alike_op(const Results& results, const Workload& stored, const Op& op,
 
 }  // namespace
 
-std::vector<Config> Hints::gather(const Op& op, const Problem& problem) {
+std::vector<Config> Hints::gather(const Op& op, const Problem& problem, bool all_round) {
   const auto bytes = static_cast<double>(op.bytes_moved(problem));
   std::vector<std::pair<double, Config>> found;
   for (const GpuModel& model : results_.catalog().gpus()) {
     for (const Workload& workload : results_.catalog().workloads(model)) {
       const Op* other = alike_op(results_, workload, op, problem.workload);
       if (other == nullptr) continue;
-      const auto [read, is_new] = winners_.try_emplace({model, workload});
-      if (is_new) read->second = results_.winners(other, model, workload);
       const double base = (model == gpu_ ? 0 : other_gpu) +
                           (workload.op == problem.workload.op ? 0 : other_op) +
-                          (workload.dtype == problem.workload.dtype ? 0 : other_dtype) +
-                          (workload.cache == problem.workload.cache ? 0 : other_cache);
+                          (workload.dtype == problem.workload.dtype ? 0 : other_dtype);
+      const double to_state = all_round && contains(all_round_states, workload.cache)
+                                  ? one_of_its_states
+                              : workload.cache == problem.workload.cache ? 0
+                                                                         : other_cache;
+      const auto [read, is_new] = winners_.try_emplace({model, workload, all_round});
+      if (is_new) read->second = results_.winners(other, model, workload);
+      if (is_new && all_round && workload.cache == problem.workload.cache)
+        append(read->second, results_.all_rounders(other, model, workload));
       for (const Winner& winner : read->second) {
         const Race& verdict = winner.verdict.race;
         double distance =
-            base +
+            base + (winner.states.empty() ? to_state : 0) +
             std::abs(std::log2(static_cast<double>(other->bytes_moved(verdict.problem)) / bytes));
         for (const Standing& standing : verdict.standings) {
           found.emplace_back(distance, standing.config);
@@ -50,7 +56,7 @@ std::vector<Config> Hints::gather(const Op& op, const Problem& problem) {
       }
     }
   }
-  winners_.erase({gpu_, problem.workload});  // Tuning the problem is about to change these.
+  winners_.erase({gpu_, problem.workload, all_round});  // Tuning is about to change these.
   std::stable_sort(found.begin(), found.end(),
                    [](const auto& a, const auto& b) { return a.first < b.first; });
 

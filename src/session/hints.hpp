@@ -10,13 +10,13 @@ class Hints {
   Hints(const Results& results, GpuModel gpu) : results_(results), gpu_(std::move(gpu)) {}
 
   /// Most promising first: the default, and what won at about as many bytes here and on other GPUs.
-  std::vector<Config> gather(const Op& op, const Problem& problem);
+  std::vector<Config> gather(const Op& op, const Problem& problem, bool all_round = false);
 
  private:
   const Results& results_;
   GpuModel gpu_;
   // Reading them all takes about as long as a round.
-  std::map<std::pair<GpuModel, Workload>, std::vector<Winner>> winners_;
+  std::map<std::tuple<GpuModel, Workload, bool>, std::vector<Winner>> winners_;
 };
 
 }  // namespace vectune

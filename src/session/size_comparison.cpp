@@ -100,7 +100,7 @@ void play(const Course& course, const Fixture& fixture, const Space& space,
           const Config& baseline) {
   const std::optional<Race> cross = race_visitors(course, fixture.winner, fixture.visitors);
   if (!cross) return;
-  Finalists finalists{.incumbent = fixture.winner, .bystanders = {baseline}};
+  Finalists finalists{.incumbent = fixture.winner, .usual = baseline};
   for (const Standing& standing : cross->standings) {
     if (standing.ratio.high < 1 && finalists.challengers.size() < most_challengers &&
         space.point_of(standing.config)) {
@@ -110,11 +110,9 @@ void play(const Course& course, const Fixture& fixture, const Space& space,
   if (finalists.challengers.empty() || (course.deadline && Clock::now() > *course.deadline)) return;
   // The new verdict replaces the old, so the old runners-up are in it too. They cannot win: the
   // other sizes have not timed them.
-  append(finalists.bystanders, fixture.runners_up);
-  const std::optional<Race> verdict = hold_finals(course, finalists, "");
-  if (verdict && verdict->standings.front().config != fixture.winner) {
-    race_visitors(course, verdict->standings.front().config, fixture.visitors);
-  }
+  finalists.bystanders = fixture.runners_up;
+  const std::optional<Config> winner = hold_finals({&course, 1}, finalists, "");
+  if (winner && winner != fixture.winner) race_visitors(course, *winner, fixture.visitors);
 }
 
 }  // namespace

@@ -1,5 +1,8 @@
 #include "src/session/tuning.hpp"
 
+#include <cmath>
+
+#include "src/session/all_rounders.hpp"
 #include "src/session/effort.hpp"
 #include "src/session/hints.hpp"
 #include "src/session/size_comparison.hpp"
@@ -12,9 +15,15 @@ namespace {
 constexpr std::size_t challenger_count = 6;
 constexpr double search_share_of_problem = 0.7;
 
-// How a budget is divided: searches and finals, the comparison of sizes, and shutting down.
+// How a budget is divided: searches and finals, the comparison of sizes, and shutting down. The
+// all-rounders take a part of it before that.
 constexpr double share_until_comparison = 0.82;
 constexpr double share_until_end = 0.94;
+constexpr double share_for_all_rounders = 0.4;
+
+double share_before_all_rounders(const TuningOptions& options) {
+  return options.all_rounders ? 1 - share_for_all_rounders : 1;
+}
 
 void count_failures(Attempt& attempt, const std::vector<Trial>& trials) {
   for (const Trial& trial : trials) {
@@ -61,19 +70,20 @@ class ProblemTuner {
     last_problem_ = problem;
     last_trials_ = found.trials;
 
-    Finalists finalists{found.ranking, tuning_.winning_config(problem), {background.anchor}};
+    Finalists finalists{.challengers = found.ranking, .usual = background.anchor};
     finalists.challengers.resize(std::min(challenger_count, found.ranking.size()));
     if (space.point_of(background.anchor)) add_once(finalists.challengers, background.anchor);
-    std::optional<Race> verdict;
+    tuning_.enter(tuning_.winner(problem), space, finalists);
+    std::optional<Config> winner;
     if (!found.ranking.empty())
-      verdict =
-          hold_finals(course, finalists, attempt.cut_short ? "" : scope(problem, found.covered));
-    if (verdict && !space.point_of(verdict->standings.front().config)) {
+      winner = hold_finals({&course, 1}, finalists,
+                           attempt.cut_short ? "" : scope(problem, found.covered));
+    if (winner && !space.point_of(*winner)) {
       tuning_.observer().warn(
           "a stored winner that lies outside this job's space was not beaten, and stays. For the "
           "best within the space, tune with --no-shipped into another --db");
     }
-    attempt.end = verdict ? Attempt::End::tuned : Attempt::End::all_failed;
+    attempt.end = winner ? Attempt::End::tuned : Attempt::End::all_failed;
     attempt.total = Clock::now() - start;
   }
 
@@ -139,7 +149,8 @@ std::vector<Attempt> search_problems(TuningRun& tuning, const std::vector<Proble
   append(open, improvable);
 
   const bool compares = options.among_gpus || job.sizes.size() > 1 || has_guest(tuning, open);
-  const double tuning_share = compares ? share_until_comparison : share_until_end;
+  const double tuning_share =
+      share_before_all_rounders(options) * (compares ? share_until_comparison : share_until_end);
   Timetable timetable(job, open, tuning.device(), budget_until(job, options, tuning_share));
   for (const Problem& problem : open) {
     if (timetable.is_over()) break;
@@ -157,14 +168,21 @@ std::vector<Attempt> search_problems(TuningRun& tuning, const std::vector<Proble
   return attempts;
 }
 
-void compare_winners(TuningRun& tuning, const TuningOptions& options,
-                     const std::vector<Attempt>& attempts) {
+void conclude(TuningRun& tuning, const TuningOptions& options,
+              const std::vector<Attempt>& attempts) {
   const auto decided = mapped(filtered(attempts, &Attempt::has_winner), &Attempt::problem);
-  const double before = options.no_search ? 0 : share_until_comparison;
-  compare_sizes(tuning, decided, budget_until(tuning.job(), options, share_until_end),
+  const double compared = share_before_all_rounders(options);
+  const double before = options.no_search ? 0 : compared * share_until_comparison;
+  compare_sizes(tuning, decided, budget_until(tuning.job(), options, compared * share_until_end),
                 [&](double share) {
-                  tuning.observer().progress("comparing sizes", before + share * (1 - before));
+                  tuning.observer().progress("comparing sizes", std::lerp(before, compared, share));
                 });
+  if (!options.all_rounders) return;
+  choose_all_rounders(tuning, decided, options,
+                      budget_until(tuning.job(), options, share_until_end), [&](double share) {
+                        tuning.observer().progress("choosing all-rounders",
+                                                   std::lerp(compared, 1.0, share));
+                      });
 }
 
 }  // namespace vectune

@@ -9,6 +9,7 @@ struct TuningOptions {
   bool force = false;
   bool no_search = false;
   bool among_gpus = false;  ///< Others tune meanwhile, and their winners will be compared.
+  bool all_rounders = false;
   std::uint64_t seed = 0;
   Clock::time_point start;  ///< The budget counts from here.
 };
@@ -41,8 +42,9 @@ struct Tuned {
 std::vector<Attempt> search_problems(TuningRun& tuning, const std::vector<Problem>& problems,
                                      const TuningOptions& options);
 
-/// Times the winners of other sizes and other GPU models against those of `attempts`.
-void compare_winners(TuningRun& tuning, const TuningOptions& options,
-                     const std::vector<Attempt>& attempts);
+/// Times the winners of other sizes and other GPU models against those of `attempts`, and then
+/// chooses their all-rounders if the options ask for that.
+void conclude(TuningRun& tuning, const TuningOptions& options,
+              const std::vector<Attempt>& attempts);
 
 }  // namespace vectune

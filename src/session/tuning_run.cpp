@@ -27,19 +27,47 @@ std::optional<Accuracy> TuningRun::precise_accuracy(const Op& op, Problem proble
   return track_.verification(usual).accuracy;
 }
 
-Course TuningRun::open(const Problem& problem, std::optional<Clock::time_point> deadline) {
+std::function<void(Race&)> TuningRun::put_on_track(const Problem& problem,
+                                                   std::optional<Clock::time_point> deadline,
+                                                   std::span<const Cache> states) {
   track_.set_deadline(deadline);
   const std::optional<Accuracy> precise = precise_accuracy(op(problem), problem);
-  track_.set_problem(op(problem), problem);
+  track_.set_problem(op(problem), problem, false, states);
   const bool has_accuracy = tells_accuracy(op(problem), problem.workload.dtype);
-  const auto record = [=, this](Race race) {
-    if (race.kind == RaceKind::verdict && has_accuracy) {
-      race.accuracy = track_.verification({race.standings.front().config}).accuracy;
-      race.precise_accuracy = precise;
-    }
+  return [=, this](Race& race) {
+    if (!has_accuracy || (race.kind != RaceKind::verdict && race.kind != RaceKind::all_round))
+      return;
+    race.accuracy = track_.verification({race.standings.front().config}).accuracy;
+    race.precise_accuracy = precise;
+  };
+}
+
+Course TuningRun::open(const Problem& problem, std::optional<Clock::time_point> deadline) {
+  const auto record = [=, this, complete = put_on_track(problem, deadline, {})](Race race) {
+    complete(race);
     commit(problem, std::move(race));
   };
   return {track_, record, deadline, problem.workload.cache};
+}
+
+std::vector<Course> TuningRun::open_all_round(const Problem& problem,
+                                              std::optional<Clock::time_point> deadline) {
+  const auto complete = put_on_track(problem, deadline, all_round_states);
+  // The states' races are committed together, so that no all-rounder is stored in part.
+  const auto waiting = std::make_shared<std::vector<Race>>();
+  return mapped(all_round_states, [&](Cache cache) {
+    const auto record = [=, this](Race race) {
+      complete(race);
+      race.problem = problem.in_state(cache);
+      waiting->push_back(std::move(race));
+      if (cache != all_round_states.back()) return;
+      results_.local()->atomically([&] {
+        for (const Race& each : *waiting) commit(each.problem, each);
+      });
+      waiting->clear();
+    };
+    return Course{track_, record, deadline, cache};
+  });
 }
 
 void TuningRun::restart(const std::vector<Problem>& problems) {
@@ -69,16 +97,24 @@ std::vector<Winner> TuningRun::winners(const Workload& workload) const {
 }
 
 std::optional<Winner> TuningRun::winner(const Problem& problem) const {
-  for (Winner& each : winners(problem.workload)) {
-    if (each.problem() == problem) return std::move(each);
-  }
-  return std::nullopt;
+  return winner_at(winners(problem.workload), problem.n);
 }
 
-std::optional<Config> TuningRun::winning_config(const Problem& problem) const {
-  const std::optional<Winner> found = winner(problem);
-  if (!found) return std::nullopt;
-  return op(problem).revived(found->best().config, target(problem));
+std::optional<Winner> TuningRun::all_rounder(const Problem& problem) const {
+  return winner_at(results_.all_rounders(&op(problem), run_.device.model, problem.workload),
+                   problem.n);
+}
+
+std::optional<Config> TuningRun::config_of(const std::optional<Winner>& winner) const {
+  if (!winner) return std::nullopt;
+  return op(winner->problem()).revived(winner->best().config, target(winner->problem()));
+}
+
+void TuningRun::enter(const std::optional<Winner>& stored, const Space& space,
+                      Finalists& finalists) const {
+  const std::optional<Config> config = config_of(stored);
+  if (config && !stored->stale) finalists.incumbent = config;
+  if (config && stored->stale && space.point_of(*config)) add_once(finalists.challengers, *config);
 }
 
 }  // namespace vectune

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/results/results.hpp"
-#include "tuner/tune/course.hpp"
+#include "tuner/tune/finals.hpp"
 
 namespace vectune {
 
@@ -29,6 +29,10 @@ class TuningRun {
   /// Puts the problem on the track. Throws `NoRoom` if it does not fit.
   Course open(const Problem& problem, std::optional<Clock::time_point> deadline);
 
+  /// The same with a course for each of `all_round_states`, which must record in turn.
+  std::vector<Course> open_all_round(const Problem& problem,
+                                     std::optional<Clock::time_point> deadline);
+
   /// Sets the problems' earlier work aside, for this run and for one that resumes it.
   void restart(const std::vector<Problem>& problems);
 
@@ -37,11 +41,18 @@ class TuningRun {
   /// This GPU model's, local and shipped.
   std::vector<Winner> winners(const Workload& workload) const;
   std::optional<Winner> winner(const Problem& problem) const;
-  /// The winner's config, if there is one and it may still run.
-  std::optional<Config> winning_config(const Problem& problem) const;
+  std::optional<Winner> all_rounder(const Problem& problem) const;
+  /// Its config, if there is one and it may still run.
+  std::optional<Config> config_of(const std::optional<Winner>& winner) const;
+  /// A stored winner defends its place. A stale one has earned none, and only challenges.
+  void enter(const std::optional<Winner>& stored, const Space& space, Finalists& finalists) const;
 
  private:
   std::optional<Accuracy> precise_accuracy(const Op& op, Problem problem);
+  /// Returns the way to complete its races.
+  std::function<void(Race&)> put_on_track(const Problem& problem,
+                                          std::optional<Clock::time_point> deadline,
+                                          std::span<const Cache> states);
   void commit(const Problem& problem, Race race);
 
   const Job& job_;

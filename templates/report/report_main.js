@@ -53,12 +53,13 @@ function sectionsOf(workload) {
     section("overview", "", overview),
     section("bandwidth", title, plot, "half"),
     section("gain", "Gain over the default config", gainPlot, "half"),
+    withAllRounders(workload).length > 0 && section("all-rounders", "All-rounders", allRoundersTables),
     section("comparison", "One GPU's winner on another", comparison),
     section("parameters", "Which parameters matter", parameterTables),
     section("roofline", "Roofline", rooflinePlot, "half"),
     section("winners", "Winners", winnersTables, "half"),
     failed,
-  ];
+  ].filter(Boolean);
 }
 
 let drawnWidth;

@@ -73,9 +73,11 @@ function bandwidthPlot(workload, width) {
     const x = Math.max(chart.x(n), chart.left + 60) + (toTheRight ? 3 : -3);
     chart.label(style, x, chart.top - 5, toTheRight ? "start" : "end", text);
   }
-  const remark = workload.cache === "warm"
-    ? "Warm arrays that fit in L2 can beat the DRAM peak."
-    : "A cold time includes the fixed cost of a launch.";
+  const remark = {
+    warm: "Warm arrays that fit in L2 can beat the DRAM peak.",
+    stream: "The time is that of one call among many.",
+    fed: "The time and the bytes include the producer's and the consumer's.",
+  }[workload.cache] ?? `A ${workload.cache} time includes the fixed cost of a launch.`;
   return [chart.node, note(`The arrays fill L2 at the upright line. ${remark}`)];
 }
 

@@ -33,6 +33,29 @@ function winnersTables(workload) {
   return [workload.known && note("A winner is named by where it differs from the default."), tables];
 }
 
+function allRoundersTable({ gpu, all_rounders: winners }) {
+  const states = Object.keys(winners[0].states);
+  const gain = (ratio) => cell(ratio ? ratioText(ratio) : "–");
+  const rows = winners.map((winner) => {
+    const [head, , , , config] = winnerRow(sizeText(winner.n), winner);
+    const gains = states.map((state) => gain(winner.states[state].gain_over_default));
+    return [head, gains, gain(winner.gain_over_default), config];
+  });
+  const head = [
+    ["Size", ...states, "Mean"].map((title) => html("th", {}, title)),
+    html("th", { class: "config" }, "All-rounder"),
+  ];
+  return html("details", {}, html("summary", {}, gpuKey(gpu)), table("states", [head], rows));
+}
+
+const withAllRounders = (workload) => workload.results.filter((each) => each.all_rounders.length > 0);
+
+function allRoundersTables(workload) {
+  const tables = withAllRounders(workload).map(allRoundersTable);
+  tables[0].open = true;
+  return [note("What an export with no cache state runs, and its gain over the default in each."), tables];
+}
+
 function guestText({ basis, cost }) {
   if (basis === "raced") return ratioText(cost);
   return basis.replace("_", " ");

@@ -14,9 +14,10 @@ DEFAULT = {
 DTYPES = ["f16", "bf16", "f32", "f64", "i32"]
 
 
-def job_text(constraints=(), **space):
+def job_text(constraints=(), cache="cold", **space):
     """A job in which only the named parameters differ from the default."""
-    lines = [f"constraints = {json.dumps(list(constraints))}", "[space]"]
+    lines = [f"cache = {json.dumps(cache)}"] if cache else []
+    lines += [f"constraints = {json.dumps(list(constraints))}", "[space]"]
     lines += [f"{name} = {json.dumps(values)}" for name, values in (DEFAULT | space).items()]
     return "\n".join(lines) + "\n"
 

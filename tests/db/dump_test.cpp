@@ -160,8 +160,8 @@ TEST_F(DumpTest, AFaultIsNamedWithItsLineAndNothingIsImported) {
   };
   const std::vector<Fault> faults = {
       {"vectune-dump", "other", "1", "not a vectune dump"},
-      {R"("version":2)", R"("version":3)", "1", "upgrade vectune"},
-      {R"("version":2)", R"("version":"2")", "1", "'version' must be"},
+      {R"("version":3)", R"("version":4)", "1", "upgrade vectune"},
+      {R"("version":3)", R"("version":"3")", "1", "'version' must be"},
       {R"("type":"run")", R"("type":"ran")", "2", "Did you mean 'run'"},
       {R"("id":"a")", R"("id":"")", "2", "'id' is empty"},
       {R"("driver")", R"("drover")", "2", "'driver' is missing"},
@@ -225,7 +225,7 @@ TEST_F(DumpTest, RefusesInputThatIsNoText) {
 }
 
 TEST_F(DumpTest, RefusesAListOfManyObjects) {
-  std::string text = R"({"format":"vectune-dump","version":2,"more":[)";
+  std::string text = R"({"format":"vectune-dump","version":3,"more":[)";
   for (int i = 0; i < 1000; ++i) text += "{},";
   EXPECT_TRUE(refused([&] { import_text(store, text + "{}]}"); }, {"line 1", "not a dump's JSON"}));
 }

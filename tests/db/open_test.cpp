@@ -281,6 +281,15 @@ TEST_F(OpenTest, Version2DatabasesAndDumpsStillOpen) {
   EXPECT_EQ(stored(), dump_text(imported));
 }
 
+TEST_F(OpenTest, Version3DatabasesAndDumpsStillOpen) {
+  sql(fixture("v3.sql"));
+  Store imported = Store::open_for_writing(folder / "imported.db");
+  EXPECT_EQ(import_text(imported, fixture("v3.jsonl")), (ImportCounts{1, 6, 1, 6}));
+  EXPECT_EQ(records_of(dump_text(imported)), records_of(fixture("v3.jsonl")));
+  EXPECT_EQ(stored(), dump_text(imported));
+  EXPECT_EQ(Database(path).execAndGet("SELECT count(*) FROM all_rounders").getInt(), 4);
+}
+
 TEST_F(OpenTest, AVersion1DatabaseIsReadWholeAndLeftAsItIs) {
   sql(fixture("v1.sql"));
   const std::string before = bytes_of(path);

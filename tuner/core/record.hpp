@@ -66,7 +66,7 @@ struct Race {
   Problem problem;
   RaceKind kind = RaceKind::search;
   std::string source;  ///< Fingerprint of the kernel source.
-  std::string scope;   ///< Of a verdict: names the search that it finished. May be empty.
+  std::string scope;   ///< Names the search that it finished, if any.
   std::vector<Trial> trials;
   std::vector<Standing>
       standings;  ///< Of verdict, cross and all-round races, which have at least one.

@@ -1,72 +1,111 @@
 #include "tuner/tune/finals.hpp"
 
-#include "tuner/stats/estimate.hpp"
+#include <cmath>
+
 #include "tuner/tune/heat.hpp"
+#include "tuner/tune/heats.hpp"
 
 namespace vectune {
 namespace {
 
+struct HeatEffort {
+  double gpu_us;  ///< For one finalist on one course.
+  double fewest_samples;
+};
 // Short launches scatter most, and long ones are where a tenth of a percent counts.
-constexpr double gpu_us_per_finalist = 9000;
-constexpr double fewest_samples_per_finalist = 36;
+constexpr HeatEffort for_one_state{9000, 36};
+constexpr HeatEffort for_each_of_several{2500, 12};
 constexpr int most_changes_of_lead = 2;
+// A short heat cannot show a small loss, so one that only looks like it keeps a challenger out.
+constexpr double most_apparent_loss = 1.01;
 
-std::optional<Config> fastest(const Race& heat, const std::vector<Config>& eligible) {
-  const Trial* best = nullptr;
-  for (const Trial& trial : heat.trials) {
-    if (trial.status != TrialStatus::ok || !contains(eligible, trial.config)) continue;
-    if (best == nullptr || middle_mean(trial.samples_us) < middle_mean(best->samples_us))
-      best = &trial;
+std::ptrdiff_t count_changes(const Config& config, const Config& usual) {
+  return std::ranges::count_if(
+      config.settings, [&](const Setting& each) { return !contains(usual.settings, each); });
+}
+
+/// The fastest first, and all against that. Empty if none of them worked.
+std::vector<Standing> ranked(const Heats& heats, const std::vector<Config>& eligible) {
+  const auto among_eligible = [&](const Config& reference) {
+    return filtered(heats.against(reference),
+                    [&](const Standing& each) { return contains(eligible, each.config); });
+  };
+  for (const Config& config : eligible) {
+    const std::vector<Standing> rough = among_eligible(config);
+    if (rough.empty()) continue;
+    return among_eligible(
+        std::ranges::min(rough, {}, [](const Standing& each) { return each.ratio.value; }).config);
   }
-  return best != nullptr ? std::optional(best->config) : std::nullopt;
+  return {};
 }
 
 /// Who leads after a heat. The incumbent keeps or regains the lead in every heat that does not show
 /// it beaten, so it takes two heats in a row to unseat it.
-std::optional<Config> next_leader(const Course& course, const Race& heat,
+std::optional<Config> next_leader(const Heats& heats, const Finalists& finalists,
                                   const std::vector<Config>& eligible,
-                                  const std::optional<Config>& incumbent,
                                   const std::optional<Config>& leader) {
   const auto beats = [&](const Config& config, const std::optional<Config>& other) {
-    if (!other) return true;
-    for (const Standing& standing : standings_against(course, heat, *other)) {
+    if (!other || !contains(eligible, *other)) return true;
+    for (const Standing& standing : heats.against(*other)) {
       if (standing.config == config) return standing.ratio.high < 1;
     }
     return true;  // The other has failed.
   };
-  std::optional<Config> best = fastest(heat, eligible);
-  if (!best) return best;
-  const Config& front = beats(*best, leader) ? *best : *leader;
-  return beats(front, incumbent) ? front : *incumbent;
+  const std::vector<Standing> standings = ranked(heats, eligible);
+  if (standings.empty()) return std::nullopt;
+  Config front = standings.front().config;
+  if (!beats(front, leader))
+    return beats(*leader, finalists.incumbent) ? leader : finalists.incumbent;
+  for (const Standing& standing : standings) {
+    const bool is_simpler =
+        count_changes(standing.config, finalists.usual) < count_changes(front, finalists.usual);
+    if (is_simpler && standing.ratio.low <= 1 && standing.config != leader &&
+        beats(standing.config, finalists.incumbent))
+      front = standing.config;
+  }
+  return beats(front, finalists.incumbent) ? front : finalists.incumbent;
+}
+
+/// Takes out those that lose to the usual config somewhere.
+void drop_losers(std::vector<Config>& eligible, const Heats& heats, const Finalists& finalists,
+                 const std::optional<Config>& leader) {
+  const std::vector<Config> clear = heats.losers_to(finalists.usual, HUGE_VAL);
+  const std::vector<Config> apparent = heats.losers_to(finalists.usual, most_apparent_loss);
+  std::erase_if(eligible, [&](const Config& config) {
+    return contains(config == leader || config == finalists.incumbent ? clear : apparent, config);
+  });
 }
 
 }  // namespace
 
-std::optional<Race> hold_finals(const Course& course, const Finalists& finalists,
-                                const std::string& scope) {
+std::optional<Config> hold_finals(std::span<const Course> courses, const Finalists& finalists,
+                                  const std::string& scope) {
+  const bool is_all_round = courses.size() > 1;
   std::vector<Config> eligible = finalists.challengers;
   if (finalists.incumbent) add_once(eligible, *finalists.incumbent);
   std::vector<Config> field = eligible;
+  add_once(field, finalists.usual);
   for (const Config& bystander : finalists.bystanders) add_once(field, bystander);
-  const double sample_us = course.track.expected_sample_us();
-  const double gpu_us = std::max(gpu_us_per_finalist, fewest_samples_per_finalist * sample_us);
-  const int samples = samples_per_allocation(course, gpu_us, field.size(), 2);
+  const std::vector<int> samples = mapped(courses, [&](const Course& course) {
+    const HeatEffort effort = is_all_round ? for_each_of_several : for_one_state;
+    const double sample_us = course.entered().track.expected_sample_us();
+    return samples_per_allocation(course,
+                                  std::max(effort.gpu_us, effort.fewest_samples * sample_us),
+                                  field.size(), 2 * static_cast<int>(courses.size()));
+  });
 
   std::optional<Config> leader;
   for (int changes = -1;; ++changes) {
-    Race heat = run_heat(course, field, samples);
-    const std::optional<Config> next =
-        next_leader(course, heat, eligible, finalists.incumbent, leader);
-    if (leader && (next == leader || changes >= most_changes_of_lead)) {
-      heat.standings = standings_against(course, heat, *leader);
+    Heats heats(courses, field, samples);
+    if (is_all_round) drop_losers(eligible, heats, finalists, leader);
+    const std::optional<Config> next = next_leader(heats, finalists, eligible, leader);
+    const bool may_win = leader && contains(eligible, *leader) && !heats.against(*leader).empty();
+    if (may_win && (next == leader || changes >= most_changes_of_lead)) {
+      heats.record_as(is_all_round ? RaceKind::all_round : RaceKind::verdict, *leader, scope);
+      return leader;
     }
-    if (!heat.standings.empty()) {
-      heat.kind = RaceKind::verdict;
-      heat.scope = scope;
-      course.record(heat);
-      return heat;
-    }
-    if (!heat.trials.empty()) course.record(heat);
+    // That a space has no all-rounder is an answer too, and is not sought again.
+    heats.record(is_all_round && !next ? scope : "");
     if (!next) return std::nullopt;
     leader = next;
   }

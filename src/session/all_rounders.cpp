@@ -1,0 +1,173 @@
+#include "src/session/all_rounders.hpp"
+
+#include "src/session/effort.hpp"
+#include "src/session/hints.hpp"
+#include "tuner/tune/exploration.hpp"
+#include "tuner/tune/joint_course.hpp"
+
+namespace vectune {
+namespace {
+
+constexpr double search_share_of_choice = 0.5;
+// Of the search's best, and again of its best that seem to lose nowhere.
+constexpr std::size_t usual_picks = 2;
+constexpr std::size_t picks_with_a_budget = 4;
+
+/// One size that needs a choice.
+struct OpenChoice {
+  Problem problem;
+  std::optional<Winner> stored;
+  std::vector<Config> guests;
+  bool searches = false;  ///< Else the stored all-rounder only has to meet new guests.
+};
+
+class AllRounderChooser {
+ public:
+  AllRounderChooser(TuningRun& tuning, const TuningOptions& options)
+      : tuning_(tuning), options_(options), hints_(tuning.results(), tuning.device().model) {}
+
+  std::optional<OpenChoice> open_choice(const Problem& problem) {
+    OpenChoice open{problem, winner_at(all_rounders(tuning_.device().model, problem), problem.n)};
+    const std::vector<Race> earlier = tuning_.earlier_races(problem);
+    open.searches = !options_.no_search && !contains(earlier, scope(problem), &Race::scope);
+    const bool is_current = open.stored && open.stored->is_current();
+    bool has_new_guest = false;
+    for (const GpuModel& model : tuning_.results().catalog().gpus()) {
+      if (model == tuning_.device().model) continue;
+      const std::optional<Config> guest =
+          tuning_.config_of(winner_at(all_rounders(model, problem), problem.n));
+      if (!guest || !may_run(problem, *guest)) continue;
+      add_once(open.guests, *guest);
+      has_new_guest |= is_current &&
+                       !contains(open.stored->verdict.race.standings, *guest, &Standing::config) &&
+                       !tuning_.results().catalog().failure_of(*guest, *open.stored);
+    }
+    return open.searches || has_new_guest ? std::optional(open) : std::nullopt;
+  }
+
+  void choose(const OpenChoice& open, std::optional<Moment> deadline) {
+    const Problem& problem = open.problem;
+    const Op& op = tuning_.op(problem);
+    const Moment start = Clock::now();
+    const std::vector<Course> courses = tuning_.open_all_round(problem, deadline);
+    // The last state's space, since what may pay there includes overlapping launches.
+    const Space space = op.rules().space(tuning_.target(problem.in_state(all_round_states.back())),
+                                         tuning_.job().edits);
+    Finalists finalists{.usual = op.default_config(), .bystanders = open.guests};
+    std::vector<Config> offers = {finalists.usual};
+    if (open.searches) {
+      if (const auto cold = tuning_.config_of(tuning_.winner(problem))) offers.push_back(*cold);
+      append(offers,
+             search(problem, courses, space,
+                    deadline ? std::optional(part_way(start, *deadline, search_share_of_choice))
+                             : std::nullopt));
+    }
+    append(offers, open.guests);
+    for (const Config& config : offers) {
+      if (space.point_of(config) && may_run(problem, config))
+        add_once(finalists.challengers, config);
+    }
+    tuning_.enter(open.stored, space, finalists);
+    if (finalists.incumbent && !may_run(problem, *finalists.incumbent)) finalists.incumbent.reset();
+
+    const std::string finished = open.searches ? scope(problem) : open.stored->verdict.race.scope;
+    last_winner_ = hold_finals(courses, finalists, finished);
+    if (last_winner_) return;
+    tuning_.observer().warn(
+        "some sizes have no all-rounder: no config of the job's space keeps up with the default in "
+        "every state. Their cold winners answer");
+  }
+
+ private:
+  const std::vector<Winner>& all_rounders(const GpuModel& model, const Problem& problem) {
+    const auto [read, is_new] = stored_.try_emplace({model, problem.workload});
+    if (is_new)
+      read->second = tuning_.results().all_rounders(&tuning_.op(problem), model, problem.workload);
+    return read->second;
+  }
+
+  std::string scope(const Problem& problem) const {
+    return tuning_.op(problem).rules().identity(tuning_.job().edits) + "+states";
+  }
+
+  bool may_run(const Problem& problem, const Config& config) const {
+    return std::ranges::all_of(all_round_states, [&](Cache cache) {
+      return tuning_.op(problem)
+          .revived(config, tuning_.target(problem.in_state(cache)))
+          .has_value();
+    });
+  }
+
+  /// Returns the configs that deserve a place in the finals.
+  std::vector<Config> search(const Problem& problem, std::span<const Course> courses,
+                             const Space& space, std::optional<Moment> deadline) {
+    const Op& op = tuning_.op(problem);
+    const bool is_neighbour =
+        last_problem_.workload == problem.workload && problem.n <= 4 * last_problem_.n;
+    last_problem_ = problem;
+    Background background{.anchor = op.default_config()};
+    std::vector<Config> picks;
+    if (is_neighbour) background.related = last_trials_;
+    if (is_neighbour && last_winner_) picks = {*last_winner_};
+    const std::optional<Limits> limits =
+        deadline ? limits_until(*deadline)
+                 : all_round_limits(op, problem, tuning_.device(), is_neighbour);
+    if (!limits) return picks;
+    background.hints = picks;
+    append(background.hints, hints_.gather(op, problem, true));
+
+    const JointCourse joint(courses, op.default_config(),
+                            [&](const Config& config) { return may_run(problem, config); });
+    const Exploration found =
+        explore(joint.course(), space, *limits, background, options_.seed, [](double) {});
+    last_trials_ = found.trials;
+    const std::size_t count = deadline ? picks_with_a_budget : usual_picks;
+    const auto steady =
+        filtered(found.ranking, [&](const Config& config) { return !joint.seems_to_lose(config); });
+    for (const std::vector<Config>& best : {found.ranking, steady})
+      append(picks, std::span(best).first(std::min(count, best.size())));
+    return picks;
+  }
+
+  TuningRun& tuning_;
+  const TuningOptions& options_;
+  Hints hints_;
+  std::map<std::pair<GpuModel, Workload>, std::vector<Winner>> stored_;  // From before any choice.
+  Problem last_problem_;
+  std::vector<Trial> last_trials_;
+  std::optional<Config> last_winner_;
+};
+
+}  // namespace
+
+void choose_all_rounders(TuningRun& tuning, const std::vector<Problem>& problems,
+                         const TuningOptions& options, std::optional<Clock::time_point> end,
+                         const std::function<void(double share_done)>& progress) {
+  AllRounderChooser chooser(tuning, options);
+  std::vector<OpenChoice> choices;
+  for (const Problem& problem : problems) {
+    if (std::optional<OpenChoice> open = chooser.open_choice(problem))
+      choices.push_back(std::move(*open));
+  }
+  // The last state takes longest, and so says best how the time is to be shared.
+  const auto weighed = mapped(choices, [](const OpenChoice& open) {
+    return open.problem.in_state(all_round_states.back());
+  });
+  Timetable timetable(tuning.job(), weighed, tuning.device(), end);
+  for (const OpenChoice& open : choices) {
+    if (timetable.is_over())
+      return tuning.observer().warn(
+          "the budget ended before every size had its all-rounder. Run again without --force to go "
+          "on");
+    const std::optional<Moment> deadline = timetable.next();
+    progress(timetable.share_done(0));
+    try {
+      chooser.choose(open, deadline);
+    } catch (const NoRoom& error) {
+      tuning.observer().warn(tuning.job().describe(open.problem) +
+                             " has no all-rounder: with two copies of its arrays, " + error.what());
+    }
+  }
+}
+
+}  // namespace vectune

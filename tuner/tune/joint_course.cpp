@@ -1,0 +1,59 @@
+#include "tuner/tune/joint_course.hpp"
+
+#include <cmath>
+
+#include "tuner/stats/estimate.hpp"
+
+namespace vectune {
+
+JointCourse::JointCourse(std::span<const Course> courses, Config usual,
+                         std::function<bool(const Config&)> may_run)
+    : courses_(courses),
+      usual_(std::move(usual)),
+      may_run_(std::move(may_run)),
+      joint_{courses.front().track, [](const Race&) {}, courses.front().deadline,
+             courses.front().cache, std::bind_front(&JointCourse::round, this)} {}
+
+std::vector<Trial> JointCourse::round(const std::vector<Entrant>& entrants) {
+  const auto legal = filtered(entrants, [&](const Entrant& each) {
+    return each.config == usual_ || may_run_(each.config);
+  });
+  const double weight = 1 / static_cast<double>(courses_.size());
+  std::vector<Trial> joint;
+  std::map<std::string, std::size_t> races_run;
+  for (const Course& course : courses_) {
+    const std::vector<Trial> trials = course.entered().track.race(legal);
+    if (!trials.empty()) course.record({.kind = RaceKind::playoff, .trials = trials});
+    const auto usual = std::ranges::find(trials, usual_, &Trial::config);
+    for (const Trial& trial : trials) {
+      const std::vector<double>& samples = trial.samples_us;
+      Trial& product = joint[add_once(
+          joint, {.config = trial.config, .samples_us = std::vector(samples.size(), 1.0)},
+          &Trial::config)];
+      ++races_run[to_string(trial.config)];
+      if (trial.status != TrialStatus::ok) product = trial;
+      for (std::size_t i = 0; i < product.samples_us.size(); ++i)
+        product.samples_us[i] *= std::pow(samples[i], weight);
+      if (samples.empty() || usual == trials.end() || usual->samples_us.empty()) continue;
+      Lag& lag = lags_[to_string(trial.config)][course.cache];
+      const auto count = static_cast<double>(samples.size());
+      lag.log_ratios += count * std::log(middle_mean(samples) / middle_mean(usual->samples_us));
+      lag.samples += count;
+    }
+  }
+  // A lost worker may have left a config out on some course.
+  std::erase_if(joint, [&](const Trial& each) {
+    return each.status == TrialStatus::ok && races_run[to_string(each.config)] < courses_.size();
+  });
+  return joint;
+}
+
+bool JointCourse::seems_to_lose(const Config& config) const {
+  constexpr double a_little = 0.005;
+  const auto lags = lags_.find(to_string(config));
+  return lags != lags_.end() && std::ranges::any_of(lags->second, [](const auto& entry) {
+           return entry.second.log_ratios > a_little * entry.second.samples;
+         });
+}
+
+}  // namespace vectune
