@@ -107,7 +107,7 @@ int run_db_dump(const CommonFlags& common, const DumpFlags& flags) {
     (flags.format == "csv" ? write_csv : write_t4)(rows, out);
   };
   if (flags.output) {
-    require_not_database(*flags.output, common);
+    require_not_input(*flags.output, common);
     write_file(*flags.output, write);
   } else {
     write(std::cout);

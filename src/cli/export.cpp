@@ -6,12 +6,14 @@
 namespace vectune {
 
 int run_export(const CommonFlags& common, const ExportFlags& flags) {
-  if (flags.output) require_not_database(*flags.output, common);
   const Templates templates = load_templates(common);
   JobFlags asked = flags.job;
   asked.default_sizes = "2^20";  // For a self-test.
   if (flags.self_test && !asked.sizes) asked.sizes = flags.n;
   const Job job = make_job(asked, templates);
+  std::vector<std::filesystem::path> inputs = job.ops.front()->files();
+  if (flags.job.file) inputs.emplace_back(*flags.job.file);
+  if (flags.output) require_not_input(*flags.output, common, inputs);
   const Json fields =
       export_fields({job, [&] { return open_results(common, templates); }, warn}, flags);
   const auto source = fields.at("source").get<std::string>();

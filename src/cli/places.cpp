@@ -4,6 +4,7 @@
 
 #include "src/cli/console.hpp"
 #include "src/cli/local_gpu.hpp"
+#include "tuner/core/embedded.hpp"
 
 namespace vectune {
 namespace {
@@ -44,10 +45,19 @@ Results open_results(const CommonFlags& common, const Templates& templates) {
 
 fs::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
 
-void require_not_database(const std::string& output, const CommonFlags& common) {
+void require_not_input(const std::string& output, const CommonFlags& common,
+                       std::vector<fs::path> inputs) {
   std::error_code missing;
   if (fs::equivalent(output, database_path(common), missing)) {
     throw bad_input(output + " is the database itself: write to another file");
+  }
+  if (common.templates) {
+    for (const EmbeddedFile& file : template_files())
+      inputs.push_back(fs::path(*common.templates) / file.name);
+  }
+  for (const fs::path& input : inputs) {
+    if (fs::equivalent(output, input, missing))
+      throw bad_input(output + " is a file that this command reads: write to another");
   }
 }
 

@@ -16,8 +16,10 @@ Results open_results(const CommonFlags& common, const Templates& templates);
 /// vectune/ in the XDG cache folder.
 std::filesystem::path cache_folder();
 
-/// Throws bad input if `-o` names the database, which writing would destroy.
-void require_not_database(const std::string& output, const CommonFlags& common);
+/// Throws bad input if `-o` names the database, a template in use or one of `inputs`, which writing
+/// would destroy.
+void require_not_input(const std::string& output, const CommonFlags& common,
+                       std::vector<std::filesystem::path> inputs = {});
 
 /// An environment variable, or empty.
 std::string environment(const char* name);

@@ -7,7 +7,7 @@
 namespace vectune {
 
 int run_report(const CommonFlags& common, const std::optional<std::string>& output) {
-  if (output) require_not_database(*output, common);
+  if (output) require_not_input(*output, common);
   const Templates templates = load_templates(common);
   const Results results = open_results(common, templates);
   results.require_any();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 namespace vectune {
@@ -9,5 +10,8 @@ struct EmbeddedFile {
   std::string_view name;
   std::string_view bytes;
 };
+
+/// Those of templates/.
+std::span<const EmbeddedFile> template_files();
 
 }  // namespace vectune

@@ -85,8 +85,8 @@ struct Array : Operand {
 class Op : public Description, public std::enable_shared_from_this<Op> {
  public:
   /// The templates must outlive it.
-  Op(Description description, const Templates& files)
-      : Description(std::move(description)), templates(files) {}
+  Op(Description description, const Templates& all)
+      : Description(std::move(description)), templates(all) {}
   virtual ~Op() = default;
 
   // Needs. The first two throw bad input.
@@ -95,6 +95,8 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
   /// For a job that names none. Throws bad input if there is no telling.
   virtual Dtype usual_dtype() const { return Workload().dtype; }
   virtual std::vector<std::string> warnings() const { return {}; }
+  /// The user's files that it was made from, beside its job.
+  virtual std::vector<std::filesystem::path> files() const { return {}; }
 
   // Work.
   std::vector<Array> arrays(const Problem& problem) const;

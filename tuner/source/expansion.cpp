@@ -102,7 +102,8 @@ class Expander {
     if (is_in_effect(identity) || std::ranges::count(open_files_, identity) > 0) return;
     const std::string_view text = own(read_text(file));
     bytes_ += text.size();
-    if (bytes_ > ExpandedFile::max_bytes || ++files_ > ExpandedFile::max_files ||
+    result_.files.push_back(file);
+    if (bytes_ > ExpandedFile::max_bytes || result_.files.size() > ExpandedFile::max_files ||
         open_files_.size() > ExpandedFile::max_depth) {
       throw bad_input(
           fmt::format("{} takes the source over its limit of {} bytes in {} files, nested {} deep. "
@@ -190,7 +191,6 @@ class Expander {
   std::vector<fs::path> folders_;
   ExpandedFile result_;
   std::size_t bytes_ = 0;
-  std::size_t files_ = 0;
   std::vector<fs::path> open_files_;
   Branches branches_;
   int branch_count_ = 0;

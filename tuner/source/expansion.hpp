@@ -16,7 +16,8 @@ struct ExpandedFile {
 
   CodeTokens tokens;                        ///< With no `#include`.
   std::vector<std::string> system_headers;  ///< The other headers, in order.
-  std::list<std::string> texts;             ///< What the tokens point into.
+  std::vector<std::filesystem::path> files;
+  std::list<std::string> texts;  ///< What the tokens point into.
 };
 
 ExpandedFile expand_includes(const std::filesystem::path& file, const CompilerFlags& flags);

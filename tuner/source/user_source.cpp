@@ -90,7 +90,9 @@ UserSource load_source(const std::filesystem::path& file, const CompilerFlags& f
   const Outline outline(expanded.tokens, predefined);
   const DeviceCode device = without_host_code(expanded.tokens, outline);
 
-  UserSource source = {.device_text = text_of(device.tokens), .kernels = kernels_in(outline)};
+  UserSource source = {.device_text = text_of(device.tokens),
+                       .kernels = kernels_in(outline),
+                       .files = expanded.files};
   Names tested;
   for (const CodeToken& token : device.tokens) {
     if (token.opens_conditional() || token.starts_next_branch())

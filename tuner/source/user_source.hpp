@@ -33,6 +33,7 @@ struct UserSource {
   std::string fingerprint;
   /// Those of `macros` that it defines with no `#ifndef`, so that a config's value would be lost.
   std::set<std::string> fixed_macros;
+  std::vector<std::filesystem::path> files;  ///< All that were read for it.
 };
 
 /// Throws bad input, with the file and line where there is one.

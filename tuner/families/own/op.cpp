@@ -43,14 +43,15 @@ std::string text_of(const OwnLaunch& launch) {
 
 class OwnOp : public Op {
  public:
-  OwnOp(const Description& description, OwnKernel own, const Templates& files)
-      : Op(description, files), own_(std::move(own)) {}
+  OwnOp(const Description& description, OwnKernel own, const Templates& all)
+      : Op(description, all), own_(std::move(own)) {}
 
   void require_dtype(Dtype dtype) const override {
     require_declared_dtype(own_, dtype);
     Op::require_dtype(check_dtype(own_, dtype));
   }
 
+  std::vector<std::filesystem::path> files() const override { return own_.source.files; }
   Dtype usual_dtype() const override { return likely_dtype(own_); }
 
   std::vector<std::string> warnings() const override {
