@@ -9,7 +9,7 @@ void fuzz(std::string_view input) {
   find_op(input);
 
   std::vector<std::string> scalars;
-  for (const std::string& word : words_of(input)) {
+  for (const std::string& word : words_in(input)) {
     if (word == "alpha" || word == "beta") scalars.push_back(word);
   }
   OpPtr op;

@@ -13,7 +13,7 @@ struct GpuModel {
   int sm_count = 0;
   int bus_bits = 0;
 
-  auto operator<=>(const GpuModel&) const = default;
+  auto operator<=>(const GpuModel&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// One card, as its driver describes it.

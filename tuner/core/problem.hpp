@@ -24,7 +24,7 @@ struct Workload {
   Dtype dtype = Dtype::f16;
   Cache cache = Cache::cold;
 
-  auto operator<=>(const Workload&) const = default;
+  auto operator<=>(const Workload&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct Problem {
@@ -34,7 +34,7 @@ struct Problem {
   /// Along each of the op's axes.
   std::vector<std::uint64_t> extents() const { return {n}; }
 
-  auto operator<=>(const Problem&) const = default;
+  auto operator<=>(const Problem&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 }  // namespace vectune
