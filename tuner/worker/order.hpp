@@ -14,7 +14,7 @@ struct Sampling {
   int produced = -1;
   int consumed = -1;
 
-  auto operator<=>(const Sampling&) const = default;
+  auto operator<=>(const Sampling&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// All that the worker knows of a problem.
