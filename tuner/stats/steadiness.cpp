@@ -14,8 +14,7 @@ using Samples = std::span<const double>;
 
 constexpr std::size_t fewest_samples = 30;
 constexpr double least_change = 0.02;  // Allocations differ by half of this when all is well.
-constexpr double finest_step_us = 0.032;
-constexpr double coarsest_step_us = 1.024;
+constexpr double least_change_us = 0.08;
 
 /// A smaller group is outliers, which the middle mean ignores.
 constexpr std::size_t fewest_in_group = 8;
@@ -23,6 +22,8 @@ constexpr double least_group_share = 0.15;
 /// The groups' distance over the sum of their interquartile ranges. The two halves of one normal
 /// or flat distribution score 1 or less.
 constexpr double least_separation = 2.5;
+/// One time falls on two neighbouring ticks, and with a little noise on three.
+constexpr double least_steps_apart = 2.5;
 
 constexpr std::size_t stretches = 6;
 constexpr double least_correlation = 0.8;  // One jump in the middle third of a race exceeds it.
@@ -36,18 +37,8 @@ Samples part_of(Samples samples, std::size_t index, std::size_t parts) {
   return samples.subspan(index * length, length);
 }
 
-/// The timer's step differs between GPUs, and shows as the least distance between unequal samples.
-double timer_step_us(Samples sorted) {
-  double step = coarsest_step_us;
-  for (std::size_t i = 1; i < sorted.size(); ++i) {
-    const double gap = sorted[i] - sorted[i - 1];
-    if (gap > finest_step_us / 100) step = std::min(step, gap);
-  }
-  return std::max(step, finest_step_us);
-}
-
-bool differ(double a_us, double b_us, double step_us) {
-  return std::abs(a_us - b_us) > std::max(least_change * std::min(a_us, b_us), 2.5 * step_us);
+bool differ(double a_us, double b_us) {
+  return std::abs(a_us - b_us) > std::max(least_change * std::min(a_us, b_us), least_change_us);
 }
 
 double interquartile_range(Samples sorted) {
@@ -83,18 +74,21 @@ bool each_keeps_to_one_side(Samples samples, std::size_t allocations, double bor
   return true;
 }
 
-std::optional<TwoGroups> find_groups(Samples samples, Samples sorted, std::size_t allocations) {
+std::optional<TwoGroups> find_groups(Samples samples, Samples sorted, std::size_t allocations,
+                                     double step_us) {
   const std::size_t cut = best_cut(sorted);
   const Samples fast = sorted.first(cut);
   const Samples slow = sorted.subspan(cut);
   const Samples smaller = fast.size() < slow.size() ? fast : slow;
   if (smaller.size() < fewest_in_group || size_of(smaller) < least_group_share * size_of(sorted))
     return std::nullopt;
-  const TwoGroups groups{middle_mean(fast), middle_mean(slow), size_of(slow) / size_of(sorted),
+  const TwoGroups groups{middle_mean(fast, step_us), middle_mean(slow, step_us),
+                         size_of(slow) / size_of(sorted),
                          each_keeps_to_one_side(samples, allocations, slow.front())};
   const double spread = interquartile_range(fast) + interquartile_range(slow);
-  if (groups.slow_us - groups.fast_us < least_separation * spread ||
-      !differ(groups.fast_us, groups.slow_us, timer_step_us(sorted)))
+  if (groups.slow_us - groups.fast_us <
+          std::max(least_separation * spread, least_steps_apart * step_us) ||
+      !differ(groups.fast_us, groups.slow_us))
     return std::nullopt;
   return groups;
 }
@@ -118,11 +112,11 @@ std::optional<Drift> find_drift(Samples samples, double step_us) {
   double variance = 0;
   for (std::size_t i = 0; i < stretches; ++i) {
     const Samples stretch = part_of(samples, i, stretches);
-    times.push_back(middle_mean(stretch));
-    variance += std::pow(middle_mean_error(stretch), 2) / stretches;
+    times.push_back(middle_mean(stretch, step_us));
+    variance += std::pow(middle_mean_error(stretch, step_us), 2) / stretches;
   }
   const Drift drift{times.front(), times.back()};
-  if (!differ(drift.start_us, drift.end_us, step_us) ||
+  if (!differ(drift.start_us, drift.end_us) ||
       std::abs(drift.end_us - drift.start_us) < least_standard_errors * std::sqrt(2 * variance) ||
       std::abs(correlation_with_order(times)) < least_correlation)
     return std::nullopt;
@@ -131,12 +125,11 @@ std::optional<Drift> find_drift(Samples samples, double step_us) {
 
 }  // namespace
 
-Steadiness judge_steadiness(Samples samples_us, std::size_t allocations) {
+Steadiness judge_steadiness(Samples samples_us, std::size_t allocations, double step_us) {
   if (samples_us.size() < fewest_samples) return {};
   std::vector<double> sorted(samples_us.begin(), samples_us.end());
   std::ranges::sort(sorted);
-  return {find_groups(samples_us, sorted, allocations),
-          find_drift(samples_us, timer_step_us(sorted))};
+  return {find_groups(samples_us, sorted, allocations, step_us), find_drift(samples_us, step_us)};
 }
 
 }  // namespace vectune

@@ -26,8 +26,9 @@ struct Steadiness {
   std::optional<Drift> drift;
 };
 
-/// The samples are in order of time, in `allocations` equal runs. Differences under 2% or of a few
-/// timer steps are ignored, and fewer than 30 samples count as steady.
-Steadiness judge_steadiness(std::span<const double> samples_us, std::size_t allocations);
+/// The samples are in order of time, in `allocations` equal runs. Differences under 2% are ignored,
+/// as are groups within two steps of the timer. Fewer than 30 samples count as steady.
+Steadiness judge_steadiness(std::span<const double> samples_us, std::size_t allocations,
+                            double step_us);
 
 }  // namespace vectune

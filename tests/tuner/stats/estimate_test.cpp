@@ -29,7 +29,7 @@ double coverage(double bias_deviation, std::size_t declared_groups) {
   std::mt19937_64 rng(1);
   double covered = 0;
   for (int repeat = 0; repeat < repeats; ++repeat) {
-    covered += estimate_time(draw(rng, bias_deviation), declared_groups).covers(10) ? 1 : 0;
+    covered += estimate_time(draw(rng, bias_deviation), declared_groups, 0).covers(10) ? 1 : 0;
   }
   return covered / repeats;
 }
@@ -72,7 +72,7 @@ TEST(EstimateRatio, PairingCancelsWhatBothShare) {
     const std::vector<double> base = draw(rng, 0.1);
     std::vector<double> slower = base;
     for (double& sample : slower) sample *= 1.003 * std::exp(0.001 * normal(rng));
-    const Estimate ratio = estimate_ratio(slower, base, group_count);
+    const Estimate ratio = estimate_ratio(slower, base, group_count, 0);
     covered += ratio.covers(1.003) ? 1 : 0;
     half_width += ratio.half_width();
   }
@@ -84,7 +84,7 @@ RC_GTEST_PROP(EstimateTime, LiesAmongTheSamplesAndInsideItsInterval, ()) {
   const auto ticks =
       *rc::gen::nonEmpty(rc::gen::container<std::vector<int>>(rc::gen::inRange(1, 10'000)));
   const std::vector<double> samples(ticks.begin(), ticks.end());
-  const Estimate time = estimate_time(samples, 1);
+  const Estimate time = estimate_time(samples, 1, *rc::gen::element(0.0, 1.0, 1000.0));
   RC_ASSERT(time.covers(time.value));
   RC_ASSERT(time.low >= 0);
   RC_ASSERT(time.value >= std::ranges::min(samples) * (1 - 1e-9));

@@ -35,16 +35,17 @@ Steadiness judge(std::mt19937_64& rng, const Noise& noise,
     const double outlier = uniform(rng) < 0.02 ? uniform(rng) : 0;
     const double time_us = noise.time_us * factor(1.0 * i / noise.count) *
                            (1 + bias + outlier + noise.scatter * (normal(rng) / 2 + tail(rng)));
-    samples.push_back(std::round(time_us / noise.step_us) * noise.step_us);
+    samples.push_back(std::floor(time_us / noise.step_us + uniform(rng)) * noise.step_us);
   }
-  return judge_steadiness(samples, allocations);
+  return judge_steadiness(samples, allocations, noise.step_us);
 }
 
 TEST(Steadiness, RarelyAlarmsOnOrdinaryNoise) {
   std::mt19937_64 rng(1);
   for (const Noise& noise :
        {Noise{1, 0.005, 120}, Noise{4, 0.08, 30}, Noise{4, 0.08, 120}, Noise{39, 0.02, 48},
-        Noise{520, 0.0002, 60}, Noise{5.5, 0.03, 120, 1.024}}) {
+        Noise{520, 0.0002, 60}, Noise{2.5, 0.002, 120, 1.024}, Noise{5.5, 0.03, 120, 1.024},
+        Noise{20, 0.002, 60, 1.024}, Noise{10, 0.002, 120, 4}}) {
     int alarms = 0;
     for (int repeat = 0; repeat < 400; ++repeat)
       alarms += is_steady(judge(rng, noise, [](double) { return 1; })) ? 0 : 1;
@@ -84,10 +85,20 @@ TEST(Steadiness, FindsDriftInEitherDirection) {
   }
 }
 
+TEST(Steadiness, SeesThroughACoarseTimer) {
+  std::mt19937_64 rng(1);
+  const Noise noise{10, 0.002, 600, 1.024};
+  const Steadiness split = judge(rng, noise, [&](double) { return rng() % 3 == 0 ? 1.7 : 1; });
+  EXPECT_NEAR(split.two_groups.value_or(TwoGroups()).slow_us, 17.1, 0.2);
+  const Steadiness rising = judge(rng, noise, [](double passed) { return 1 + 0.1 * passed; });
+  EXPECT_TRUE(rising.drift);
+  EXPECT_FALSE(rising.two_groups);
+}
+
 TEST(Steadiness, SaysNothingOfFewOrEqualSamples) {
-  EXPECT_TRUE(is_steady(judge_steadiness({}, 1)));
-  EXPECT_TRUE(is_steady(judge_steadiness(std::vector<double>{1, 1, 1, 9, 9, 9}, 1)));
-  EXPECT_TRUE(is_steady(judge_steadiness(std::vector<double>(60, 4.1), allocations)));
+  EXPECT_TRUE(is_steady(judge_steadiness({}, 1, 0)));
+  EXPECT_TRUE(is_steady(judge_steadiness(std::vector<double>{1, 1, 1, 9, 9, 9}, 1, 0)));
+  EXPECT_TRUE(is_steady(judge_steadiness(std::vector<double>(60, 4.1), allocations, 0)));
 }
 
 }  // namespace
