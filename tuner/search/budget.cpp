@@ -19,7 +19,7 @@ std::size_t cost(std::size_t samples) { return std::max<std::size_t>(samples, 1)
 
 std::size_t launches_in(const Ledger& ledger) {
   std::size_t launches = 0;
-  for (const Entry& entry : ledger.entries()) launches += cost(entry.logs.size());
+  for (const Entry& entry : ledger.entries()) launches += cost(entry.samples_us.size());
   return launches;
 }
 

@@ -22,8 +22,12 @@ class Evaluator {
  public:
   virtual ~Evaluator() = default;
 
-  /// Times the points interleaved, as one round. Answers in the order asked.
+  /// Times the points interleaved, as one round. Answers in the order asked. Samples beyond those
+  /// asked for are used, and cost nothing.
   virtual std::vector<Observation> measure(const std::vector<Request>& requests) = 0;
+
+  /// What samples are rounded to. 0 if they are not.
+  virtual double timer_step_us() const = 0;
 };
 
 }  // namespace vectune

@@ -13,12 +13,13 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-void append(Entry& entry, const std::vector<double>& samples_us, double shift) {
-  for (const double sample : samples_us) entry.logs.push_back(std::log(sample) - shift);
-  const std::size_t count = entry.logs.size();
-  // The middle half of three samples is all three, outlier included.
-  entry.centre = count == 3 ? median(entry.logs) : middle_mean(entry.logs);
-  const double error = count > 1 ? middle_mean_error(entry.logs) : 0;
+void append(Entry& entry, const std::vector<double>& samples_us, double shift, double step_us) {
+  for (const double sample : samples_us) entry.samples_us.push_back(sample * std::exp(-shift));
+  const std::size_t count = entry.samples_us.size();
+  // Logarithms come last: rounding cancels in a mean of times, but not in one of their logarithms.
+  const double time_us = typical_time(entry.samples_us, step_us);
+  const double error = count > 1 ? middle_mean_error(entry.samples_us, step_us) / time_us : 0;
+  entry.centre = std::log(time_us);
   entry.scatter = error * error * static_cast<double>(count);
 }
 
@@ -30,7 +31,8 @@ std::size_t PointHash::operator()(const Point& point) const {
   return hash;
 }
 
-Ledger::Ledger(const Space& space, const std::vector<Observation>& inherited) {
+Ledger::Ledger(const Space& space, const std::vector<Observation>& inherited, double step_us)
+    : step_us_(step_us) {
   for (const Observation& observation : inherited) {
     if (space.contains(observation.point)) add(observation, 0, true);
   }
@@ -46,9 +48,9 @@ void Ledger::add(const Observation& observation, double shift, bool inherited) {
   if (first) entries_.push_back({.point = observation.point, .inherited = inherited});
   Entry& entry = entries_[slot->second];
   if (!first && entry.failed()) return;
-  if (observation.samples_us.empty() || entry.inherited != inherited) entry.logs.clear();
+  if (observation.samples_us.empty() || entry.inherited != inherited) entry.samples_us.clear();
   entry.inherited = inherited;
-  if (!observation.samples_us.empty()) append(entry, observation.samples_us, shift);
+  if (!observation.samples_us.empty()) append(entry, observation.samples_us, shift, step_us_);
 }
 
 double Ledger::drift(const std::vector<Observation>& round) const {
@@ -57,7 +59,7 @@ double Ledger::drift(const std::vector<Observation>& round) const {
   for (const auto& [point, samples_us] : round) {
     if (samples_us.empty() || !contains(point) || at(point).failed()) continue;
     before.push_back(&at(point));
-    append(now.emplace_back(), samples_us, 0);
+    append(now.emplace_back(), samples_us, 0, step_us_);
   }
   // With fewer, one point that changed could not be told from a change of the machine.
   if (now.size() < 3) return 0;
@@ -94,7 +96,7 @@ std::vector<const Entry*> Ledger::fastest() const {
 double pooled_scatter(const std::vector<const Entry*>& entries) {
   std::vector<double> scatters;
   for (const Entry* entry : entries) {
-    if (entry->logs.size() > 1) scatters.push_back(entry->scatter);
+    if (entry->samples_us.size() > 1) scatters.push_back(entry->scatter);
   }
   if (scatters.empty()) return 0;
   // Capped, so that a few points with an outlier do not make all look noisy.
@@ -107,7 +109,7 @@ double pooled_scatter(const std::vector<const Entry*>& entries) {
 
 double centre_variance(const Entry& entry, double pooled) {
   constexpr double pooled_weight = 20;
-  const auto count = static_cast<double>(entry.logs.size());
+  const auto count = static_cast<double>(entry.samples_us.size());
   return (pooled_weight * pooled + (count - 1) * entry.scatter) / (pooled_weight + count - 1) /
          count;
 }

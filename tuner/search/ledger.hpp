@@ -15,23 +15,23 @@ struct PointHash {
 
 using PointSet = std::unordered_set<Point, PointHash>;
 
-/// What is known of one point. Times are natural logarithms, so differences are ratios.
+/// What is known of one point.
 struct Entry {
   Point point;
-  std::vector<double> logs;  ///< Empty once the point has failed.
-  double centre = 0;         ///< The typical one of `logs`.
-  double scatter = 0;        ///< The variance of `centre`, times the number of samples.
-  bool inherited = false;    ///< The samples are another run's.
+  std::vector<double> samples_us;  ///< Corrected for drift. Empty once the point has failed.
+  double centre = 0;               ///< The logarithm of its time, so differences are ratios.
+  double scatter = 0;              ///< The variance of `centre`, times the number of samples.
+  bool inherited = false;          ///< The samples are another run's.
 
-  bool failed() const { return logs.empty(); }
+  bool failed() const { return samples_us.empty(); }
 };
 
 /// Every point tried, in the order first tried.
 class Ledger {
  public:
   /// Starts from another run's observations, less those outside the space. They stand until the
-  /// point is timed again.
-  Ledger(const Space& space, const std::vector<Observation>& inherited);
+  /// point is timed again. `step_us` is the timer's step.
+  Ledger(const Space& space, const std::vector<Observation>& inherited, double step_us);
 
   /// Adds a round. If the points timed before show that the whole round ran fast or slow, its times
   /// are corrected by that much. A point that fails stays failed.
@@ -48,6 +48,7 @@ class Ledger {
   void add(const Observation& observation, double shift, bool inherited);
   double drift(const std::vector<Observation>& round) const;
 
+  double step_us_;
   std::vector<Entry> entries_;
   std::unordered_map<Point, std::size_t, PointHash> index_;
 };

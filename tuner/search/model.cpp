@@ -24,10 +24,10 @@ constexpr std::size_t shortlist = 250;
 
 }  // namespace
 
-Model::Model(const Space& space, const std::vector<Observation>& related)
+Model::Model(const Space& space, const std::vector<Observation>& related, double step_us)
     : space_(space), prior_(prior_shape(space.parameters())), shape_(prior_) {
   if (related.empty()) return;
-  const Ledger ledger(space, related);
+  const Ledger ledger(space, related, step_us);
   // The shape learned here stays, as the start for this problem's own.
   const std::vector<Datum> known = scores(ledger, most_related_data);
   refine_shape(known);

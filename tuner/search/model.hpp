@@ -16,7 +16,7 @@ struct Leader {
 /// fitted to a subset of a long ledger.
 class Model {
  public:
-  Model(const Space& space, const std::vector<Observation>& related);
+  Model(const Space& space, const std::vector<Observation>& related, double step_us);
 
   /// Learns anew which parameters matter, then updates.
   void learn(const Ledger& ledger);

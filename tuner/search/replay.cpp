@@ -4,14 +4,24 @@
 
 #include "tuner/core/error.hpp"
 #include "tuner/search/recording.hpp"
+#include "tuner/stats/timer_step.hpp"
 
 namespace vectune {
 namespace {
 
+double timer_step_of(const Recording& recording) {
+  std::vector<double> all;
+  for (const auto& [point, samples] : recording.samples_us) {
+    all.insert(all.end(), samples.begin(), samples.end());
+  }
+  return find_timer_step(all);
+}
+
 class Replayer final : public Evaluator {
  public:
   // The seed is complemented so that the draws do not repeat the search's own.
-  Replayer(const Recording& recording, std::uint64_t seed) : recording_(recording), rng_(~seed) {}
+  Replayer(const Recording& recording, std::uint64_t seed)
+      : recording_(recording), step_us_(timer_step_of(recording)), rng_(~seed) {}
 
   std::vector<Observation> measure(const std::vector<Request>& requests) override {
     std::vector<Observation> observations;
@@ -24,8 +34,11 @@ class Replayer final : public Evaluator {
     return observations;
   }
 
+  double timer_step_us() const override { return step_us_; }
+
  private:
   const Recording& recording_;
+  double step_us_;
   Rng rng_;
 };
 

@@ -24,8 +24,8 @@ std::vector<Point> rank(const Campaign& campaign, const PointSet& finalists) {
 
 Outcome search(const Space& space, Evaluator& evaluator, const Limits& limits, const Leads& leads,
                std::uint64_t seed) {
-  Ledger ledger(space, leads.earlier);
-  Model model(space, leads.related);
+  Ledger ledger(space, leads.earlier, evaluator.timer_step_us());
+  Model model(space, leads.related, evaluator.timer_step_us());
   Budget budget(evaluator, limits, ledger);
   const Campaign campaign{space, ledger, model, budget};
 

@@ -1,13 +1,22 @@
 #include "tuner/tune/exploration.hpp"
 
+#include <cmath>
 #include <set>
 
 #include "tuner/tune/drift.hpp"
+#include "tuner/tune/heat.hpp"
 
 namespace vectune {
 namespace {
 
 constexpr int anchor_samples = 12;
+// The search has only to bring the best config into the finals, which make up the whole handicap.
+constexpr double most_repeats = 8;
+
+/// How many samples are taken for each that the search asks for.
+int repeats_on(const Course& course, const Config& anchor) {
+  return static_cast<int>(std::min(std::round(timer_handicap(course, {anchor})), most_repeats));
+}
 
 double count_points(const Space& space) {
   double count = 0;
@@ -19,16 +28,21 @@ class GpuEvaluator : public Evaluator {
  public:
   GpuEvaluator(const Course& course, const Space& space, const Config& anchor,
                std::function<void(std::size_t tried)> before_round)
-      : course_(course), space_(space), anchor_(anchor), before_round_(std::move(before_round)) {}
+      : course_(course),
+        space_(space),
+        anchor_(anchor),
+        before_round_(std::move(before_round)),
+        repeats_(repeats_on(course, anchor)),
+        drift_(course.track.timer_step_us()) {}
 
   std::vector<Observation> measure(const std::vector<Request>& requests) override {
     before_round_(totals_.size());
     auto entrants = mapped(requests, [&](const Request& each) {
-      return Entrant{space_.config_at(each.point), each.samples};
+      return Entrant{space_.config_at(each.point), each.samples * repeats_};
     });
     auto anchor = std::ranges::find(entrants, anchor_, &Entrant::config);
     if (anchor == entrants.end()) anchor = entrants.insert(anchor, {anchor_, 0});
-    anchor->samples = std::max(anchor->samples, anchor_samples);
+    anchor->samples = std::max(anchor->samples, anchor_samples * repeats_);
 
     const Race race{
         .kind = RaceKind::search,
@@ -41,12 +55,14 @@ class GpuEvaluator : public Evaluator {
     for (const Request& request : requests) {
       if (samples.contains(request.point)) tried_.insert(request.point);
       std::vector<double>& taken = samples[request.point];
-      taken.resize(std::min<std::size_t>(taken.size(), request.samples));
+      taken.resize(std::min(taken.size(), static_cast<std::size_t>(request.samples) * repeats_));
       launches_ += taken.size();
       answers.push_back({request.point, taken});
     }
     return answers;
   }
+
+  double timer_step_us() const override { return course_.track.timer_step_us(); }
 
   /// The race's trials that lie in the space, corrected for drift.
   std::vector<Observation> absorb(const Race& race) {
@@ -81,6 +97,7 @@ class GpuEvaluator : public Evaluator {
   const Space& space_;
   const Config& anchor_;
   std::function<void(std::size_t)> before_round_;
+  int repeats_;
   DriftGauge drift_;
   std::map<Point, Trial> totals_;
   std::set<Point> tried_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "tuner/stats/estimate.hpp"
@@ -11,6 +12,11 @@ namespace {
 
 constexpr int fewest_samples = 2;
 constexpr int most_samples = 200;
+constexpr int pilot_samples = 4;
+// Beside even the shortest call, a step this fine adds little to the scatter.
+constexpr double fine_step_us = 0.05;
+// Under a deadline, a heat grows only while the time left would hold this many.
+constexpr int heats_in_reserve = 8;
 constexpr int throttled_attempts = 2;
 // Many cards run a little under their stated top clock when all is well.
 constexpr double healthy_clock_share = 0.75;
@@ -32,7 +38,30 @@ Estimate rounded(const Estimate& estimate) {
   return {round(estimate.value), round(estimate.low), round(estimate.high)};
 }
 
+int samples_for_timer(const Course& course, const std::vector<Config>& configs, int samples) {
+  const int most = course.deadline
+                       ? samples_per_allocation(course, 0, configs.size(), heats_in_reserve)
+                       : most_samples;
+  if (samples >= most) return samples;
+  return static_cast<int>(
+      std::min<double>(std::round(samples * timer_handicap(course, configs)), most));
+}
+
 }  // namespace
+
+double timer_handicap(const Course& course, const std::vector<Config>& configs) {
+  const double step_us = course.track.timer_step_us();
+  if (step_us < fine_step_us) return 1;
+  const auto entrants = mapped(configs, [](const Config& each) {
+    return Entrant{each, pilot_samples};
+  });
+  double handicap = 1;
+  for (const Trial& trial : course.track.race(entrants)) {
+    if (trial.status != TrialStatus::ok) continue;
+    handicap = std::max(handicap, samples_for_one(middle_mean(trial.samples_us, step_us), step_us));
+  }
+  return handicap;
+}
 
 int samples_per_allocation(const Course& course, double gpu_us, std::size_t configs, int heats) {
   if (course.deadline) {
@@ -47,6 +76,7 @@ int samples_per_allocation(const Course& course, double gpu_us, std::size_t conf
 }
 
 Race run_heat(const Course& course, const std::vector<Config>& configs, int samples) {
+  samples = samples_for_timer(course, configs, samples);
   const auto entrants = mapped(configs, [&](const Config& each) { return Entrant{each, samples}; });
 
   for (int attempt = 1;; ++attempt) {
@@ -75,13 +105,17 @@ std::vector<Standing> standings_against(const Course& course, const Race& heat,
                                         const Config& reference) {
   const auto base = std::ranges::find(heat.trials, reference, &Trial::config);
   if (base == heat.trials.end() || base->status != TrialStatus::ok) return {};
+  const double step_us = course.track.timer_step_us();
   std::vector<Standing> standings;
   for (const Trial& trial : heat.trials) {
     if (trial.status != TrialStatus::ok) continue;
-    standings.push_back(
-        {trial.config, rounded(estimate_time(trial.samples_us, allocations_per_heat)),
-         rounded(estimate_ratio(trial.samples_us, base->samples_us, allocations_per_heat)),
-         course.track.verification({trial.config}).blocks_per_sm});
+    const Estimate time_us = estimate_time(trial.samples_us, allocations_per_heat, step_us);
+    const Estimate ratio =
+        trial.config == reference
+            ? Estimate{1, 1, 1}
+            : estimate_ratio(trial.samples_us, base->samples_us, allocations_per_heat, step_us);
+    standings.push_back({trial.config, rounded(time_us), rounded(ratio),
+                         course.track.verification({trial.config}).blocks_per_sm});
   }
   const auto place = [&](const Standing& standing) {
     return standing.config == reference ? 0 : standing.ratio.value;

@@ -55,7 +55,7 @@ std::vector<Observation> round_of(const std::vector<double>& times) {
 }
 
 double time_of_newcomer(const std::vector<double>& second_round) {
-  Ledger ledger(grid({5}), {});
+  Ledger ledger(grid({5}), {}, 0);
   ledger.record(round_of({10, 10, 10, 10}));
   ledger.record(round_of(second_round));
   return std::exp(ledger.at({4}).centre);

@@ -39,6 +39,15 @@ TEST(Search, ResolvesDifferencesBelowTheNoiseAmongSlowOutliers) {
   EXPECT_LT(regret, 0.005);
 }
 
+TEST(Search, TellsApartTimesWithinOneStepOfTheTimer) {
+  // Four samples in five, and so every median, read 10.24.
+  const auto landscape = [](const Point& point) { return point[0] == 3 ? 10.04 : 10.24; };
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    Machine machine(landscape, 0.001, 1.024);
+    EXPECT_EQ(search(grid({24}), machine, {24, 2000}, {}, seed).ranking.at(0), Point{3}) << seed;
+  }
+}
+
 TEST(Search, SamplesGoToTheContenders) {
   Machine machine(bowl({4, 4, 4}), 0.02);
   const Outcome outcome = search(grid({9, 9, 9}), machine, {100, 1000}, {}, 1);

@@ -38,15 +38,15 @@ inline Landscape bowl(const Point& bottom) {
 /// Times a landscape with noise, and remembers what it was asked.
 class Machine final : public Evaluator {
  public:
-  explicit Machine(Landscape landscape, double noise = 0.001)
-      : landscape_(std::move(landscape)), noise_(noise) {}
+  explicit Machine(Landscape landscape, double noise = 0.001, double step_us = 0)
+      : landscape_(std::move(landscape)), noise_(noise), step_us_(step_us) {}
 
   std::vector<Observation> measure(const std::vector<Request>& requests) override {
     std::vector<Observation> round;
     for (const Request& request : requests) {
       const double time = landscape_(request.point);
       std::vector<double> samples(time > 0 ? request.samples : 0);
-      for (double& sample : samples) sample = time * std::exp(noise_ * normal_(rng_));
+      for (double& sample : samples) sample = read(time * std::exp(noise_ * normal_(rng_)));
       launches += std::max<std::size_t>(samples.size(), 1);
       tried.insert(request.point);
       round.push_back({request.point, samples});
@@ -57,14 +57,22 @@ class Machine final : public Evaluator {
     return round;
   }
 
+  double timer_step_us() const override { return step_us_; }
+
   std::vector<std::vector<Point>> rounds;
   std::vector<Observation> observations;
   std::set<Point> tried;
   std::size_t launches = 0;
 
  private:
+  double read(double time) {
+    if (step_us_ == 0) return time;
+    return step_us_ * std::floor(time / step_us_ + std::uniform_real_distribution()(rng_));
+  }
+
   Landscape landscape_;
   double noise_;
+  double step_us_;
   Rng rng_{1};
   std::normal_distribution<double> normal_;
 };
