@@ -2,6 +2,7 @@
 
 #include "src/bench/baselines.hpp"
 #include "tuner/stats/estimate.hpp"
+#include "tuner/tune/heat.hpp"
 
 namespace vectune {
 namespace {
@@ -12,6 +13,7 @@ constexpr double race_us = 1e6;
 constexpr int fewest_samples = 30;
 constexpr int most_samples = 300;
 constexpr int samples_to_choose = 7;
+constexpr double most_handicap = 5;
 
 bool is_ok(const Trial& trial) { return trial.status == TrialStatus::ok; }
 
@@ -19,12 +21,26 @@ Entrant baseline(const std::string& name, const Plan& plan) {
   return {{{{"baseline", name}}}, samples_to_choose, plan};
 }
 
+/// Infinite for a trial that failed.
+double time_of(const Track& track, const Trial& trial) {
+  return is_ok(trial) ? middle_mean(trial.samples_us, track.timer_step_us())
+                      : std::numeric_limits<double>::infinity();
+}
+
+/// How many samples of this trial's config are worth one from an exact timer.
+double handicap_of(const Track& track, const Trial& trial) {
+  return std::min(samples_for_one(time_of(track, trial), track.timer_step_us()), most_handicap);
+}
+
 /// From a race of their own, so that the samples that count did not choose. The first if all fail.
-Entrant fastest(Track& track, const std::vector<Entrant>& entrants) {
-  const std::vector<Trial> trials = track.race(entrants);
-  const auto time = [](const Trial& trial) {
-    return is_ok(trial) ? middle_mean(trial.samples_us) : std::numeric_limits<double>::infinity();
-  };
+Entrant fastest(Track& track, std::vector<Entrant> entrants) {
+  const auto time = [&](const Trial& trial) { return time_of(track, trial); };
+  std::vector<Trial> trials = track.race(entrants);
+  const auto repeats = static_cast<int>(handicap_of(track, std::ranges::min(trials, {}, time)));
+  if (repeats > 1 && entrants.size() > 1) {
+    for (Entrant& entrant : entrants) entrant.samples *= repeats;
+    trials = track.race(entrants);
+  }
   return entrants[std::ranges::min_element(trials, {}, time) - trials.begin()];
 }
 
@@ -78,8 +94,11 @@ class Field {
   void race() {
     const int parts = benchmark_.allocations = track_.allocations();
     const double round_us = static_cast<double>(entrants_.size()) * track_.expected_sample_us();
-    const int samples =
-        std::clamp(static_cast<int>(race_us / round_us), fewest_samples, most_samples);
+    const Course course{track_};
+    const double handicap =
+        std::min(timer_handicap(course, {entrants_.front().config}), most_handicap);
+    const auto samples = static_cast<int>(
+        handicap * std::clamp(static_cast<int>(race_us / round_us), fewest_samples, most_samples));
     for (Entrant& entrant : entrants_) entrant.samples = (samples - 1) / parts + 1;
     benchmark_.health = {track_.health()};
     for (int part = 0; part < parts; ++part) {
@@ -126,6 +145,7 @@ Benchmark run_benchmark(TuningRun& tuning, const Problem& problem, const Extras&
   track.set_deadline(std::nullopt);
   track.set_problem(op, problem, extras.kernel.has_value());
   Benchmark benchmark{op.shared_from_this(), problem, tuning.device()};
+  benchmark.timer_step_us = track.timer_step_us();
   Field field(track, benchmark);
   const std::optional<Config> winner = tuning.config_of(tuning.winner(problem));
   if (!winner)

@@ -38,6 +38,7 @@ struct Benchmark {
   std::vector<double> write_pass_us;
 
   std::vector<Health> health;  ///< Before the race, and after each part of it.
+  double timer_step_us = 0;    ///< Of one sample.
 };
 
 /// The problem must have a stored winner. Nothing is stored. Throws `NoRoom` if it does not fit.

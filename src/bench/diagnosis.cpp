@@ -13,8 +13,8 @@ constexpr double beyond_memory = 1.2;
 constexpr double near_ceiling_share = 0.95;
 constexpr double near_empty_share = 0.8;
 
-std::optional<double> time_of(const std::vector<double>& samples_us) {
-  return samples_us.empty() ? std::nullopt : std::optional(middle_mean(samples_us));
+std::optional<double> time_of(const std::vector<double>& samples_us, double step_us) {
+  return samples_us.empty() ? std::nullopt : std::optional(middle_mean(samples_us, step_us));
 }
 
 /// Whether warm arrays fit in `multiple` times L2, or moved in that time are faster than DRAM.
@@ -50,11 +50,12 @@ Diagnosis diagnose(const Benchmark& benchmark, const Scores& scores) {
   const Score& best = *scores.best();
   const Score* copy = scores.of(Runner::Role::copy);
   const double best_us = best.time_us.value;
-  const double empty_us = time_of(benchmark.empty_us).value_or(0);
+  const double step_us = benchmark.timer_step_us;
+  const double empty_us = time_of(benchmark.empty_us, step_us).value_or(0);
   Diagnosis found{.launches = benchmark.op->launch_count,
                   .empty_us = empty_us,
-                  .read_pass_us = time_of(benchmark.read_pass_us),
-                  .write_pass_us = time_of(benchmark.write_pass_us)};
+                  .read_pass_us = time_of(benchmark.read_pass_us, step_us),
+                  .write_pass_us = time_of(benchmark.write_pass_us, step_us)};
   const double passes_us =
       std::max(empty_us, found.read_pass_us.value_or(empty_us) +
                              found.write_pass_us.value_or(empty_us) - empty_us);

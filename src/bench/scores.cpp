@@ -35,8 +35,9 @@ Scores scores_of(const Benchmark& benchmark) {
   for (const Runner& runner : benchmark.runners) {
     const std::vector<double>& samples = runner.trial.samples_us;
     if (runner.trial.status != TrialStatus::ok) continue;
-    scores.all.push_back({&runner, estimate_time(samples, benchmark.allocations),
-                          judge_steadiness(samples, benchmark.allocations)});
+    scores.all.push_back(
+        {&runner, estimate_time(samples, benchmark.allocations, benchmark.timer_step_us),
+         judge_steadiness(samples, benchmark.allocations, benchmark.timer_step_us)});
   }
   const Score* best = nullptr;
   for (const Score& score : scores.all) {
@@ -47,7 +48,7 @@ Scores scores_of(const Benchmark& benchmark) {
   for (Score& score : scores.all) {
     if (&score == best) continue;
     score.ratio = estimate_ratio(score.runner->trial.samples_us, best->runner->trial.samples_us,
-                                 benchmark.allocations);
+                                 benchmark.allocations, benchmark.timer_step_us);
     score.outcome = outcome_of(score.ratio);
   }
   return scores;

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "tuner/stats/estimate.hpp"
+#include "tuner/stats/timer_step.hpp"
 
 namespace vectune {
 namespace {
@@ -13,31 +14,34 @@ bool is_timed(const Trial& trial) {
   return trial.status == TrialStatus::ok && !trial.samples_us.empty();
 }
 
-double log_time_of(const Trial& trial) { return std::log(middle_mean(trial.samples_us)); }
+double log_time_of(const Trial& trial, double step_us) {
+  return std::log(middle_mean(trial.samples_us, step_us));
+}
 
 }  // namespace
 
 /// Only times of one race compare directly, so races are joined by the config that most of them
 /// share. That is the default, found this way because an unknown op's default has no name here.
-double Effects::log_drift(const std::vector<Trial>& race) const {
+double Effects::log_drift(const std::vector<Trial>& race, double step_us) const {
   int most_races = 0;
   double drift = 0;
   for (const Trial& trial : race) {
     const auto known = pools_.find(to_string(trial.config));
     if (!is_timed(trial) || known == pools_.end() || known->second.races <= most_races) continue;
     most_races = known->second.races;
-    drift = log_time_of(trial) - known->second.log_time();
+    drift = log_time_of(trial, step_us) - known->second.log_time();
   }
   return drift;
 }
 
 void Effects::add(const std::vector<Trial>& race) {
-  const double drift = log_drift(race);
+  const double step_us = find_timer_step(race);
+  const double drift = log_drift(race, step_us);
   for (const Trial& trial : race) {
     if (!is_timed(trial)) continue;
     const auto samples = static_cast<double>(trial.samples_us.size());
     Pool& pool = pools_[to_string(trial.config)];
-    pool.weighted_log_time += samples * (log_time_of(trial) - drift);
+    pool.weighted_log_time += samples * (log_time_of(trial, step_us) - drift);
     pool.samples += samples;
     ++pool.races;
   }

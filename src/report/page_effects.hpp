@@ -38,7 +38,7 @@ class Effects {
     double log_time() const { return weighted_log_time / samples; }
   };
 
-  double log_drift(const std::vector<Trial>& race) const;
+  double log_drift(const std::vector<Trial>& race, double step_us) const;
 
   std::map<std::string, Pool> pools_;  // By config.
 };

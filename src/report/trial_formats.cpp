@@ -7,6 +7,7 @@
 #include "db/dump.hpp"
 #include "src/report/json.hpp"
 #include "tuner/stats/estimate.hpp"
+#include "tuner/stats/timer_step.hpp"
 
 namespace vectune {
 namespace {
@@ -59,10 +60,11 @@ TrialRows every_trial(const Results& results) {
     std::map<std::string, GpuModel> gpus;  // By run.
     const auto on_race = [&](const Race& race) {
       const std::string title = results.title_of(race.problem.workload.op);
+      const double step_us = find_timer_step(race.trials);
       for (const Trial& trial : race.trials) {
         const std::vector<double>& samples = trial.samples_us;
         use({gpus.at(race.run_id), title, race, trial,
-             samples.empty() ? std::nullopt : std::optional(middle_mean(samples))});
+             samples.empty() ? std::nullopt : std::optional(middle_mean(samples, step_us))});
       }
     };
     results.local()->visit(
