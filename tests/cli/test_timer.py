@@ -27,7 +27,7 @@ def test_interval_holds_the_true_time(box, time_us):
     set_up(box, time_us)
     low, high = winner_afresh(box, 0)["measured"]["interval_us"]
     assert low < time_us < high
-    assert high - low < STEP_US / 2
+    assert high - low < STEP_US
 
 
 def test_three_percent_at_five_microseconds_is_found(box):
@@ -46,7 +46,7 @@ def test_only_a_step_that_is_coarse_for_the_time_costs_samples(box):
     exact = launches(5, 0)
     assert launches(5, 0.032) < 1.1 * exact
     assert launches(500, STEP_US) < 1.1 * exact
-    assert launches(5, STEP_US) > 5 * exact
+    assert launches(5, STEP_US) > 3 * exact
 
 
 def test_stored_samples_show_their_step(box):

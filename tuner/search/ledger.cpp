@@ -16,11 +16,9 @@ double median(std::vector<double> values) {
 void append(Entry& entry, const std::vector<double>& samples_us, double shift, double step_us) {
   for (const double sample : samples_us) entry.samples_us.push_back(sample * std::exp(-shift));
   const std::size_t count = entry.samples_us.size();
-  // Logarithms come last: rounding cancels in a mean of times, but not in one of their logarithms.
-  const double time_us = typical_time(entry.samples_us, step_us);
-  const double error = count > 1 ? middle_mean_error(entry.samples_us, step_us) / time_us : 0;
-  entry.centre = std::log(time_us);
-  entry.scatter = error * error * static_cast<double>(count);
+  const LogTime time = log_time(entry.samples_us, step_us);
+  entry.centre = time.centre;
+  entry.scatter = count > 1 ? time.error * time.error * static_cast<double>(count) : 0;
 }
 
 }  // namespace

@@ -121,13 +121,25 @@ double middle_mean_error(std::span<const double> samples, double step) {
   return middle_of(samples, rounding_of(step)).error;
 }
 
-double typical_time(std::span<const double> samples, double step) {
-  if (samples.size() != 3) return middle_mean(samples, step);
+LogTime log_time(std::span<const double> samples, double step) {
+  Middle middle = middle_of(samples, rounding_of(step));
+  LogTime time{std::log(middle.mean), middle.error / middle.mean};
   std::vector<double> values(samples.begin(), samples.end());
-  std::ranges::sort(values);
-  const double median = values[1];
-  std::erase_if(values, [&](double x) { return std::abs(x - median) > reach_in_steps * step; });
-  return mean(values);
+  // Logarithms damp an outlier that gets into the middle half, but rounding does not cancel in
+  // them.
+  if (!middle.is_widened) {
+    for (double& value : values) value = std::log(value);
+    middle = middle_of(values, rounding_of(step / middle.mean));
+    time = {middle.mean, middle.error};
+  }
+  if (samples.size() == 3) {
+    values.assign(samples.begin(), samples.end());
+    std::ranges::sort(values);
+    const double median = values[1];
+    std::erase_if(values, [&](double x) { return std::abs(x - median) > reach_in_steps * step; });
+    time.centre = std::log(mean(values));
+  }
+  return time;
 }
 
 double samples_for_one(double time, double step) {

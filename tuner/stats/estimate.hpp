@@ -19,8 +19,14 @@ double middle_mean(std::span<const double> samples, double step = 0);
 /// causes. Infinite for a single sample.
 double middle_mean_error(std::span<const double> samples, double step = 0);
 
-/// As `middle_mean`, but it also ignores an outlier among three samples, whose middle half is all.
-double typical_time(std::span<const double> samples, double step);
+struct LogTime {
+  double centre = 0;
+  double error = 0;
+};
+
+/// The middle mean and its error on a log scale, for few samples. It also ignores an outlier among
+/// three, whose middle half is all of them.
+LogTime log_time(std::span<const double> samples, double step);
 
 /// How many rounded samples of `time` say as much as one from an exact timer. At least 1.
 double samples_for_one(double time, double step);

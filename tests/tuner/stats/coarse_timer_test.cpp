@@ -33,8 +33,8 @@ class CoarseTimer {
 
 TEST(CoarseTimer, MiddleMeanKeepsTheRareTickButNoOutlier) {
   EXPECT_DOUBLE_EQ(middle_mean(std::vector<double>{4, 4, 4, 4, 4, 4, 4, 5, 7}, 1), 4.125);
-  EXPECT_DOUBLE_EQ(typical_time(std::vector<double>{4, 9, 5}, 1), 4.5);
-  EXPECT_DOUBLE_EQ(typical_time(std::vector<double>{4, 9, 5}, 0), 5);
+  EXPECT_DOUBLE_EQ(log_time(std::vector<double>{4, 9, 5}, 1).centre, std::log(4.5));
+  EXPECT_DOUBLE_EQ(log_time(std::vector<double>{4, 9, 5}, 0).centre, std::log(5));
 }
 
 TEST(CoarseTimer, StepWellUnderTheScatterChangesNothing) {
