@@ -4,6 +4,7 @@
 
 #include "tuner/codegen/source_text.hpp"
 #include "tuner/steps/dispatch_code.hpp"
+#include "tuner/steps/excerpt.hpp"
 #include "tuner/steps/signature.hpp"
 
 namespace vectune {
@@ -23,8 +24,9 @@ std::string grid_formula(const Shape& shape, Dtype dtype) {
 std::vector<std::string> launch_formula(const Step& step, Dtype dtype) {
   const Shape& shape = step.shape;
   std::vector<std::string> lines = {
-      fmt::format("  block = {}", shape.block), "  grid = " + grid_formula(shape, dtype),
-      fmt::format("  dynamic shared memory = {} bytes", shape.staging_bytes)};
+      fmt::format("  block = {}, grid = {}", shape.block, grid_formula(shape, dtype))};
+  if (shape.staging_bytes + shape.resident > 0)
+    lines.push_back(fmt::format("  dynamic shared memory = {} bytes", shape.staging_bytes));
   if (shape.resident != 0) {
     lines.back() += " at least. To cap residency as it was tuned:";
     lines.push_back(fmt::format(
@@ -49,7 +51,7 @@ std::vector<std::string> introduction(const SteppedOp& op, const Config& config,
   std::vector<std::string> lines = host.summary;
   if (op.variant)
     lines.back() += fmt::format(" {} is {}.", op.variant->parameter, op.variant->value);
-  append(lines, {"", "Written by vectune " VECTUNE_VERSION ". Needs C++17 and no header."});
+  lines.emplace_back("Written by vectune " VECTUNE_VERSION ". Needs C++17, sm_75 and no header.");
   if (op.is_pointwise) lines.back() += " An output may be an input.";
   if (gets_fallback(op, config)) {
     lines.push_back(fmt::format("Arrays that are not aligned to {} bytes are correct, but slow.",
@@ -59,17 +61,68 @@ std::vector<std::string> introduction(const SteppedOp& op, const Config& config,
         "The arrays must be aligned to 32 bytes, and n be a multiple of {}.", op.size_multiple));
   }
   if (op.has_scratch()) lines.push_back(host.scratch_note);
-  lines.emplace_back();
   return lines;
 }
 
-constexpr std::string_view kernel_pattern = R"(
-extern "C" __global__ void __launch_bounds__({0}::{1}::block)
-{2}({3}) {{
-  using Element = {0}::Element;
-  {4}::run({0}::Arrays<{0}::{5}>{6});
-}}
-)";
+/// The signature's names, but for those that the kernel's body has a use for.
+std::vector<std::string> kernel_names(const Op& op, const Step& step) {
+  std::vector<std::string> names = parameter_names(op);
+  for (std::string& name : names) {
+    if (name != step.function && !is_among(name, "v i thread do_element is_aligned")) continue;
+    std::string free = name;
+    while (contains(names, free)) free += '_';
+    name = free;
+  }
+  return names;
+}
+
+std::string element_type(Dtype dtype) {
+  if (element_bytes(dtype) == 2) return "unsigned short";
+  return element_bytes(dtype) == 4 ? "unsigned" : "unsigned long long";
+}
+
+std::string arrays_of(const Op& op, const std::vector<std::string>& names,
+                      const std::string& type) {
+  std::vector<std::string> fields;
+  const auto add_list = [&](bool (Operand::*has_role)() const) {
+    std::vector<std::string> items = in_kernel_order(op, names, has_role);
+    if (items.empty()) items.emplace_back();
+    items.front().insert(0, "{");
+    items.back() += '}';
+    append(fields, items);
+  };
+  add_list(&Operand::is_read);
+  add_list(&Operand::is_written);
+  fields.emplace_back("n");
+  if (op.has_scratch() || op.formula.scalars > 0)
+    fields.emplace_back(op.has_scratch() ? "workspace" : "nullptr");
+  if (op.formula.scalars > 0) add_list(&Operand::is_scalar);
+  return join(wrapped(fmt::format("  const Arrays<{}> v{{", type), fields, "};"), "\n") + '\n';
+}
+
+std::string alignment_test(const Op& op, const std::vector<std::string>& names, int bytes) {
+  if (!op.is_pointwise || names.size() > 3 || op.formula.scalars > 0 || join(names, "").size() > 12)
+    return fmt::format("is_aligned(v, {})", bytes);
+  return fmt::format("(size_t({})) % {} == 0", join(names, ") | size_t("), bytes);
+}
+
+/// Makes the call if the arrays and the target suit it, and else goes an element at a time.
+std::string with_fallback(const Step& step, const std::string& test, const std::string& call) {
+  const auto from_arch = [](int arch, const std::string& code) {
+    return arch == 0 || code.empty()
+               ? code
+               : fmt::format("#if __CUDA_ARCH__ >= {}0\n{}#endif\n", arch, code);
+  };
+  const std::string tuned = fmt::format("  if ({}) return {};\n", test, call);
+  const std::string wait =
+      step.is_dependent() ? "  asm volatile(\"griddepcontrol.wait;\" ::: \"memory\");\n" : "";
+  return (step.least_arch() == 90 ? from_arch(90, tuned + wait)
+                                  : from_arch(step.least_arch(), tuned) + from_arch(90, wait)) +
+         fmt::format(
+             "  const size_t thread = blockIdx.x * size_t{{{0}}} + threadIdx.x;\n"
+             "  for (size_t i = thread; i < n; i += gridDim.x * size_t{{{0}}}) do_element(v, i);\n",
+             step.shape.block);
+}
 
 }  // namespace
 
@@ -83,33 +136,53 @@ std::string bare_kernel(const Dispatch& dispatch, const std::string& name) {
   const Config& config = dispatch.ranges.front().config;
   const std::string scope = name + "_detail";
   const std::string arithmetic = op_struct_name(dispatch);
-  std::vector<std::string> files = op.files_before_arithmetic(dtype);
-  std::string head = comment(introduction(op, config, dtype));
-  std::string structs = fmt::format("using Element = {}::Element;\n\n{}", type_struct(dtype),
-                                    op.arithmetic(dtype, arithmetic));
-  std::string kernels;
   const std::vector<Step> steps = op.steps(config);
+  Excerpt excerpt(op.templates, Excerpt::Form::flat);
+  excerpt.add(op, dtype, arithmetic);
+  std::string head = comment(introduction(op, config, dtype));
+  std::string kernels;
   for (std::size_t i = 0; i < steps.size(); ++i) {
+    const Step& step = steps[i];
     const std::string tuned = entry_name("Tuned", i);
     head += comment(
         {fmt::format("{} {}({}, n{}), where n is a 64-bit integer above 0, with",
                      i == 0 ? "Launch" : "Then launch", entry_name(name, i),
                      join(parameter_names(op), ", "), op.has_scratch() ? ", workspace" : "")});
-    head += comment(launch_formula(steps[i], dtype));
-    files.push_back(steps[i].file);
-    structs += '\n' + step_struct(steps[i], tuned);
+    head += comment(launch_formula(step, dtype));
+    excerpt.add(step, tuned);
+
+    const std::vector<std::string> names = kernel_names(op, step);
+    std::vector<std::string> parameters = declared_parameters(op, dtype, element_type(dtype));
+    for (std::size_t k = 0; k < names.size(); ++k)
+      parameters[k].replace(parameters[k].rfind(' ') + 1, std::string::npos, names[k]);
+    const std::string call = fmt::format("{}<{}, {}>(v)", step.function, arithmetic, tuned);
     kernels += fmt::format(
-        kernel_pattern, scope, tuned, entry_name(name, i),
-        join(declared_parameters(op, dtype, scope + "::Element"), ",\n    "),
-        fmt::format(gets_fallback(op, config) ? fmt::runtime("{0}::AtAnyAlignment<{0}::{1}>")
-                                              : fmt::runtime("{0}::{1}"),
-                    scope, tuned),
-        arithmetic, arrays_initializer(op));
+        "extern \"C\" __global__ void __launch_bounds__({})\n{}\n{}{}}}\n\n", step.shape.block,
+        join(wrapped(entry_name(name, i) + '(', parameters, ") {"), "\n"),
+        arrays_of(op, names, arithmetic),
+        gets_fallback(op, config)
+            ? with_fallback(step, alignment_test(op, names, step.vec_bytes), call)
+            : "  " + call + ";\n");
   }
-  if (gets_fallback(op, config)) files.emplace_back("any_alignment.cuh");
-  return fmt::format("{0}//\n{1}\nnamespace {2} {{\n\n{3}{4}\n}}  // namespace {2}\n{5}", head,
-                     comment(dispatch.provenance), scope, op.templates.amalgamate(files), structs,
-                     kernels);
+  if (gets_fallback(op, config)) excerpt.add_file("alignment.cuh");
+
+  // In the namespace the kernels need no prefixes, but must not take a name that is in use there.
+  std::string code = excerpt.text(kernels, {});
+  const std::string close = fmt::format("}}  // namespace {}\n", scope);
+  const std::size_t first = code.rfind(fmt::format(
+      "extern \"C\" __global__ void __launch_bounds__({})\n{}(", steps.front().shape.block, name));
+  if (count_name(lines_of(code.substr(0, first)), name) == 0) {
+    code += close;
+  } else {
+    std::string outside = code.substr(first, code.size() - first - 1);
+    replace_all(outside, ") {\n  const Arrays",
+                fmt::format(") {{\n  using namespace {};\n  const Arrays", scope));
+    code = code.substr(0, first) + close + '\n' + outside;
+  }
+  return fmt::format(
+      "{}{}\nnamespace {} {{\n\n{}", head,
+      comment(filtered(dispatch.provenance, [](const std::string& line) { return !line.empty(); })),
+      scope, code);
 }
 
 }  // namespace vectune

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "tuner/codegen/source_text.hpp"
-#include "tuner/steps/stepped_op.hpp"
+#include "tuner/steps/excerpt.hpp"
 
 namespace vectune {
 namespace {
@@ -49,7 +49,8 @@ std::string list_of_strings(const std::vector<std::string>& names) {
 /// The device source, and the Python tables that say which part of it to launch when.
 class Tables {
  public:
-  explicit Tables(const std::vector<Function>& functions) {
+  explicit Tables(const std::vector<Function>& functions)
+      : excerpt_(functions.front().op().templates, Excerpt::Form::library) {
     for (const Function& function : functions) {
       dispatches_ += fmt::format("        {}: [\n", facts_of(function.dtype()).torch_name);
       for (const Dispatch& dispatch : function.dispatches) add(dispatch);
@@ -58,9 +59,10 @@ class Tables {
   }
 
   /// It holds one kernel, whose op and step the runtime chooses by two macros.
-  std::string source(const Templates& templates, const std::string& name) const {
-    return templates.amalgamate(files_) + structs_ +
-           entry_point("vectune_" + name, "VECTUNE_OP", "VECTUNE_STEP");
+  std::string source(const std::string& name) const {
+    return excerpt_.text(
+        entry_point("vectune_" + name, "VECTUNE_OP", "VECTUNE_STEP", "  VECTUNE_STEP::run(v);\n"),
+        structs_);
   }
   const std::string& steps() const { return steps_; }
   const std::string& dispatches() const { return dispatches_; }
@@ -69,8 +71,8 @@ class Tables {
   void add(const Dispatch& dispatch) {
     const SteppedOp& op = stepped(*dispatch.op);
     const std::string name = fmt::format("Op{}", ++ops_);
-    append(files_, op.files_before_arithmetic(dispatch.workload.dtype));
-    structs_ += op.arithmetic(dispatch.workload.dtype, name) + '\n';
+    excerpt_.add(op, dispatch.workload.dtype, name);
+    structs_.insert(name);
 
     dispatches_ += fmt::format("            _Dispatch(\"{}\", [\n", name);
     for (const auto& [config, last_n, model] : dispatch.ranges) {
@@ -100,10 +102,11 @@ class Tables {
     if (step.is_dependent()) fields += ", dependent=True";
 
     const std::size_t before = known_.size();
-    const std::size_t number = add_once(known_, step_struct(step, "Step") + fields) + 1;
+    const std::size_t number =
+        add_once(known_, step.function + declarations(constants_of(step))) + 1;
     if (number > before) {
-      files_.push_back(step.file);
-      structs_ += step_struct(step, fmt::format("Step{}", number)) + '\n';
+      excerpt_.add(step, fmt::format("Step{}", number));
+      structs_.insert(fmt::format("Step{}", number));
       steps_ += fmt::format("_STEP{0} = _Step(\"Step{0}\", {1})\n", number, fields);
     }
     return fmt::format("_STEP{}", number);
@@ -111,8 +114,8 @@ class Tables {
 
   int ops_ = 0;
   std::vector<std::string> known_;
-  std::vector<std::string> files_;
-  std::string structs_;
+  Excerpt excerpt_;
+  Words structs_;
   std::string steps_;
   std::string dispatches_;
 };
@@ -199,7 +202,7 @@ std::string torch_module(const std::vector<Function>& functions, const std::stri
   const HostCode host = stepped(op).host_code(functions.front().dtype());
   const Tables tables(functions);
   const Signature signature = python_signature(op);
-  const std::string source = escaped(tables.source(op.templates, name));
+  const std::string source = escaped(tables.source(name));
 
   const auto code = [&](std::string_view id) {
     return fmt::format(

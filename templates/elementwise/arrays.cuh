@@ -1,8 +1,28 @@
 #pragma once
 
-// An array that may be empty.
-template <class T, int Count>
-using List = T[Count > 0 ? Count : 1];
+template <int Bytes>
+struct alignas(Bytes) Vector {
+  unsigned word[Bytes / 4];
+
+  // As an array of 4-byte or 8-byte packs.
+  template <class Pack>
+  __device__ __forceinline__ Pack get(unsigned i) const {
+    if constexpr (sizeof(Pack) == 8) {
+      return Pack{word[2 * i + 1]} << 32 | word[2 * i];
+    } else {
+      return word[i];
+    }
+  }
+  template <class Pack>
+  __device__ __forceinline__ void set(unsigned i, Pack pack) {
+    if constexpr (sizeof(Pack) == 8) {
+      word[2 * i] = static_cast<unsigned>(pack);
+      word[2 * i + 1] = static_cast<unsigned>(pack >> 32);
+    } else {
+      word[i] = pack;
+    }
+  }
+};
 
 // Where an op's inputs lie.
 enum class Layout {
@@ -11,16 +31,13 @@ enum class Layout {
   interleaved,  // 128 bytes of each in turn, from the one pointer.
 };
 
-// The argument of every kernel.
 template <class Op>
 struct Arrays {
-  using Element = typename Op::Type::Element;
-
-  List<const Element*, Op::layout == Layout::separate ? Op::inputs : 1> in;
-  Element* out[Op::outputs];
+  const typename Op::Element* in[Op::pointers];
+  typename Op::Element* out[Op::outputs];
   size_t n;
   void* workspace;
-  List<typename Op::Type::Real, Op::scalars> scalar;
+  typename Op::Real scalar[Op::scalar_slots];
 };
 
 // The i-th `T` of input `k`, where a `T` is an element or a vector.

@@ -1,90 +1,116 @@
 #pragma once
 
-#include "evaluate.cuh"
+#include "access.cuh"
 
-// A thread's vectors lie a warp apart, from this place in its block's tile. So each access of a
-// warp is contiguous, and so are all of them together.
-template <int Unroll>
+template <class Config>
+constexpr unsigned tile = Config::block* Config::unroll;  // A block's vectors of each array.
+
+// A thread's vectors lie a warp apart, so that each access of a warp is contiguous.
+template <class Config>
 __device__ __forceinline__ unsigned place_in_tile() {
-  return threadIdx.x / 32 * (32 * Unroll) + threadIdx.x % 32;
+  return threadIdx.x / 32 * (32 * Config::unroll) + threadIdx.x % 32;
 }
 
-// Indices have 64 bits: with 32 the compiler fetches the pointers after the bounds check, and a
-// small launch takes longer.
-template <int Bytes, class Op>
-__device__ __forceinline__ size_t whole_vectors(const Arrays<Op>& v) {
-  return v.n / (Bytes / sizeof(*v.out[0]));
-}
-
-// Asks L2 for `bytes` from about `from`, without waiting for them.
-__device__ __forceinline__ void prefetch([[maybe_unused]] const void* from,
-                                         [[maybe_unused]] unsigned bytes) {
-#if __CUDA_ARCH__ >= 900
-  const size_t aligned = reinterpret_cast<size_t>(from) & ~size_t{15};
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(aligned), "r"(bytes));
-#endif
-}
-
-// Prefetches the inputs of the tile that lies `prefetch_kib` past the one at `start`, so that the
-// block which gets that tile does not wait for DRAM.
-template <class Config, class Op>
-__device__ __forceinline__ void prefetch_ahead(const Arrays<Op>& v, size_t start, size_t count) {
-  constexpr int bytes = Config::vec_bytes;
-  constexpr unsigned tile = Config::block * Config::unroll;
-  // The tiles of interleaved rows are one stretch of memory.
-  constexpr int joined = Op::layout == Layout::interleaved ? Op::inputs : 1;
-  const size_t ahead = start + Config::prefetch_kib * 1024 / bytes;
-  if (Config::prefetch_kib > 0 && threadIdx.x == 0 && ahead + tile <= count) {
-#pragma unroll
-    for (int k = 0; k < Op::inputs; k += joined) {
-      prefetch(input<Vector<bytes>>(v, k, ahead), joined * tile * bytes);
-    }
+template <class Op>
+__device__ __forceinline__ void do_element(const Arrays<Op>& v, size_t i) {
+  Vector<sizeof(typename Op::Pack)> x[Op::slots], y[Op::outputs];
+  if constexpr (sizeof(typename Op::Pack) == 8) {
+    for (int k = 0; k < Op::inputs; ++k) x[k].set(0, *input<typename Op::Element>(v, k, i));
+    Op::combine(v, x, y);
+    for (int k = 0; k < Op::outputs; ++k) v.out[k][i] = y[k].template get<typename Op::Pack>(0);
+  } else {
+    for (int k = 0; k < Op::inputs; ++k) x[k].word[0] = *input<typename Op::Element>(v, k, i);
+    Op::combine(v, x, y);
+    for (int k = 0; k < Op::outputs; ++k) v.out[k][i] = y[k].word[0];
   }
 }
 
-// With programmatic dependent launch, a kernel starts while the one before it still runs.
-enum class Dependent {
-  off,
-  wait,   // Starts early itself.
-  early,  // Also lets the next kernel start as soon as all of its own blocks have.
-};
+template <class Config, class Op>
+__device__ __forceinline__ void store_outputs(const Arrays<Op>& v, size_t at,
+                                              const Vector<Config::vec_bytes>* y) {
+  for (int k = 0; k < Op::outputs; ++k) {
+    auto* to = output<Vector<Config::vec_bytes>>(v, k, at);
+    const unsigned* w = y[k].word;
+    store_vector<Config::store>(to, w);
+  }
+}
 
-// Lets the next kernel start, if it is a dependent one, once every block has come here.
+// Asks L2 for a later tile, so that the block which gets it does not wait for DRAM.
+template <class Config, class Op>
+__device__ __forceinline__ void prefetch_ahead(const Arrays<Op>& v, size_t start, size_t count) {
+  constexpr unsigned width = Config::vec_bytes, span = tile<Config> * width;
+  constexpr unsigned lead = Config::prefetch_kib * 1024 / width;
+  const size_t ahead = Config::backward ? (start < lead ? count : start - lead) : start + lead;
+#if __CUDA_ARCH__ >= 900
+  if constexpr (Op::layout == Layout::interleaved) {
+    if (threadIdx.x == 0 && ahead + tile<Config> <= count) {  // One stretch holds all rows' tiles.
+      const size_t from = size_t(input<Vector<width>>(v, 0, ahead)) & ~15;
+      constexpr unsigned bytes = Op::inputs * span;
+      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "n"(bytes));
+    }
+  } else {
+    if (threadIdx.x == 0 && ahead + tile<Config> <= count) {
+      for (int k = 0; k < Op::inputs; ++k) {
+        const size_t from = size_t(input<Vector<width>>(v, k, ahead)) & ~15;
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "n"(span));
+      }
+    }
+  }
+#else  // With no copy engine, each thread asks for 64 bytes.
+  for (unsigned byte = 64 * threadIdx.x; byte < span; byte += 64 * Config::block) {
+    for (int k = 0; k < Op::inputs && ahead + tile<Config> <= count; ++k) {
+      const void* from = input<Vector<width>>(v, k, ahead + byte / width);
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(from));
+    }
+  }
+#endif
+}
+
+// Lets the next kernel start, if it is a dependent launch, once every block has come here.
 __device__ __forceinline__ void release_dependents() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
-// Returns when the previous kernel has finished and its writes are visible. No access to the arrays
-// may come before this.
-template <Dependent Mode>
+// A dependent launch starts early, and may touch no array until the kernel before it has ended.
+template <class Config>
 __device__ __forceinline__ void await_producer() {
-  if constexpr (Mode == Dependent::early) release_dependents();
 #if __CUDA_ARCH__ >= 900
-  if constexpr (Mode != Dependent::off) asm volatile("griddepcontrol.wait;" ::: "memory");
+  if constexpr (Config::releases) asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
 
-// Calls `work(start, count)` for each of this block's tiles, where `count` is the vectors in an
-// array, then does the elements that are in no vector. A tile may reach past the last vector, or
-// even begin there. The arrays must be aligned for the vectors.
-//
-// The block size is a constant, since waiting for `blockDim` costs a small launch up to 1%.
+// Where a striding block begins, and how far it moves. Backward it ends by wrapping around.
+template <class Config>
+__device__ __forceinline__ size_t first_stride([[maybe_unused]] size_t count) {
+  size_t index = blockIdx.x;
+  if constexpr (Config::backward) index = (count + tile<Config> - 1) / tile<Config> - 1 - index;
+  return index * tile<Config>;
+}
+
+template <class Config>
+__device__ __forceinline__ size_t stride() {
+  const size_t blocks = Config::backward ? 0 - size_t{gridDim.x} : gridDim.x;
+  return blocks * tile<Config>;
+}
+
+// A tile may reach past the last of the `count` vectors, or even begin there.
 template <class Config, class Op, class Work>
 __device__ __forceinline__ void for_each_tile(const Arrays<Op>& v, Work work) {
-  const size_t count = whole_vectors<Config::vec_bytes>(v);
-  constexpr unsigned tile = Config::block * Config::unroll;
-  size_t start = size_t{blockIdx.x} * tile;
-  await_producer<Config::dependent>();
-
+  constexpr unsigned per_vector = Config::vec_bytes / sizeof(*v.out[0]);
+  const size_t count = v.n / per_vector, ragged = count * per_vector + threadIdx.x;
+  if constexpr (Config::dependent) await_producer<Config>();
+  if constexpr (Config::waves > 0) {
+    size_t start = first_stride<Config>(count);
 #pragma unroll 1
-  do {
-    work(start, count);
-    start += size_t{gridDim.x} * tile;
-  } while (Config::strides && start < count);
-
-  if (blockIdx.x != 0) return;
-  const size_t ragged = count * (Config::vec_bytes / sizeof(*v.out[0])) + threadIdx.x;
-  if (ragged < v.n) do_element(v, ragged);
+    do {
+      work(start, count);
+    } while ((start += stride<Config>()) < count);
+  } else {
+    const size_t index = Config::backward ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+    work(index * tile<Config>, count);
+  }
+  if (blockIdx.x == 0 && ragged < v.n) do_element(v, ragged);
 }

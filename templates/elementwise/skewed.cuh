@@ -8,33 +8,32 @@ class SkewedVector {
  public:
   __device__ __forceinline__ void load(const void* array, size_t i) {
     skew_ = static_cast<unsigned>(reinterpret_cast<size_t>(array) % 16);
-    const char* aligned = static_cast<const char*>(array) - skew_ + i * 16;
-    load_words<Load::normal, 16>(word_, aligned);
-    if (skew_ != 0) load_words<Load::normal, 16>(word_ + 4, aligned + 16);
+    const auto* aligned = reinterpret_cast<const Vector<16>*>(size_t(array) - skew_) + i;
+    load_vector<normal>(half_[0], aligned);
+    if (skew_ != 0) load_vector<normal>(half_[1], aligned + 1);
   }
 
   // Shifts by 8, 4 and 2 bytes in turn. A run-time index would move the words to local memory.
   __device__ __forceinline__ Vector<16> shifted() const {
     unsigned w[6];
-#pragma unroll
-    for (int k = 0; k < 6; ++k) w[k] = skew_ & 8 ? word_[k + 2] : word_[k];
-#pragma unroll
+    for (int k = 0; k < 6; ++k) w[k] = skew_ & 8 ? word(k + 2) : word(k);
     for (int k = 0; k < 5; ++k) w[k] = skew_ & 4 ? w[k + 1] : w[k];
     Vector<16> value;
-#pragma unroll
     for (int k = 0; k < 4; ++k) value.word[k] = __funnelshift_r(w[k], w[k + 1], skew_ % 4 * 8);
     return value;
   }
 
  private:
+  __device__ __forceinline__ unsigned word(int k) const { return half_[k / 4].word[k % 4]; }
+
   unsigned skew_ = 0;
-  unsigned word_[8] = {};
+  Vector<16> half_[2] = {};
 };
 
-template <Store Hint, class Element>
+template <int Store, class Element>
 __device__ __forceinline__ void store_anywhere(Element* to, const Vector<16>& value) {
   if (reinterpret_cast<size_t>(to) % 16 == 0) {
-    return store<Hint>(reinterpret_cast<Vector<16>*>(to), value);
+    return store_vector<Store>(reinterpret_cast<Vector<16>*>(to), value.word);
   }
 #pragma unroll
   for (unsigned i = 0; i < 16 / sizeof(Element); ++i) {
@@ -49,45 +48,42 @@ __device__ __forceinline__ void store_anywhere(Element* to, const Vector<16>& va
 // This thread's vector of the `count` that begin at element `head`.
 template <class Config, class Op>
 __device__ __forceinline__ void do_skewed_vector(const Arrays<Op>& v, unsigned head, size_t count) {
-  using Element = typename Op::Type::Element;
-  constexpr unsigned per_vector = 16 / sizeof(Element);
+  using Element = typename Op::Element;
   const size_t start = size_t{blockIdx.x} * Config::block;
   const size_t i = start + threadIdx.x;
   if (i >= count) return;
 
-  List<SkewedVector, Op::inputs> loaded;
+  SkewedVector loaded[Op::slots];
 #pragma unroll
   for (int k = 0; k < Op::inputs; ++k) loaded[k].load(input<Element>(v, k, head), i);
-  const size_t ahead = start + Config::prefetch_kib * 1024 / 16;
-  if (Config::prefetch_kib > 0 && threadIdx.x == 0 && ahead + Config::block <= count) {
-#pragma unroll
-    for (int k = 0; k < Op::inputs; ++k) {
-      prefetch(input<Element>(v, k, head + ahead * per_vector), Config::block * 16);
-    }
+  if constexpr (Config::prefetch_kib > 0) {
+    Arrays<Op> from_head = v;
+    for (auto& array : from_head.in) array += head;
+    prefetch_ahead<Config>(from_head, start, count);
   }
-  List<Vector<16>, Op::inputs> x = {};
-  Vector<16> y[Op::outputs];
+  Vector<16> x[Op::slots] = {}, y[Op::outputs];
 #pragma unroll
   for (int k = 0; k < Op::inputs; ++k) x[k] = loaded[k].shifted();
-  combine(v, x, y);
-  store<Config::store>(reinterpret_cast<Vector<16>*>(v.out[0] + head) + i, y[0]);
+  Op::combine(v, x, y);
+  store_vector<Config::store>(reinterpret_cast<Vector<16>*>(v.out[0] + head) + i, y[0].word);
+  if constexpr (Op::outputs > 1) {
 #pragma unroll
-  for (int k = 1; k < Op::outputs; ++k) {
-    store_anywhere<Config::store>(v.out[k] + head + i * per_vector, y[k]);
+    for (int k = 1; k < Op::outputs; ++k) {
+      store_anywhere<Config::store>(v.out[k] + head + i * (16 / sizeof(Element)), y[k]);
+    }
   }
 }
 
 // For arrays that start anywhere, at a vector a thread. The vectors begin at a cache line of the
-// first output, and stay 16 bytes from both ends so that no load leaves an array. Interleaved rows
-// get no vectors, which would straddle their pieces.
+// first output, and stay 16 bytes from both ends so that no load leaves an array.
 template <class Op, class Config>
 __device__ __forceinline__ void skewed(const Arrays<Op>& v) {
   constexpr unsigned per_vector = 16 / sizeof(*v.out[0]);
   const unsigned to_line = (0 - reinterpret_cast<size_t>(v.out[0]) - 16) % 128;
   const unsigned head = (16 + to_line) / sizeof(*v.out[0]);
-  const bool has_vectors = Op::layout != Layout::interleaved && v.n > head + per_vector;
-  const size_t count = has_vectors ? (v.n - head) / per_vector - 1 : 0;
-  await_producer<Config::dependent>();
+  size_t count = v.n > head + per_vector ? (v.n - head) / per_vector - 1 : 0;
+  if constexpr (Op::layout == Layout::interleaved) count = 0;  // Vectors would straddle pieces.
+  if constexpr (Config::dependent) await_producer<Config>();
   do_skewed_vector<Config>(v, head, count);
 
   const size_t in_vectors = count * per_vector;

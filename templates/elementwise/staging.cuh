@@ -2,27 +2,18 @@
 
 #include "common.cuh"
 
-// Dynamic shared memory holds a tile of each input. This is where that of input `k` begins.
-template <class Config>
-__device__ __forceinline__ Vector<16>* staged(int k) {
-  extern __shared__ __align__(128) unsigned char vectune_staging[];
-  return reinterpret_cast<Vector<16>*>(vectune_staging) + k * Config::block * Config::unroll;
-}
+extern __shared__ __align__(128) Vector<16> staging[];  // A tile of each input.
 
-__device__ __forceinline__ unsigned shared_address(const void* pointer) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
-
-// Finishes this thread's share of the staged tiles, which came from `start`.
 template <class Config, class Op>
 __device__ __forceinline__ void drain_staging(const Arrays<Op>& v, size_t start, size_t count) {
-  const unsigned place = place_in_tile<Config::unroll>();
 #pragma unroll
-  for (unsigned i = 0; i < 32 * Config::unroll; i += 32) {
-    if (start + place + i >= count) continue;
-    Vector<16> x[Op::inputs];
-#pragma unroll
-    for (int k = 0; k < Op::inputs; ++k) x[k] = staged<Config>(k)[place + i];
-    finish_vector<Config::store>(v, start + place + i, x);
+  for (unsigned i = 0; i < Config::unroll; ++i) {
+    const unsigned place = 32 * i + place_in_tile<Config>();
+    const size_t at = start + place;
+    if (at >= count) continue;
+    Vector<16> x[Op::inputs], y[Op::outputs];
+    for (int k = 0; k < Op::inputs; ++k) x[k] = staging[k * tile<Config> + place];
+    Op::combine(v, x, y);
+    store_outputs<Config>(v, at, y);
   }
 }

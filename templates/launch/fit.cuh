@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common.cuh"
+#include "arrays.cuh"
 #include "shape.cuh"
 
 // What a launch has to know about one kernel on one device.

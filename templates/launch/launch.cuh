@@ -4,7 +4,10 @@
 
 template <class Config, class Op>
 static cudaError_t launch(const Arrays<Op>& v, cudaStream_t stream) {
-  constexpr Shape shape = Config::shape;
+  constexpr Shape shape{Config::block,         Config::block * Config::unroll * Config::vec_bytes,
+                        Config::staging_bytes, Config::waves,
+                        Config::resident,      Config::most_blocks,
+                        Config::rows};
   constexpr int remembered = 64;
   static std::atomic<Fit> fits[remembered];
   int device = 0;
@@ -24,6 +27,6 @@ static cudaError_t launch(const Arrays<Op>& v, cudaStream_t stream) {
   config.dynamicSmemBytes = fit.shared_bytes;
   config.stream = stream;
   config.attrs = &overlap;
-  config.numAttrs = Config::dependent != Dependent::off && fit.can_wait;
+  config.numAttrs = Config::dependent && fit.can_wait;
   return cudaLaunchKernelEx(&config, kernel<Op, Config>, v);
 }

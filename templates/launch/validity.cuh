@@ -35,7 +35,7 @@ bool is_valid(const Arrays<Op>& v) {
 
 // The same for a sum, whose input, output and workspace must all lie apart.
 template <class Op>
-bool is_valid(const Arrays<Op>& v, size_t in_bytes, size_t out_bytes, size_t workspace_bytes) {
+bool are_apart(const Arrays<Op>& v, size_t in_bytes, size_t out_bytes, size_t workspace_bytes) {
   constexpr size_t size = sizeof(*v.out[0]);
   const Span in(v.in[0], in_bytes), out(v.out[0], out_bytes), work(v.workspace, workspace_bytes);
   return in.exists(size) && out.exists(size) && in.is_apart_from(out) &&

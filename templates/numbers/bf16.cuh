@@ -3,7 +3,18 @@
 #include "halves.cuh"
 
 // A bf16 is the upper half of an f32.
-struct Bf16 : Halves<Bf16> {
+struct Bf16 {
+  using Element = unsigned short;
+  using Pack = unsigned;  // Two elements.
+  using Real = float;
+  using Math = F32;
+  static constexpr int lanes = 2;
+
+  static __device__ __forceinline__ void unpack(Pack pack, float* x) {
+    x[0] = widened(pack & 0xffff);
+    x[1] = widened(pack >> 16);
+  }
+
   static __device__ __forceinline__ float widened(unsigned bits) {
     return __uint_as_float(bits << 16);
   }
@@ -30,7 +41,7 @@ struct Bf16 : Halves<Bf16> {
 #define VECTUNE_PACKED(name, x, y, z) \
   asm("fma.rn.bf16x2 %0, %1, %2, %3;" : "=r"(a) : "r"(x), "r"(y), "r"(z))
 #else
-#define VECTUNE_PACKED(name, x, y, z) a = through_f32<F32::name>(a, b)
+#define VECTUNE_PACKED(name, x, y, z) a = through_f32<Bf16, F32::name>(a, b)
 #endif
   static __device__ __forceinline__ Pack add(Pack a, Pack b) {
     VECTUNE_PACKED(add, a, one, b);

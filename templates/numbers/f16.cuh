@@ -2,7 +2,18 @@
 
 #include "halves.cuh"
 
-struct F16 : Halves<F16> {
+struct F16 {
+  using Element = unsigned short;
+  using Pack = unsigned;  // Two elements.
+  using Real = float;
+  using Math = F32;
+  static constexpr int lanes = 2;
+
+  static __device__ __forceinline__ void unpack(Pack pack, float* x) {
+    x[0] = widened(pack & 0xffff);
+    x[1] = widened(pack >> 16);
+  }
+
   static __device__ __forceinline__ float widened(Element bits) {
     float x;
     asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
@@ -21,15 +32,30 @@ struct F16 : Halves<F16> {
     return both;
   }
 
+  static __device__ __forceinline__ Pack add(Pack a, Pack b) {
 #if __CUDA_ARCH__ >= 530
-#define VECTUNE_PACKED(name) asm(#name ".rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b))
+    asm("add.rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
 #else  // CUDA 12 builds for sm_52 unless it is told otherwise.
-#define VECTUNE_PACKED(name) a = through_f32<F32::name>(a, b)
+    return through_f32<F16, F32::add>(a, b);
 #endif
-  // clang-format off
-  static __device__ __forceinline__ Pack add(Pack a, Pack b) { VECTUNE_PACKED(add); return a; }
-  static __device__ __forceinline__ Pack sub(Pack a, Pack b) { VECTUNE_PACKED(sub); return a; }
-  static __device__ __forceinline__ Pack mul(Pack a, Pack b) { VECTUNE_PACKED(mul); return a; }
-  // clang-format on
-#undef VECTUNE_PACKED
+  }
+
+  static __device__ __forceinline__ Pack sub(Pack a, Pack b) {
+#if __CUDA_ARCH__ >= 530
+    asm("sub.rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+#else  // CUDA 12 builds for sm_52 unless it is told otherwise.
+    return through_f32<F16, F32::sub>(a, b);
+#endif
+  }
+
+  static __device__ __forceinline__ Pack mul(Pack a, Pack b) {
+#if __CUDA_ARCH__ >= 530
+    asm("mul.rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+#else  // CUDA 12 builds for sm_52 unless it is told otherwise.
+    return through_f32<F16, F32::mul>(a, b);
+#endif
+  }
 };

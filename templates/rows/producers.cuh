@@ -22,8 +22,8 @@ __device__ __forceinline__ void produce(const Arrays<Op>& v, Deliver deliver) {
   const size_t count = (v.n * sizeof(*v.out[0]) + sizeof(V) - 1) / sizeof(V);
   const size_t pieces = count / per_piece;  // A last, short one keeps its place.
   const unsigned row = blockIdx.x % Op::inputs;
-  const size_t first = size_t{blockIdx.x / Op::inputs} * (Config::block * Config::unroll) +
-                       place_in_tile<Config::unroll>();
+  const size_t first =
+      size_t{blockIdx.x / Op::inputs} * (Config::block * Config::unroll) + place_in_tile<Config>();
   size_t at[Config::unroll];
   V value[Config::unroll];
 #pragma unroll
@@ -32,7 +32,7 @@ __device__ __forceinline__ void produce(const Arrays<Op>& v, Deliver deliver) {
     if (Scatter && i / per_piece < pieces) {
       at[k] = scattered(i / per_piece, pieces, row) * per_piece + i % per_piece;
     }
-    if (i < count) value[k] = load<Config::load>(input<V>(v, row, at[k]));
+    if (i < count) load_vector<Config::load>(value[k], input<V>(v, row, at[k]));
   }
 #pragma unroll
   for (unsigned k = 0; k < Config::unroll; ++k) {
@@ -51,7 +51,7 @@ template <class Op, class Config>
 __device__ __forceinline__ void store_rows(const Arrays<Op>& v) {
   using V = Vector<Config::vec_bytes>;
   produce<Config, Op::scatters>(v, [&](unsigned row, size_t i, const V& value) {
-    store<Store::normal>(const_cast<V*>(input<V>(stored(v), row, i)), value);
+    store_vector<normal>(const_cast<V*>(input<V>(stored(v), row, i)), value.word);
   });
 }
 
@@ -63,19 +63,21 @@ __device__ __forceinline__ void sum_stored_rows(const Arrays<Op>& v) {
 template <class Op, class Config>
 __device__ __forceinline__ void zero_sum(const Arrays<Op>& v) {
   const size_t i = size_t{blockIdx.x} * Config::block + threadIdx.x;
-  if (i < whole_vectors<16>(v)) store<Store::normal>(output<Vector<16>>(v, 0, i), Vector<16>{});
+  const Vector<16> zeros{};
+  if (i < v.n / (16 / sizeof(*v.out[0])))
+    store_vector<normal>(output<Vector<16>>(v, 0, i), zeros.word);
 }
 
 template <int Bytes>
 __device__ __forceinline__ void add_atomically(Vector<Bytes>* to, const Vector<Bytes>& value) {
   [[maybe_unused]] const unsigned* w = value.word;
-#if __CUDA_ARCH__ >= 900
-  if constexpr (Bytes == 16) {
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201
+  if constexpr (sizeof value == 16) {
     asm volatile("red.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
                  :
                  : "l"(to), "r"(w[0]), "r"(w[1]), "r"(w[2]), "r"(w[3])
                  : "memory");
-  } else if constexpr (Bytes == 8) {
+  } else if constexpr (sizeof value == 8) {
     asm volatile("red.global.add.noftz.v2.f16x2 [%0], {%1, %2};"
                  :
                  : "l"(to), "r"(w[0]), "r"(w[1])

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evaluate.cuh"
 #include "staging.cuh"
 
 // The sum of a vector. Every order of adding is fixed by the launch, so every run gives the same
@@ -39,7 +40,6 @@ __device__ __forceinline__ auto thread_sum(Arrays<Op> v) {
   using Math = typename Type::Math;
   using V = Vector<Config::vec_bytes>;
   constexpr unsigned size = sizeof(*v.in[0]);
-  constexpr unsigned tile = Config::block * Config::unroll;
   const auto* const all = v.in[0];
   const size_t to_line = (0 - reinterpret_cast<size_t>(all)) % 128 / size;
   const size_t head = to_line < v.n ? to_line : v.n;
@@ -48,14 +48,14 @@ __device__ __forceinline__ auto thread_sum(Arrays<Op> v) {
 
   typename Type::Real sums[Config::unroll] = {};
 #pragma unroll 1
-  for (size_t start = size_t{blockIdx.x} * tile; start < count; start += size_t{gridDim.x} * tile) {
-    const size_t first = start + place_in_tile<Config::unroll>();
+  for (size_t start = first_stride<Config>(count); start < count; start += stride<Config>()) {
+    const size_t first = start + place_in_tile<Config>();
     V x[Config::unroll] = {};
 #pragma unroll
     for (unsigned k = 0; k < Config::unroll; ++k) {
-      if (first + 32 * k < count) x[k] = load<Config::load>(input<V>(v, 0, first + 32 * k));
+      if (first + 32 * k < count) load_vector<Config::load>(x[k], input<V>(v, 0, first + 32 * k));
     }
-    prefetch_ahead<Config>(v, start, count);
+    if constexpr (Config::prefetch_kib > 0) prefetch_ahead<Config>(v, start, count);
 #pragma unroll
     for (unsigned k = 0; k < Config::unroll; ++k) {
       sums[k] = Math::add(sums[k], vector_sum<Type, sizeof(V) / sizeof(typename Type::Pack)>(x[k]));
@@ -85,7 +85,7 @@ __device__ __forceinline__ Real warp_sum(Real x) {
 template <class Op, class Config, class Real>
 __device__ __forceinline__ Real block_sum(Real x) {
   using Math = typename Op::Type::Math;
-  Real* by_warp = reinterpret_cast<Real*>(staged<Config>(0));
+  Real* by_warp = reinterpret_cast<Real*>(staging);
   x = warp_sum<Math>(x);
   if (threadIdx.x % 32 == 0) by_warp[threadIdx.x / 32] = x;
   __syncthreads();
@@ -113,14 +113,14 @@ __device__ __forceinline__ void add_partials(const Arrays<Op>& v, unsigned block
 // kernel=single: one block does it all.
 template <class Op, class Config>
 __device__ __forceinline__ void sum_alone(const Arrays<Op>& v) {
-  await_producer<Config::dependent>();
+  if constexpr (Config::dependent) await_producer<Config>();
   write_total<Config>(v, thread_sum<Config>(v));
 }
 
 // kernel=two_pass: each block leaves its sum, and a second launch of one block adds them.
 template <class Op, class Config>
 __device__ __forceinline__ void sum_blocks(const Arrays<Op>& v) {
-  await_producer<Config::dependent>();
+  if constexpr (Config::dependent) await_producer<Config>();
   release_dependents();
   const auto sum = block_sum<Op, Config>(thread_sum<Config>(v));
   if (threadIdx.x != 0) return;
@@ -131,7 +131,7 @@ __device__ __forceinline__ void sum_blocks(const Arrays<Op>& v) {
 
 template <class Op, class Config>
 __device__ __forceinline__ void sum_partials(const Arrays<Op>& v) {
-  await_producer<Config::dependent>();
+  if constexpr (Config::dependent) await_producer<Config>();
   add_partials<Config>(v, __ldcg(Partials<Op>(v).count));
 }
 
@@ -148,7 +148,7 @@ __device__ __forceinline__ void reset_tickets(const Arrays<Op>& v) {
 template <class Op, class Config>
 __device__ __forceinline__ void sum_with_tickets(const Arrays<Op>& v) {
   const auto sum = block_sum<Op, Config>(thread_sum<Config>(v));
-  await_producer<Config::dependent>();
+  if constexpr (Config::dependent) await_producer<Config>();
   bool is_last = false;
   if (threadIdx.x == 0) {
     const Partials<Op> partials(v);

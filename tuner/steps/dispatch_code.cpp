@@ -2,47 +2,51 @@
 
 #include <fmt/format.h>
 
+#include "tuner/steps/excerpt.hpp"
+
 namespace vectune {
 namespace {
 
-std::string shaped_struct(const Step& step, const std::string& name) {
-  const Shape& shape = step.shape;
-  return step_struct(
-      step, name,
-      fmt::format(
-          "  static constexpr Shape shape{{block, /*tile_bytes=*/{}, /*staging_bytes=*/{}, "
-          "/*waves=*/{},\n"
-          "                               /*resident=*/{}, /*most_blocks=*/{}, /*rows=*/{}}};\n",
-          shape.tile_bytes, shape.staging_bytes, shape.waves, shape.resident, shape.most_blocks,
-          shape.rows));
+/// A step's `run` where nothing else falls back for it.
+std::string guarded_run(const Step& step, const std::string& name) {
+  const std::string call = fmt::format("    {}<Op, {}>(v);\n", step.function, name);
+  return fmt::format(
+      "  template <class Op>\n"
+      "  static __device__ __forceinline__ void run(const Arrays<Op>& v) {{\n{}  }}\n",
+      step.least_arch() == 0
+          ? call
+          : fmt::format("#if __CUDA_ARCH__ >= {}0\n{}#else\n    by_elements<Op, {}>(v);\n#endif\n",
+                        step.least_arch(), call, name));
 }
 
-/// Writes the dispatches, and before each the structs of those of its steps that are new.
+/// Writes the dispatches, and collects what they need of the templates.
 class Writer {
  public:
-  explicit Writer(Queue queue) : streamed_(queue == Queue::given_stream) {}
+  Writer(const Templates& templates, Queue queue)
+      : streamed_(queue == Queue::given_stream),
+        excerpt_(templates, streamed_ ? Excerpt::Form::library : Excerpt::Form::guarded) {}
 
   void write(const Dispatch& dispatch) {
     const SteppedOp& op = stepped(*dispatch.op);
     const Dtype dtype = dispatch.workload.dtype;
     const std::string name = op_struct_name(dispatch);
-    append(files_, op.files_before_arithmetic(dtype));
-    code_ += op.arithmetic(dtype, name) + '\n';
+    excerpt_.add(op, dtype, name);
 
     const HostCode host = op.host_code(dtype);
     std::string body = fmt::format(
         "  if (v.n == 0) return {};\n  if (!{}) return cudaErrorInvalidValue;\n",
         fmt::format(fmt::runtime(host.if_empty), streamed_ ? ", stream" : ""), host.validity);
-    if (!dispatch.models.empty()) files_.emplace_back("models.cuh");
+    if (!dispatch.models.empty()) excerpt_.add_file("models.cuh");
     body += model_lookup(dispatch) + branches(dispatch);
     code_ += fmt::format("static inline cudaError_t dispatch(const Arrays<{}>& v{}) {{\n{}}}\n\n",
                          name, streamed_ ? ", cudaStream_t stream" : "", body);
   }
 
-  std::string text(const Templates& templates) {
-    files_.insert(files_.end(), {"validity.cuh", streamed_ ? "launch.cuh" : "board_launch.cuh"});
-    if (has_pairs_) files_.emplace_back("both.cuh");
-    return templates.amalgamate(files_) + code_;
+  std::string text() {
+    excerpt_.add_file("validity.cuh");
+    excerpt_.add_file(streamed_ ? "launch.cuh" : "board_launch.cuh");
+    if (has_pairs_) excerpt_.add_file("both.cuh");
+    return excerpt_.text(code_, {"dispatch"});
   }
 
  private:
@@ -58,8 +62,9 @@ class Writer {
     for (const Dispatch::Range& range : dispatch.ranges) {
       const std::optional<Step> step = op.view_step(range.config);
       if (!step) continue;
-      files_.emplace_back("alignment.cuh");
-      views = launch({*step}, "Views");
+      excerpt_.add_file("alignment.cuh");
+      views = launch({streamed_ ? *step : fixed_step("by_elements", "any_alignment.cuh", 256)},
+                     "Views");
       if (!is_mixed) text = fmt::format("  if (!is_aligned(v, 32)) return {};\n", views);
     }
     for (const Dispatch::Range& range : dispatch.ranges) {
@@ -74,11 +79,10 @@ class Writer {
   std::string launch(const std::vector<Step>& steps, const std::string& prefix) {
     std::vector<std::string> names;
     for (const Step& step : steps) {
-      std::string& name = names_[shaped_struct(step, prefix)];
+      std::string& name = names_[prefix + step.function + declarations(constants_of(step))];
       if (name.empty()) {
         name = prefix == "Views" ? prefix : prefix + std::to_string(++counts_[prefix]);
-        code_ += shaped_struct(step, name) + '\n';
-        files_.push_back(step.file);
+        excerpt_.add(step, name, streamed_ ? "" : guarded_run(step, name));
       }
       names.push_back(name);
     }
@@ -88,10 +92,10 @@ class Writer {
   }
 
   bool streamed_;
+  Excerpt excerpt_;
   bool has_pairs_ = false;
-  std::vector<std::string> files_;
   std::string code_;
-  std::map<std::string, std::string> names_;  // By the struct's text.
+  std::map<std::string, std::string> names_;  // By what the step is.
   std::map<std::string, int> counts_;
 };
 
@@ -104,11 +108,11 @@ std::string op_struct_name(const Dispatch& dispatch) {
 }
 
 std::string dispatch_code(const std::vector<Function>& functions, Queue queue) {
-  Writer writer(queue);
+  Writer writer(functions.front().op().templates, queue);
   for (const Function& function : functions) {
     for (const Dispatch& dispatch : function.dispatches) writer.write(dispatch);
   }
-  return writer.text(functions.front().op().templates);
+  return writer.text();
 }
 
 }  // namespace vectune

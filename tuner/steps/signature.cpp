@@ -35,4 +35,15 @@ std::string arrays_initializer(const Op& op) {
                      list(&Operand::is_scalar, "{}"));
 }
 
+std::vector<std::string> wrapped(const std::string& start, const std::vector<std::string>& items,
+                                 std::string_view end) {
+  std::vector<std::string> lines = {start};
+  for (const std::string& item : items) {
+    const std::string piece = item + std::string(&item == &items.back() ? end : ",");
+    if (lines.back().size() + piece.size() >= 100) lines.emplace_back("    ");
+    lines.back() += lines.back().ends_with(',') ? ' ' + piece : piece;
+  }
+  return lines;
+}
+
 }  // namespace vectune

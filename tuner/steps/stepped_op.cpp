@@ -1,6 +1,7 @@
 #include "tuner/steps/stepped_op.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstring>
 
@@ -10,9 +11,30 @@ namespace {
 constexpr std::string_view timed_op = "Timed";
 
 std::string tag_of(const Step& step) {
-  return fmt::format("{}_b{}_v{}_u{}_ld{}_st{}_p{}_{}{}", step.function, step.shape.block,
-                     step.vec_bytes, step.unroll, step.load, step.store, step.prefetch_kib,
-                     step.dependent, step.shape.waves != 0 ? "_strides" : "");
+  return fmt::format("{}_b{}_v{}_u{}_ld{}_st{}_p{}_{}{}{}", step.function, step.shape.block,
+                     step.vec_bytes, step.unroll, fmt::join(step.loads, "_"), step.store,
+                     step.prefetch_kib, step.dependent, step.shape.waves != 0 ? "_strides" : "",
+                     step.backward ? "_backward" : "");
+}
+
+/// Steps that differ only in how they are launched share it.
+std::string timed_source(Step step, const std::string& entry, bool falls_back) {
+  step.shape = {.block = step.shape.block, .waves = std::min(step.shape.waves, 1U)};
+  const std::string config = entry + "_config";
+  std::string body;
+  if (step.least_cuda != 0) {
+    body = fmt::format(
+        "  static_assert(__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= {}, "
+        "\"accesses this wide need CUDA {}.{}\");\n",
+        step.least_cuda, step.least_cuda / 100, step.least_cuda % 100);
+  }
+  if (falls_back) {
+    body += fmt::format("  if (!is_aligned(v, {})) return by_elements<{}, {}>(v);\n",
+                        step.vec_bytes, timed_op, config);
+  }
+  body += fmt::format("  {}<{}, {}>(v);\n", step.function, timed_op, config);
+  return fmt::format("struct {} {{\n{}}};\n", config, declarations(constants_of(step))) +
+         entry_point(entry, timed_op, config, body);
 }
 
 template <class Real>
@@ -61,10 +83,7 @@ Plan SteppedOp::plan(const Problem& problem, const Config& config) const {
     launch.block[0] = step.shape.block;
     launch.shape = step.shape;
     launch.dependent = step.is_dependent();
-    const std::string tuned = launch.entry + "_config";
-    plan.unit.source +=
-        step_struct(step, tuned) +
-        entry_point(launch.entry, timed_op, falls_back ? "AtAnyAlignment<" + tuned + '>' : tuned);
+    plan.unit.source += timed_source(step, launch.entry, falls_back);
   }
   return plan;
 }
@@ -82,8 +101,17 @@ std::string SteppedOp::preamble(Dtype dtype) const {
 }
 
 std::string SteppedOp::source_fingerprint(Dtype dtype) const {
-  return code_fingerprint(preamble(dtype) + templates.text("shape.cuh") + step_struct({}, "") +
-                          entry_point("", "", ""));
+  std::string launches;
+  for (const std::string& specimen : specimens()) {
+    for (const PlannedLaunch& launch :
+         plan({{key, dtype}, 1 << 20}, parse_config(specimen)).launches) {
+      launches += fmt::format("{} {} {} {} {}", shape_member(launch.shape), launch.span_bytes,
+                              launch.dependent, launch.words, launch.arrays);
+    }
+    for (const Step& step : steps(parse_config(specimen)))
+      launches += timed_source(step, "", false);
+  }
+  return code_fingerprint(preamble(dtype) + templates.text("shape.cuh") + launches);
 }
 
 }  // namespace vectune

@@ -37,6 +37,8 @@ class SteppedOp : public Op {
   /// Nothing if the config takes such arrays itself.
   virtual std::optional<Step> view_step(const Config&) const { return {}; }
   virtual HostCode host_code(Dtype dtype) const = 0;
+  /// Its `Layout` in the templates.
+  virtual std::string layout() const { return "separate"; }
 
   Plan plan(const Problem& problem, const Config& config) const final;
   std::string preamble(Dtype dtype) const final;
@@ -47,6 +49,9 @@ class SteppedOp : public Op {
   /// What its arithmetic needs beside the dtype's file, and the files of all steps that are tuned.
   virtual std::vector<std::string> arithmetic_files() const = 0;
   virtual std::vector<std::string> kernel_files() const = 0;
+  /// Complete configs that between them take every path through `steps`. The fingerprint covers
+  /// their launches, so a change to this list makes results stale.
+  virtual std::vector<std::string> specimens() const = 0;
 };
 
 /// Throws `std::bad_cast` for any other op.

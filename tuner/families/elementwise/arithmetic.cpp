@@ -12,9 +12,21 @@ namespace {
 using Node = Formula::Node;
 
 constexpr std::string_view expression_pattern =
-    R"(struct {0} : Signature<{1}, /*inputs=*/{2}, /*outputs=*/{3}, /*scalars=*/{4}, /*packed=*/{5}> {{
-  static __device__ __forceinline__ void apply(const {6}*{8}, const {7}*{9}, {6}* y) {{
-{10}  }}
+    R"(struct {0} : Signature<{1}, /*inputs=*/{2}, /*outputs=*/{3}, /*scalars=*/{4}, /*packed=*/false> {{
+  static __device__ __forceinline__ void apply(const {5}*{6}, const {5}*{7}, {5}* y) {{
+{8}  }}
+}};
+)";
+
+constexpr std::string_view packed_pattern = R"(struct {0} : {1} {{
+  static constexpr int inputs = {2}, outputs = {3};
+  static constexpr int slots = inputs, pointers = inputs;
+  static constexpr int scalar_slots = {4};
+  static constexpr Layout layout = Layout::separate;
+
+  template <class V>
+  static __device__ __forceinline__ void combine(const Arrays<{0}>&, const V* x, V* y) {{
+{5}  }}
 }};
 )";
 
@@ -43,14 +55,31 @@ std::string literal(double number, Dtype dtype) {
   return dtype == Dtype::f64 ? text : text + 'f';
 }
 
+std::string packed_struct(const Formula& formula, Dtype dtype, std::string_view name) {
+  const auto word = [&](int input) {
+    return fmt::format("x[{}].word[i]", formula.input_slot(formula.nodes[input].index));
+  };
+  std::string body;
+  int output = 0;
+  for (const int result : formula.results()) {
+    const Node& node = formula.nodes[result];
+    body += fmt::format(
+        "    for (size_t i = 0; i < sizeof(V) / 4; ++i) y[{}].word[i] = {};\n", output++,
+        node.operation == Operation::input ? word(result)
+                                           : fmt::format("{}({})", facts_of(node.operation).name,
+                                                         join(mapped(node.operands, word), ", ")));
+  }
+  return fmt::format(packed_pattern, name, type_struct(dtype), formula.inputs(), formula.outputs(),
+                     std::max(formula.scalars, 1), body);
+}
+
 }  // namespace
 
 std::string expression_struct(const Formula& formula, bool fast_math, Dtype dtype,
                               std::string_view name) {
-  const bool packed = element_bytes(dtype) == 2 && is_packable(formula);
+  if (element_bytes(dtype) == 2 && is_packable(formula)) return packed_struct(formula, dtype, name);
   const std::string real = cuda_type(computes_in(dtype));
-  const std::string value = packed ? "unsigned" : real;
-  const std::string math = type_struct(packed ? dtype : computes_in(dtype));
+  const std::string math = type_struct(computes_in(dtype));
   const std::string functions = fast_math ? "Fast" : "Precise<" + real + '>';
 
   std::string body;
@@ -65,7 +94,7 @@ std::string expression_struct(const Formula& formula, bool fast_math, Dtype dtyp
     } else if (node.operation == Operation::constant) {
       terms.push_back(literal(node.number, dtype));
     } else {
-      body += fmt::format("    const {} {} = {}::{}({});\n", value,
+      body += fmt::format("    const {} {} = {}::{}({});\n", real,
                           terms.emplace_back(fmt::format("t{}", ++temporaries)),
                           is_approximated(node, fast_math) ? functions : math,
                           facts_of(node.operation).name, join(operands, ", "));
@@ -75,8 +104,8 @@ std::string expression_struct(const Formula& formula, bool fast_math, Dtype dtyp
   for (const int result : formula.results())
     body += fmt::format("    y[{}] = {};\n", output++, terms[result]);
   return fmt::format(expression_pattern, name, type_struct(dtype), formula.inputs(),
-                     formula.outputs(), formula.scalars, packed, value, real,
-                     formula.inputs() > 0 ? " x" : "", formula.scalars > 0 ? " s" : "", body);
+                     formula.outputs(), formula.scalars, real, formula.inputs() > 0 ? " x" : "",
+                     formula.scalars > 0 ? " s" : "", body);
 }
 
 }  // namespace vectune

@@ -4,7 +4,7 @@
 
 namespace vectune {
 
-/// Defines `name` as a struct whose `apply` computes the formula for one element, or one pair.
+/// Defines `name` as the templates' `Op` that computes the formula.
 std::string expression_struct(const Formula& formula, bool fast_math, Dtype dtype,
                               std::string_view name);
 

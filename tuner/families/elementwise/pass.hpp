@@ -12,6 +12,7 @@ class PassOp : public SteppedOp {
   std::vector<std::string> kernel_files() const override {
     return {"plain.cuh", "async.cuh", "bulk.cuh", "skewed.cuh"};
   }
+  std::vector<std::string> specimens() const override;
   std::vector<Step> steps(const Config& config) const override;
   std::optional<Step> view_step(const Config& config) const override;
   bool learns_from(const Op& other) const override { return other.key == "add"; }

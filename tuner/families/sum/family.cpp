@@ -53,7 +53,7 @@ class Sum : public SteppedOp {
     return {
         .summary =
             {"*out = x[0] + ... + x[n - 1]. Neither `out` nor the workspace need be zeroed."},
-        .validity = fmt::format("is_valid(v, v.n * {0}, {0}, {1})", element_bytes(dtype), bytes),
+        .validity = fmt::format("are_apart(v, v.n * {0}, {0}, {1})", element_bytes(dtype), bytes),
         .if_empty = "v.out[0] ? cudaMemsetAsync(v.out[0], 0, sizeof *v.out[0]{}) : cudaSuccess",
         .torch_class = "_Sum",
         .scratch_parameters = "size_t /*n*/",
@@ -65,6 +65,15 @@ class Sum : public SteppedOp {
  private:
   std::vector<std::string> arithmetic_files() const override { return {"sum.cuh"}; }
   std::vector<std::string> kernel_files() const override { return {"sum.cuh"}; }
+
+  std::vector<std::string> specimens() const override {
+    const std::string shared =
+        ",vec_bytes=8,unroll=3,block=96,waves=2,resident=512,prefetch_kib=512,load=cs,";
+    return {"kernel=two_pass" + shared + "overlap=on,dependent=early,order=backward",
+            "kernel=two_pass" + shared + "overlap=off,dependent=off",
+            "kernel=ticket" + shared + "overlap=on,dependent=off",
+            "kernel=single" + shared + "overlap=off,dependent=wait"};
+  }
 
   SpaceDefinition space_definition() const override {
     return space_with_facts(*this, "sum_space.toml");

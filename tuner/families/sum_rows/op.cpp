@@ -100,9 +100,12 @@ class SumRows : public PassOp {
     Step producers = tuned_step(config, how_.is_atomic() ? "add_rows" : "store_rows", file);
     producers.shape.rows = how_.rows;
     producers.store = "default";
+    if (how_.producers == RowSum::Producers::vector_atomic) producers.least_cuda = 1201;
     if (how_.is_atomic()) return {fixed_step("zero_sum", file, 256), producers};
     return {producers, tuned_step(config, "sum_stored_rows", file)};
   }
+
+  std::string layout() const override { return how_.is_planar() ? "planar" : "interleaved"; }
 
   std::size_t main_step(const Config&) const override { return how_.is_atomic() ? 1 : 0; }
 
@@ -127,7 +130,7 @@ class SumRows : public PassOp {
                  how_.is_planar()
                      ? "`rows` is [k][n]."
                      : "`rows` holds 128 bytes of each row in turn, and its last group is padded."},
-            .validity = fmt::format("is_valid(v, {}, v.n * {}, {})", rows, element_bytes(dtype),
+            .validity = fmt::format("are_apart(v, {}, v.n * {}, {})", rows, element_bytes(dtype),
                                     has_scratch() ? rows : "0"),
             .torch_class = how_.is_planar() ? "_PlanarRows" : "_InterleavedRows",
             .torch_takes_length = !how_.is_planar(),
@@ -163,7 +166,7 @@ class SumRows : public PassOp {
   std::vector<std::string> kernel_files() const override {
     if (how_.has_producers()) return {"producers.cuh"};
     std::vector<std::string> files = PassOp::kernel_files();
-    files.emplace_back("any_alignment.cuh");
+    append(files, {"alignment.cuh", "any_alignment.cuh"});
     return files;
   }
 

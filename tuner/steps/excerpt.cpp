@@ -1,0 +1,212 @@
+#include "tuner/steps/excerpt.hpp"
+
+#include <fmt/format.h>
+
+namespace vectune {
+namespace {
+
+constexpr std::string_view base_pattern = R"(template <class Config>
+struct {} : Defaults {{
+  template <class Op>
+  static __device__ __forceinline__ void run(const Arrays<Op>& v) {{
+    {}<Op, Config>(v);
+  }}
+}};
+
+)";
+
+/// The values that each condition takes.
+class Tally {
+ public:
+  void add(const std::string& condition, bool value) { values_[condition].insert(value); }
+
+  /// For a template's parameter: it takes each of `used`, of all that the templates ask about.
+  void add(std::string_view parameter, const Words& used, std::string_view all) {
+    for (const std::string& value : used) {
+      for (const std::string& asked : split(all, ' '))
+        add(fmt::format("{} == {}", parameter, asked), asked == value);
+    }
+  }
+
+  Facts constants() const {
+    Facts facts;
+    for (const auto& [condition, values] : values_) {
+      if (values.size() == 1) facts[condition] = *values.begin();
+    }
+    return facts;
+  }
+
+ private:
+  std::map<std::string, std::set<bool>> values_;
+};
+
+std::string from_arch(int arch) { return fmt::format("__CUDA_ARCH__ >= {}0", arch); }
+
+bool mentions(const std::string& code, const std::string& name) {
+  for (auto at = code.find(name); at != std::string::npos; at = code.find(name, at + 1)) {
+    if (!is_word_letter(code[at + name.size()])) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void Excerpt::add(const SteppedOp& op, Dtype dtype, const std::string& name) {
+  ops_.emplace_back(&op, dtype);
+  append(op_files_, op.files_before_arithmetic(dtype));
+  op_structs_ += op.arithmetic(dtype, name) + '\n';
+  op_names_.insert({name, type_struct(dtype)});
+}
+
+void Excerpt::add(const Step& step, const std::string& name, const std::string& members) {
+  steps_.push_back({step, name, members});
+  files_.push_back(step.file);
+}
+
+bool Excerpt::is_edited() const {
+  static const Templates built_in;
+  const auto differs = [&](const std::vector<std::string>& files) {
+    return templates_.amalgamate(files) != built_in.amalgamate(files);
+  };
+  return differs(op_files_) || differs(files_);
+}
+
+/// `by_elements` asks nothing of a config but its block.
+std::vector<Step> Excerpt::tuned_steps() const {
+  return filtered(mapped(steps_, &NamedStep::step),
+                  [](const Step& step) { return step.function != "by_elements"; });
+}
+
+Facts Excerpt::facts() const {
+  Tally tally;
+  for (const auto& [op, dtype] : ops_) {
+    for (int k = 0; k <= 3; ++k)
+      tally.add(fmt::format("Op::inputs > {}", k), op->formula.inputs() > k);
+    tally.add("Op::outputs > 1", op->formula.outputs() > 1);
+    tally.add("sizeof(Pack) == 8", element_bytes(dtype) == 8);
+    tally.add("sizeof(typename Op::Pack) == 8", element_bytes(dtype) == 8);
+    tally.add("Op::layout", {"Layout::" + op->layout()},
+              "Layout::separate Layout::planar Layout::interleaved");
+  }
+  for (const Step& step : tuned_steps()) {
+    tally.add("Config::backward", step.backward);
+    tally.add("Config::bulk_store", step.store == "bulk");
+    tally.add("Config::dependent", step.is_dependent());
+    tally.add("Config::releases", step.dependent == "early");
+    tally.add("Config::prefetch_kib > 0", step.prefetch_kib > 0);
+    tally.add("Config::waves > 0", step.shape.waves > 0);
+    tally.add("Config::resident > 0", step.shape.resident > 0);
+    tally.add("Bytes > widest_access", false);
+    tally.add("Bytes > widest_access", step.vec_bytes > 16);
+    tally.add("Bytes",
+              {std::to_string(step.vec_bytes), std::to_string(std::min(step.vec_bytes, 16))},
+              "4 8 16 32");
+    for (const std::string& load : step.loads)
+      tally.add("Load", {hint_of(load)}, "normal cg cs nc na na256");
+    tally.add("Store", {hint_of(step.store)}, "normal cs wt na");
+  }
+  Facts facts = tally.constants();
+  if (form_ != Form::library) facts[from_arch(53)] = facts[from_arch(70)] = true;
+  return facts;
+}
+
+Lines Excerpt::library() const {
+  std::vector<std::string> files = op_files_;
+  const std::string first = templates_.amalgamate(files);
+  append(files, files_);
+  const std::string kernels = templates_.amalgamate(files).substr(first.size());
+  if (is_edited()) return lines_of(first + op_structs_ + kernels);
+
+  Facts known = facts();
+  Lines lines = folded(lines_of(first + op_structs_), known);
+  // The arithmetic also serves the caller's fallback, so only the kernels may assume a target.
+  for (const int arch : {80, 90}) {
+    const auto needs = [&](const Step& step) { return step.least_arch() >= arch; };
+    if (form_ != Form::library && std::ranges::all_of(tuned_steps(), needs))
+      known[from_arch(arch)] = true;
+  }
+  append(lines, folded(lines_of(kernels), known));
+
+  const bool has_inputs = known.contains("Op::inputs > 0") && known.at("Op::inputs > 0");
+  const bool is_separate = known["Op::layout == Layout::separate"];
+  for (std::string& line : lines) {
+    if (!has_inputs) break;
+    replace_all(line, "Op::slots", "Op::inputs");
+    replace_all(line, "[[maybe_unused]] const size_t at", "const size_t at");
+    if (is_separate) replace_all(line, "Op::pointers", "Op::inputs");
+  }
+  if (is_separate) inline_addresses(lines);
+  return lines;
+}
+
+std::string Excerpt::step_structs(const std::string& users) const {
+  const bool takes_all = is_edited();
+  const auto used_constants = [&](const Step& step) {
+    return filtered(constants_of(step), [&](const Constant& constant) {
+      return takes_all || mentions(users, "Config::" + constant.first);
+    });
+  };
+  std::string text;
+  if (form_ != Form::library) {
+    for (const auto& [step, name, members] : steps_) {
+      const std::string shape = mentions(users, "Config::shape") ? shape_member(step.shape) : "";
+      text += fmt::format("struct {} {{\n{}{}{}}};\n\n", name, declarations(used_constants(step)),
+                          shape, members);
+    }
+    return text;
+  }
+
+  const std::vector<Constant> defaults = used_constants(fixed_step("", "", 256));
+  text = fmt::format("struct Defaults {{\n{}}};\n\n", declarations(defaults));
+  std::vector<std::string> functions;
+  for (const NamedStep& each : steps_) add_once(functions, each.step.function);
+  for (const std::string& function : functions)
+    text += fmt::format(base_pattern, capitalized(function), function);
+  for (const auto& [step, name, members] : steps_) {
+    const std::string own = declarations(filtered(
+        used_constants(step), [&](const Constant& each) { return !contains(defaults, each); }));
+    text += fmt::format("struct {0} : {1}<{0}> {{{2}{3}}};\n", name, capitalized(step.function),
+                        own.empty() ? "" : "\n", own);
+  }
+  return text + '\n';
+}
+
+std::string Excerpt::text(const std::string& code, const Words& entries) const {
+  Lines lines = library();
+  const auto with_rest = [&](const std::string& users) {
+    Lines all = lines;
+    append(all, lines_of(step_structs(users + code) + code));
+    return all;
+  };
+  if (is_edited()) return join(with_rest(join(lines, "\n")), "\n") + "\n\n";
+
+  // Helpers go into their callers only if that leaves no other use of them.
+  Words roots = entries;
+  roots.insert({"normal", "cg", "cs", "nc", "na", "na256", "wt"});
+  for (const std::string& line : lines_of(step_structs("") + code)) {
+    for (const std::string& name : names_in(line)) roots.insert(name);
+  }
+  lines = pruned(lines, roots);
+  for (const char* macro : {"VECTUNE_LOAD", "VECTUNE_STORE"}) inline_macro(lines, macro);
+  for (const char* function : {"store_vector", "store_outputs", "drain_staging", "copy_out",
+                               "prefetch_ahead", "await_producer"}) {
+    inline_function(lines, function);
+    lines = pruned(lines, roots);
+  }
+  lines = pruned(with_rest(join(lines, "\n")), entries);
+
+  const bool is_simple = count_name(lines, "Signature") + count_name(lines, "through_f32") == 0;
+  if (form_ != Form::flat || !is_simple) return text_of(lines);
+  std::erase_if(lines, [](const std::string& line) {
+    return line == "  void* workspace;" || line.ends_with(" scalar[Op::scalar_slots];");
+  });
+  Words structs = op_names_;
+  structs.insert(steps_.front().name);
+  for (std::string& line : lines) {
+    for (const std::string& op : op_names_)
+      replace_all(line, fmt::format("<{}, {}>", op, steps_.front().name), "");
+  }
+  return text_of(flattened(pruned(lines, entries), structs));
+}
+
+}  // namespace vectune

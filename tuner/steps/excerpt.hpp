@@ -1,0 +1,52 @@
+#pragma once
+
+#include "tuner/steps/fold.hpp"
+#include "tuner/steps/stepped_op.hpp"
+
+namespace vectune {
+
+/// The part of the templates that some ops and steps use, with a struct for each of those.
+/// Templates that the user has edited are kept whole.
+class Excerpt {
+ public:
+  enum class Form {
+    library,  ///< Each step's struct has a `run`, which falls back where the target lacks
+              ///< something.
+    guarded,  ///< For sm_75 or later. The caller keeps a step from targets below its `least_arch`.
+    flat,     ///< The same, for one op and one step, and if it can, with neither as a parameter.
+  };
+
+  Excerpt(const Templates& templates, Form form) : templates_(templates), form_(form) {}
+
+  void add(const SteppedOp& op, Dtype dtype, const std::string& name);
+  /// `members` go into the step's struct as they are.
+  void add(const Step& step, const std::string& name, const std::string& members = {});
+  void add_file(const std::string& file) { files_.push_back(file); }
+
+  /// The templates and the structs, then `code`, of which `entries` names what must stay.
+  std::string text(const std::string& code, const Words& entries) const;
+
+ private:
+  struct NamedStep {
+    Step step;
+    std::string name;
+    std::string members;
+  };
+
+  bool is_edited() const;
+  std::vector<Step> tuned_steps() const;
+  Facts facts() const;
+  Lines library() const;
+  std::string step_structs(const std::string& users) const;
+
+  const Templates& templates_;
+  Form form_;
+  std::vector<std::pair<const SteppedOp*, Dtype>> ops_;
+  std::vector<NamedStep> steps_;
+  std::vector<std::string> op_files_;
+  std::vector<std::string> files_;
+  std::string op_structs_;
+  Words op_names_;
+};
+
+}  // namespace vectune

@@ -1,0 +1,147 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tuner/core/text.hpp"
+#include "tuner/steps/fold.hpp"
+
+namespace vectune {
+namespace {
+
+constexpr std::size_t widest_line = 100;
+
+bool has(const std::string& line, std::string_view part) {
+  return line.find(part) != std::string::npos;
+}
+
+/// The arguments in the first brackets from `at`, which then is the place after them.
+std::vector<std::string> arguments_from(const std::string& text, std::size_t& at) {
+  const std::size_t start = at = text.find('(', at) + 1;
+  for (int depth = 1; depth > 0; ++at)
+    depth += static_cast<int>(text.at(at) == '(') - static_cast<int>(text.at(at) == ')');
+  return split(text.substr(start, at - 1 - start), ',');
+}
+
+std::vector<std::string> last_names_in_brackets(const std::string& text) {
+  std::size_t at = 0;
+  return mapped(arguments_from(text, at), [](const std::string& argument) {
+    return argument.empty() ? argument : names_in(argument).back();
+  });
+}
+
+/// Puts the comment above `definition`, and its body, in the place of `use`. What is left of the
+/// definition is for `pruned` to drop.
+void move_body(Lines& lines, Lines::iterator definition, Lines body, Lines::iterator use) {
+  while ((--definition)->starts_with("template <")) {
+  }
+  for (; definition->starts_with("//"); --definition) body.insert(body.begin(), "  " + *definition);
+  for (std::string& line : body) {
+    if (!line.empty() && !line.starts_with('#')) line.insert(0, indent_of(*use) - 2, ' ');
+    if (line.size() > widest_line) return;
+  }
+  lines.insert(lines.erase(use), body.begin(), body.end());
+}
+
+Lines::iterator find_statement(Lines& lines, const std::string& start) {
+  return std::ranges::find_if(
+      lines, [&](const std::string& line) { return trim(line).starts_with(start); });
+}
+
+void inline_address(std::string& line, const std::string& function) {
+  const std::size_t start = line.find(function + '<');
+  if (start == std::string::npos || is_word_letter(line[start - 1])) return;
+  const std::size_t open = start + function.size() + 1;
+  std::size_t end = line.find(">(v, ", open);
+  if (end == std::string::npos) return;
+  const std::string type = line.substr(open, end - open);
+  const std::vector<std::string> arguments = arguments_from(line, end);
+  const bool reads = function == "input";
+  const std::string array = fmt::format("v.{}[{}]", reads ? "in" : "out", arguments[1]);
+  const bool is_element = type.ends_with("Element");
+  const bool is_read = line[start - 1] == '*';
+  const std::string pointer =
+      is_element ? array : fmt::format("({}{}*){}", reads ? "const " : "", type, array);
+  const std::size_t from = is_read ? start - 1 : start;
+  line.replace(from, end - from,
+               is_read ? pointer + '[' + arguments[2] + ']' : pointer + " + " + arguments[2]);
+}
+
+}  // namespace
+
+void inline_macro(Lines& lines, const std::string& name) {
+  const auto definition = find_statement(lines, "#define " + name + '(');
+  const auto use = find_statement(lines, name + '(');
+  if (use == lines.end() || count_name(lines, name) != 3) return;  // The third is its #undef.
+  const std::string parameter = fmt::format("\" {} \"", last_names_in_brackets(*definition)[0]);
+  Lines body;
+  for (auto line = definition; line->ends_with('\\');) {
+    ++line;
+    body.push_back(line->substr(0, line->find_last_not_of(" \\") + 1));
+    replace_all(body.back(), parameter, split(*use, '"')[1]);
+  }
+  move_body(lines, std::prev(definition)->starts_with("//") ? std::prev(definition) : definition,
+            body, use);
+}
+
+void inline_function(Lines& lines, const std::string& name) {
+  const auto definition = find_statement(lines, "__device__ __forceinline__ void " + name + '(');
+  const auto use = find_statement(lines, name + '<');
+  if (use == lines.end() || count_name(lines, name) != 2) return;
+  std::string head = *definition;
+  auto first = std::next(definition);
+  while (!head.ends_with('{')) head += *first++;
+  const Lines body(first, std::find(first, lines.end(), "}"));
+  for (const std::string& parameter : last_names_in_brackets(
+           '(' + std::prev(definition)->substr(std::string_view("template <").size()) + ')')) {
+    if (!is_among(parameter, "Op Config") && count_name(body, parameter) > 0) return;
+  }
+  const bool is_last = trim(*std::next(use)) == "});";
+  if (count_name(body, "return") > 0 && !is_last) return;
+  if (last_names_in_brackets(head) == last_names_in_brackets(*use))
+    move_body(lines, definition, body, use);
+}
+
+void inline_addresses(Lines& lines) {
+  for (std::string& line : lines) {
+    std::string shorter = line;
+    for (const char* function : {"input", "output"}) inline_address(shorter, function);
+    if (shorter.size() <= widest_line) line = shorter;
+  }
+}
+
+Lines flattened(const Lines& lines, const Words& structs) {
+  Lines constants;
+  Lines rest = {""};
+  bool is_inside = false;
+  for (std::string line : lines) {
+    const bool opens = line.starts_with("struct ") && structs.contains(names_in(line)[1]);
+    if (opens || (is_inside && line == "};")) {
+      is_inside = opens;
+      continue;
+    }
+    if (is_inside && line.starts_with("  ")) line.erase(0, line.starts_with("  static ") ? 9 : 2);
+    for (const char* part : {"typename Op::", "Op::", "Config::", "<Op, Config>", "<Config>",
+                             "<Op>", "class Op, ", "class Config, "})
+      replace_all(line, part, "");
+    for (const std::string& name : structs) replace_all(line, '<' + name + '>', "");
+    if (line == "template <class Op>" || line == "template <class Config>") continue;
+    const bool is_constant = line.starts_with("using ") || line.starts_with("constexpr ");
+    if (is_constant && (is_inside || has(line, " tile = "))) {
+      constants.push_back(line);
+    } else {
+      rest.push_back(line);
+    }
+  }
+  // The constants name the hints, and the tile's size names the constants.
+  std::ranges::stable_partition(constants, [](const auto& line) { return !has(line, " tile = "); });
+  const auto hints = std::ranges::find(rest, "enum Hint {");
+  if (hints != rest.end()) {
+    const auto end = std::find(hints, rest.end(), "};") + 2;
+    constants.insert(constants.begin(), hints, end);
+    rest.erase(hints, end);
+  }
+  append(constants, rest);
+  return constants;
+}
+
+}  // namespace vectune
