@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "tuner/measure/method.hpp"
+
 namespace vectune {
 
 double gbps(const Op& op, const Problem& problem, double time_us) {
-  return static_cast<double>(op.bytes_moved(problem)) / time_us / 1000;
+  return static_cast<double>(timed_bytes(op, problem)) / time_us / 1000;
 }
 
 double gflops(const Op& op, const Problem& problem, double time_us) {
@@ -24,6 +26,11 @@ bool is_tie(const Standing& standing) { return standing.ratio.covers(1); }
 
 std::size_t count_ties(const Race& verdict) {
   return std::count_if(verdict.standings.begin() + 1, verdict.standings.end(), is_tie);
+}
+
+std::string describe_all_rounders(const Op& op, const Workload& workload) {
+  const std::string with_state = describe(op.title, workload);
+  return "All-rounders of " + with_state.substr(0, with_state.rfind(' '));
 }
 
 const Standing* find_standing(const Race& race, const Config& config) {

@@ -5,7 +5,7 @@
 
 namespace vectune {
 
-/// Bytes read and written, in 10^9 a second.
+/// Bytes read and written in the timed span, in 10^9 a second.
 double gbps(const Op& op, const Problem& problem, double time_us);
 double gflops(const Op& op, const Problem& problem, double time_us);
 
@@ -17,6 +17,9 @@ unsigned grid_for(const Op& op, const Standing& standing, const GpuModel& gpu,
 bool is_tie(const Standing& standing);
 /// How many other finalists of a verdict tie with its winner.
 std::size_t count_ties(const Race& verdict);
+
+/// "All-rounders of add f16"
+std::string describe_all_rounders(const Op& op, const Workload& workload);
 
 /// Null if the config has no standing in the race.
 const Standing* find_standing(const Race& race, const Config& config);
