@@ -4,6 +4,7 @@ import json
 import math
 import re
 import sys
+import tempfile
 from pathlib import Path
 
 from .fresh_run import empty_caches, tune
@@ -15,20 +16,21 @@ SPACE: dict[str, list[int] | list[str]] = {
     "vec_bytes": [4, 8, 16],
     "unroll": [1, 2, 4],
     "block": [128, 256, 512, 1024],
-    "load": ["default", "cs", "nc", "na"],
+    "load": ["default", "cg", "cs", "na"],
     "store": ["default", "cs", "wt"],
 }
 SPACE_SIZE = math.prod(len(values) for values in SPACE.values())
 FIXED = {"kernel": "plain", "waves": 0, "prefetch_kib": 0, "resident": 0, "dependent": "off"}
+FIXED |= {"order": "forward", "load1": "same", "load2": "same", "load3": "same"}
 
 # Kernel Tuner makes each parameter a macro, which must not clash with a name in the source.
 MACROS = {name: f"TUNED_{name.upper()}" for name in SPACE} | {"block": "block_size_x"}
 CONSTANTS = {
-    "block": r"(?<=\bint block = )256\b",
+    "block": r"(?<=\bint block = )256\b|(?<=__launch_bounds__\()256\b",
     "vec_bytes": r"(?<=\bvec_bytes = )16\b",
     "unroll": r"(?<=\bunroll = )1\b",
-    "load": r"(?<=\bload = Load::)normal\b",
-    "store": r"(?<=\bstore = Store::)normal\b",
+    "load": r"(?<=\bload[12] = )normal\b",
+    "store": r"(?<=\bstore = )normal\b",
 }
 
 
@@ -36,13 +38,22 @@ def tunable_source(source: str) -> str:
     """The default config's source, with macros in place of its constants."""
     for name, pattern in CONSTANTS.items():
         source, count = re.subn(pattern, MACROS[name], source)
-        if count != 1:
-            raise RuntimeError(f"the exported kernel sets {name} {count} times, not once")
+        if count == 0:
+            raise RuntimeError(f"the exported kernel does not set {name}")
     return source
 
 
+def whole_kernel(vectune: Path) -> str:
+    """The default config with the code of all others, which an export of edited templates keeps."""
+    plain = (BENCH.parent / "templates" / "elementwise" / "plain.cuh").read_text()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "plain.cuh").write_text(plain + "// Kept whole.\n")
+        flags = ["--config", "kernel=plain", "--templates", folder]
+        return str(Vectune(vectune).kernel("f16", "cold", *flags)["source"])
+
+
 def kernel_tuner_job(vectune: Path) -> Json:
-    source = Vectune(vectune).kernel("f16", "cold", "--config", "kernel=plain")["source"]
+    source = whole_kernel(vectune)
     parameters = {
         MACROS[name]: ["normal" if value == "default" else value for value in values]
         for name, values in SPACE.items()

@@ -49,6 +49,8 @@ bool gets_fallback(const SteppedOp& op, const Config& config) {
 std::vector<std::string> introduction(const SteppedOp& op, const Config& config, Dtype dtype) {
   const HostCode host = op.host_code(dtype);
   std::vector<std::string> lines = host.summary;
+  if (lines.size() == 2 && op.is_pointwise && lines[0].size() + lines[1].size() < 96)
+    lines = {lines[0] + lines[1].substr(1)};
   if (op.variant)
     lines.back() += fmt::format(" {} is {}.", op.variant->parameter, op.variant->value);
   lines.emplace_back("Written by vectune " VECTUNE_VERSION ". Needs C++17, sm_75 and no header.");
@@ -106,24 +108,6 @@ std::string alignment_test(const Op& op, const std::vector<std::string>& names, 
   return fmt::format("(size_t({})) % {} == 0", join(names, ") | size_t("), bytes);
 }
 
-/// Makes the call if the arrays and the target suit it, and else goes an element at a time.
-std::string with_fallback(const Step& step, const std::string& test, const std::string& call) {
-  const auto from_arch = [](int arch, const std::string& code) {
-    return arch == 0 || code.empty()
-               ? code
-               : fmt::format("#if __CUDA_ARCH__ >= {}0\n{}#endif\n", arch, code);
-  };
-  const std::string tuned = fmt::format("  if ({}) return {};\n", test, call);
-  const std::string wait =
-      step.is_dependent() ? "  asm volatile(\"griddepcontrol.wait;\" ::: \"memory\");\n" : "";
-  return (step.least_arch() == 90 ? from_arch(90, tuned + wait)
-                                  : from_arch(step.least_arch(), tuned) + from_arch(90, wait)) +
-         fmt::format(
-             "  const size_t thread = blockIdx.x * size_t{{{0}}} + threadIdx.x;\n"
-             "  for (size_t i = thread; i < n; i += gridDim.x * size_t{{{0}}}) do_element(v, i);\n",
-             step.shape.block);
-}
-
 }  // namespace
 
 std::string entry_name(const std::string& name, std::size_t step) {
@@ -137,7 +121,7 @@ std::string bare_kernel(const Dispatch& dispatch, const std::string& name) {
   const std::string scope = name + "_detail";
   const std::string arithmetic = op_struct_name(dispatch);
   const std::vector<Step> steps = op.steps(config);
-  Excerpt excerpt(op.templates, Excerpt::Form::flat);
+  Excerpt excerpt(op.templates, Excerpt::Form::bare);
   excerpt.add(op, dtype, arithmetic);
   std::string head = comment(introduction(op, config, dtype));
   std::string kernels;

@@ -17,13 +17,15 @@ __device__ __forceinline__ void copy_out(const Arrays<Op>& v, size_t start, unsi
   }
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   __syncthreads();
-  if (threadIdx.x != 0) return;
-  for (int k = 0; k < Op::outputs; ++k) {
+  for (int k = 0; k < Op::outputs && threadIdx.x == 0; ++k) {
     const unsigned from = __cvta_generic_to_shared(staging + k * tile<Config>);
     asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
                  :: "l"(output<Vector<16>>(v, k, start)), "r"(from), "r"(bytes) : "memory");
+    if constexpr (Op::outputs > 1) {
+      if (k + 1 < Op::outputs) continue;
+    }
+    asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory");
   }
-  asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory");
 }
 
 // One thread has the copy engine (TMA) fetch the tiles. A barrier behind them counts the bytes.
@@ -51,8 +53,7 @@ __device__ __forceinline__ void bulk(const Arrays<Op>& v) {
 #else  // On sm_120 this form is a slow call.
         asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
 #endif
-                     " [%0], [%1], %2, [%3];" :: "r"(to), "l"(from), "r"(bytes), "r"(barrier)
-                     : "memory");
+          " [%0], [%1], %2, [%3];" :: "r"(to), "l"(from), "r"(bytes), "r"(barrier) : "memory");
       }
     }
     if constexpr (Config::prefetch_kib > 0) prefetch_ahead<Config>(v, start, count);

@@ -2,8 +2,9 @@
 
 #include "access.cuh"
 
+// The vectors that a block takes from each array at a time.
 template <class Config>
-constexpr unsigned tile = Config::block* Config::unroll;  // A block's vectors of each array.
+constexpr unsigned tile = unsigned{Config::block * Config::unroll};
 
 // A thread's vectors lie a warp apart, so that each access of a warp is contiguous.
 template <class Config>
@@ -82,35 +83,43 @@ __device__ __forceinline__ void await_producer() {
 #endif
 }
 
-// Where a striding block begins, and how far it moves. Backward it ends by wrapping around.
 template <class Config>
-__device__ __forceinline__ size_t first_stride([[maybe_unused]] size_t count) {
-  size_t index = blockIdx.x;
-  if constexpr (Config::backward) index = (count + tile<Config> - 1) / tile<Config> - 1 - index;
-  return index * tile<Config>;
+__device__ __forceinline__ size_t first_tile([[maybe_unused]] size_t count) {
+  if constexpr (!Config::backward) {
+    return size_t{blockIdx.x} * tile<Config>;
+  } else if constexpr (Config::waves > 0) {
+    return ((count + tile<Config> - 1) / tile<Config> - 1 - blockIdx.x) * tile<Config>;
+  } else {
+    return size_t{gridDim.x - 1 - blockIdx.x} * tile<Config>;
+  }
 }
 
 template <class Config>
 __device__ __forceinline__ size_t stride() {
-  const size_t blocks = Config::backward ? 0 - size_t{gridDim.x} : gridDim.x;
-  return blocks * tile<Config>;
+  if constexpr (Config::backward) {
+    return (0 - size_t{gridDim.x}) * tile<Config>;  // The last step wraps around, past any count.
+  } else {
+    return size_t{gridDim.x} * tile<Config>;
+  }
 }
 
-// A tile may reach past the last of the `count` vectors, or even begin there.
+// Calls `work` for each of this block's tiles, which may reach past the last vector or even begin
+// there, then does the elements that are in no vector. Indices have 64 bits: with 32 the compiler
+// fetches the pointers after the bounds check, and a small launch takes longer.
 template <class Config, class Op, class Work>
 __device__ __forceinline__ void for_each_tile(const Arrays<Op>& v, Work work) {
   constexpr unsigned per_vector = Config::vec_bytes / sizeof(*v.out[0]);
-  const size_t count = v.n / per_vector, ragged = count * per_vector + threadIdx.x;
+  size_t count = v.n / per_vector, start = first_tile<Config>(count);
   if constexpr (Config::dependent) await_producer<Config>();
   if constexpr (Config::waves > 0) {
-    size_t start = first_stride<Config>(count);
 #pragma unroll 1
     do {
       work(start, count);
-    } while ((start += stride<Config>()) < count);
+      start += stride<Config>();
+    } while (start < count);
   } else {
-    const size_t index = Config::backward ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-    work(index * tile<Config>, count);
+    work(start, count);
   }
-  if (blockIdx.x == 0 && ragged < v.n) do_element(v, ragged);
+  if (blockIdx.x != 0) return;
+  if (const size_t ragged = count * per_vector + threadIdx.x; ragged < v.n) do_element(v, ragged);
 }

@@ -48,7 +48,7 @@ __device__ __forceinline__ auto thread_sum(Arrays<Op> v) {
 
   typename Type::Real sums[Config::unroll] = {};
 #pragma unroll 1
-  for (size_t start = first_stride<Config>(count); start < count; start += stride<Config>()) {
+  for (size_t start = first_tile<Config>(count); start < count; start += stride<Config>()) {
     const size_t first = start + place_in_tile<Config>();
     V x[Config::unroll] = {};
 #pragma unroll

@@ -1,6 +1,7 @@
 """Small jobs and edited templates, made from whatever parameters the template has."""
 
 import json
+import re
 from pathlib import Path
 
 import tomllib
@@ -27,6 +28,12 @@ def edited_templates(folder, addition):
     folder.mkdir()
     (folder / "plain.cuh").write_text((TEMPLATES / "plain.cuh").read_text() + addition + "\n")
     return folder
+
+
+def blocks_by_config(header):
+    """The block size of each config's struct in an export."""
+    structs = re.findall(r"struct (\w+) : \w+<\1> \{(?:\n.* int block = (\d+))?", header)
+    return {name: int(block or DEFAULT["block"]) for name, block in structs}
 
 
 def parse_config(text):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from jobs import edited_templates
+from jobs import blocks_by_config, edited_templates
 from sandbox import GPU, N
 
 WINNERS = {1000: 128, 3000: 128, 10_000: 512, 50_000: 128, 70_000: 1024}
@@ -24,9 +24,9 @@ def tuned(module_box):
 
 def ranges(header):
     """(last n or None, block) for each branch of the dispatch."""
-    blocks = dict(re.findall(r"struct (\w+Config\d+) \{.*?block = (\d+)", header, re.DOTALL))
+    blocks = blocks_by_config(header)
     branches = re.findall(r"(?:if \(v\.n <= (\d+)\) )?return launch<(\w+Config\d+)>", header)
-    return [(int(last) if last else None, int(blocks[name])) for last, name in branches]
+    return [(int(last) if last else None, blocks[name]) for last, name in branches]
 
 
 def blocks(header):
@@ -67,7 +67,7 @@ def test_one_size_or_a_given_config(tuned):
     assert ranges(tuned.run("export", "-n", "9000")) == [(None, 512)]
     given = tuned.run("export", "--config", "block=96,unroll=2")
     assert ranges(given) == [(None, 96)]
-    assert "vec_bytes = 16, unroll = 2" in given
+    assert "block = 96, unroll = 2;" in given
     assert GPU not in given
 
 

@@ -58,7 +58,7 @@ def test_another_op_is_not_answered_and_the_suggested_command_is_for_it(tuned, c
 
 def test_the_export_has_the_winner_under_the_users_names(tuned):
     header = tuned.run("export", *MOMENTUM)
-    assert "m = beta*m + g; p -= lr*m" in header and "int block = 128," in header
+    assert "m = beta*m + g; p -= lr*m" in header and "int block = 128" in header
     assert declaration(header) == (
         "expr_f32(const float* g, float beta, float lr, float* m, float* p, size_t n)"
     )

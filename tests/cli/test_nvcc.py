@@ -6,8 +6,8 @@ from toolkit import LIBRARIES, LOAD_INLINE, NVCC, STRICT, run
 
 # Between them, every family and every feature that older GPUs lack.
 CONFIGS = {
-    "wide": "vec_bytes=32,unroll=2,load=na256,store=na,prefetch_kib=512,dependent=early",
-    "staged": "kernel=async,unroll=2,waves=2,store=cs",
+    "wide": "vec_bytes=32,unroll=2,load=na256,store=na,prefetch_kib=512,dependent=early,load1=cs",
+    "staged": "kernel=async,unroll=2,waves=2,store=cs,order=backward",
     "bulky": "kernel=bulk,resident=1024,dependent=wait",
 }
 C_TYPES = ["__half", "__nv_bfloat16", "float", "double", "int"]

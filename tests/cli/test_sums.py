@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from jobs import ROOT
+from jobs import ROOT, blocks_by_config
 from sandbox import N
 
 ROWS = ["--op", "sum_rows"]
@@ -67,11 +67,11 @@ def test_the_export_takes_k_at_run_time_and_says_which_are_untuned(tuned):
     assert "const __half* rows, int k, __half* out, size_t n, cudaStream_t" in header
     assert re.findall(r"^// k = (\d+)\. Tuned", header, re.M) == ["2", "3"]
     assert "k = 1, 4 to 16: untuned" in header
-    blocks = dict(re.findall(r"struct (\w+) \{\n  static constexpr int block = (\d+)", header))
+    blocks = blocks_by_config(header)
     launched = re.findall(
         r"dispatch\(const Arrays<SumRowsF16x(\d+)>.*?\n  return launch<(\w+)>", header, re.S
     )
-    assert {int(k): int(blocks[config]) for k, config in launched} == {
+    assert {int(k): blocks[config] for k, config in launched} == {
         k: 128 if k in (2, 3) else 256 for k in range(1, 17)
     }
 
@@ -155,7 +155,7 @@ def test_sum_is_tuned_over_how_blocks_combine_and_exported_with_its_workspace(bo
     assert box.query(N, *SUM)["config"] == result["config"]
     header = box.run("export", *SUM)
     assert "const float* x, float* out, size_t n, void* workspace" in header
-    assert "size_t vectune::sum_f32_workspace_bytes(" in header and "int block = 128," in header
+    assert "size_t vectune::sum_f32_workspace_bytes(" in header and "int block = 128" in header
 
 
 @pytest.mark.parametrize("fault", ["skip_tail", "last_bit"])

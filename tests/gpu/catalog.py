@@ -6,7 +6,8 @@ DTYPES = ["f16", "bf16", "f32", "f64", "i32"]
 CACHES = ["cold", "warm"]
 
 # Between them: every kernel family, hint and dependent mode, each family with and without
-# striding, odd blocks and unrolls, prefetching and capped residency.
+# striding, odd blocks and unrolls, prefetching, capped residency and both orders. The compute_80
+# build runs what sm_80 has in place of the copy engine.
 # The program finds the kernels that use shared memory by the words bulk, async and strided.
 CONFIGS = {
     "usual": {"kernel": "plain"},
@@ -16,6 +17,27 @@ CONFIGS = {
     "odd": {"unroll": 3, "block": 1024, "waves": 2, "load": "na256", "prefetch_kib": 512},
     "wait": {"vec_bytes": 8, "load": "na", "prefetch_kib": 512, "dependent": "wait"},
     "early": {"unroll": 2, "block": 128, "dependent": "early"},
+    "backward": {"order": "backward", "load1": "cs", "prefetch_kib": 512},
+    "backward_odd": {"order": "backward", "vec_bytes": 8, "unroll": 3, "block": 96, "load2": "na"},
+    "backward_strided": {
+        "order": "backward",
+        "block": 192,
+        "unroll": 2,
+        "waves": 1,
+        "load": "cs",
+        "load1": "default",
+        "prefetch_kib": 1,
+        "dependent": "early",
+    },
+    "async_backward": {"kernel": "async", "order": "backward", "unroll": 2, "prefetch_kib": 512},
+    "bulk_backward": {"kernel": "bulk", "order": "backward", "block": 192, "prefetch_kib": 1024},
+    "bulk_out_backward_strided": {
+        "kernel": "bulk",
+        "order": "backward",
+        "store": "bulk",
+        "block": 96,
+        "waves": 1,
+    },
     "async": {"kernel": "async", "unroll": 2, "block": 384, "store": "cs", "prefetch_kib": 512},
     "async_strided": {
         "kernel": "async",

@@ -33,7 +33,7 @@ def dispatch_sizes(exported):
     for item, done in exported.items():
         header = done.stdout if item.tuned else ""
         edges = [int(bound) for bound in re.findall(r"\bv\.n <= (\d+)", header)]
-        assert edges or "Config2 {" not in header, f"found no bounds in {item.name}"
+        assert edges or "Config2 :" not in header, f"found no bounds in {item.name}"
         for edge in edges:
             sizes |= {edge - 1, edge, edge + 1}
     return sorted(n for n in sizes if 0 < n <= 2**29)

@@ -24,6 +24,7 @@ CONFIGS = {
     "usual": ("default", "f16 bf16 f32 f64 i32"),
     "overlapped": ("unroll=4,block=512,waves=2,load=nc,prefetch_kib=1024,overlap=on", "f32 bf16"),
     "early": ("vec_bytes=8,unroll=3,block=96,load=cs,overlap=on,dependent=early", "f32 f64"),
+    "backward": ("unroll=3,block=96,waves=2,prefetch_kib=1024,order=backward", "f32 f16"),
     "wait": ("vec_bytes=4,block=128,waves=16,resident=512,dependent=wait", "f16"),
     "ticket": ("kernel=ticket,unroll=2,block=1024,load=na256", "f16 f64"),
     "ticket_overlapped": ("kernel=ticket,block=128,waves=8,load=cg,overlap=on", "f32 i32"),

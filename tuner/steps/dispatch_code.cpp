@@ -7,24 +7,11 @@
 namespace vectune {
 namespace {
 
-/// A step's `run` where nothing else falls back for it.
-std::string guarded_run(const Step& step, const std::string& name) {
-  const std::string call = fmt::format("    {}<Op, {}>(v);\n", step.function, name);
-  return fmt::format(
-      "  template <class Op>\n"
-      "  static __device__ __forceinline__ void run(const Arrays<Op>& v) {{\n{}  }}\n",
-      step.least_arch() == 0
-          ? call
-          : fmt::format("#if __CUDA_ARCH__ >= {}0\n{}#else\n    by_elements<Op, {}>(v);\n#endif\n",
-                        step.least_arch(), call, name));
-}
-
 /// Writes the dispatches, and collects what they need of the templates.
 class Writer {
  public:
   Writer(const Templates& templates, Queue queue)
-      : streamed_(queue == Queue::given_stream),
-        excerpt_(templates, streamed_ ? Excerpt::Form::library : Excerpt::Form::guarded) {}
+      : streamed_(queue == Queue::given_stream), excerpt_(templates, Excerpt::Form::library) {}
 
   void write(const Dispatch& dispatch) {
     const SteppedOp& op = stepped(*dispatch.op);
@@ -63,8 +50,7 @@ class Writer {
       const std::optional<Step> step = op.view_step(range.config);
       if (!step) continue;
       excerpt_.add_file("alignment.cuh");
-      views = launch({streamed_ ? *step : fixed_step("by_elements", "any_alignment.cuh", 256)},
-                     "Views");
+      views = launch({*step}, "Views");
       if (!is_mixed) text = fmt::format("  if (!is_aligned(v, 32)) return {};\n", views);
     }
     for (const Dispatch::Range& range : dispatch.ranges) {
@@ -82,7 +68,7 @@ class Writer {
       std::string& name = names_[prefix + step.function + declarations(constants_of(step))];
       if (name.empty()) {
         name = prefix == "Views" ? prefix : prefix + std::to_string(++counts_[prefix]);
-        excerpt_.add(step, name, streamed_ ? "" : guarded_run(step, name));
+        excerpt_.add(step, name);
       }
       names.push_back(name);
     }
@@ -108,6 +94,10 @@ std::string op_struct_name(const Dispatch& dispatch) {
 }
 
 std::string dispatch_code(const std::vector<Function>& functions, Queue queue) {
+  const Dispatch& first = functions.front().dispatches.front();
+  if (queue == Queue::default_stream && first.op->is_pointwise && functions.size() == 1 &&
+      first.ranges.size() == 1 && first.op->formula.outputs() == 1)
+    return single_pass_code(first);
   Writer writer(functions.front().op().templates, queue);
   for (const Function& function : functions) {
     for (const Dispatch& dispatch : function.dispatches) writer.write(dispatch);

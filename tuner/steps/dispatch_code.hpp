@@ -14,4 +14,11 @@ std::string op_struct_name(const Dispatch& dispatch);
 /// The templates, and for each dispatch a `dispatch(const Arrays<Op>&)` that picks the config.
 std::string dispatch_code(const std::vector<Function>& functions, Queue queue);
 
+/// A kernel's body: it makes the call if `test` holds and the target suits the step, and else goes
+/// through `v` an element at a time.
+std::string with_fallback(const Step& step, const std::string& test, const std::string& call);
+
+/// `dispatch_code` on the default stream, in short, for a pointwise op with one config.
+std::string single_pass_code(const Dispatch& dispatch);
+
 }  // namespace vectune

@@ -16,7 +16,7 @@ struct {} : Defaults {{
 )";
 
 /// The values that each condition takes.
-class Tally {
+class Outcomes {
  public:
   void add(const std::string& condition, bool value) { values_[condition].insert(value); }
 
@@ -58,8 +58,8 @@ void Excerpt::add(const SteppedOp& op, Dtype dtype, const std::string& name) {
   op_names_.insert({name, type_struct(dtype)});
 }
 
-void Excerpt::add(const Step& step, const std::string& name, const std::string& members) {
-  steps_.push_back({step, name, members});
+void Excerpt::add(const Step& step, const std::string& name) {
+  steps_.push_back({step, name});
   files_.push_back(step.file);
 }
 
@@ -71,41 +71,35 @@ bool Excerpt::is_edited() const {
   return differs(op_files_) || differs(files_);
 }
 
-/// `by_elements` asks nothing of a config but its block.
-std::vector<Step> Excerpt::tuned_steps() const {
-  return filtered(mapped(steps_, &NamedStep::step),
-                  [](const Step& step) { return step.function != "by_elements"; });
-}
-
 Facts Excerpt::facts() const {
-  Tally tally;
+  Outcomes outcomes;
   for (const auto& [op, dtype] : ops_) {
     for (int k = 0; k <= 3; ++k)
-      tally.add(fmt::format("Op::inputs > {}", k), op->formula.inputs() > k);
-    tally.add("Op::outputs > 1", op->formula.outputs() > 1);
-    tally.add("sizeof(Pack) == 8", element_bytes(dtype) == 8);
-    tally.add("sizeof(typename Op::Pack) == 8", element_bytes(dtype) == 8);
-    tally.add("Op::layout", {"Layout::" + op->layout()},
-              "Layout::separate Layout::planar Layout::interleaved");
+      outcomes.add(fmt::format("Op::inputs > {}", k), op->formula.inputs() > k);
+    outcomes.add("Op::outputs > 1", op->formula.outputs() > 1);
+    outcomes.add("sizeof(Pack) == 8", element_bytes(dtype) == 8);
+    outcomes.add("sizeof(typename Op::Pack) == 8", element_bytes(dtype) == 8);
+    outcomes.add("Op::layout", {"Layout::" + op->layout()},
+                 "Layout::separate Layout::planar Layout::interleaved");
   }
-  for (const Step& step : tuned_steps()) {
-    tally.add("Config::backward", step.backward);
-    tally.add("Config::bulk_store", step.store == "bulk");
-    tally.add("Config::dependent", step.is_dependent());
-    tally.add("Config::releases", step.dependent == "early");
-    tally.add("Config::prefetch_kib > 0", step.prefetch_kib > 0);
-    tally.add("Config::waves > 0", step.shape.waves > 0);
-    tally.add("Config::resident > 0", step.shape.resident > 0);
-    tally.add("Bytes > widest_access", false);
-    tally.add("Bytes > widest_access", step.vec_bytes > 16);
-    tally.add("Bytes",
-              {std::to_string(step.vec_bytes), std::to_string(std::min(step.vec_bytes, 16))},
-              "4 8 16 32");
+  for (const auto& [step, name] : steps_) {
+    outcomes.add("Config::backward", step.backward);
+    outcomes.add("!Config::backward", !step.backward);
+    outcomes.add("Config::bulk_store", step.store == "bulk");
+    outcomes.add("Config::dependent", step.is_dependent());
+    outcomes.add("Config::releases", step.dependent == "early");
+    outcomes.add("Config::prefetch_kib > 0", step.prefetch_kib > 0);
+    outcomes.add("Config::waves > 0", step.shape.waves > 0);
+    outcomes.add("Bytes > widest_access", false);
+    outcomes.add("Bytes > widest_access", step.vec_bytes > 16);
+    outcomes.add("Bytes",
+                 {std::to_string(step.vec_bytes), std::to_string(std::min(step.vec_bytes, 16))},
+                 "4 8 16 32");
     for (const std::string& load : step.loads)
-      tally.add("Load", {hint_of(load)}, "normal cg cs nc na na256");
-    tally.add("Store", {hint_of(step.store)}, "normal cs wt na");
+      outcomes.add("Load", {hint_of(load)}, "normal cg cs nc na na256");
+    outcomes.add("Store", {hint_of(step.store)}, "normal cs wt na");
   }
-  Facts facts = tally.constants();
+  Facts facts = outcomes.constants();
   if (form_ != Form::library) facts[from_arch(53)] = facts[from_arch(70)] = true;
   return facts;
 }
@@ -121,9 +115,8 @@ Lines Excerpt::library() const {
   Lines lines = folded(lines_of(first + op_structs_), known);
   // The arithmetic also serves the caller's fallback, so only the kernels may assume a target.
   for (const int arch : {80, 90}) {
-    const auto needs = [&](const Step& step) { return step.least_arch() >= arch; };
-    if (form_ != Form::library && std::ranges::all_of(tuned_steps(), needs))
-      known[from_arch(arch)] = true;
+    const auto needs = [&](const NamedStep& each) { return each.step.least_arch() >= arch; };
+    if (form_ != Form::library && std::ranges::all_of(steps_, needs)) known[from_arch(arch)] = true;
   }
   append(lines, folded(lines_of(kernels), known));
 
@@ -148,10 +141,8 @@ std::string Excerpt::step_structs(const std::string& users) const {
   };
   std::string text;
   if (form_ != Form::library) {
-    for (const auto& [step, name, members] : steps_) {
-      const std::string shape = mentions(users, "Config::shape") ? shape_member(step.shape) : "";
-      text += fmt::format("struct {} {{\n{}{}{}}};\n\n", name, declarations(used_constants(step)),
-                          shape, members);
+    for (const auto& [step, name] : steps_) {
+      text += fmt::format("struct {} {{\n{}}};\n\n", name, declarations(used_constants(step)));
     }
     return text;
   }
@@ -162,9 +153,10 @@ std::string Excerpt::step_structs(const std::string& users) const {
   for (const NamedStep& each : steps_) add_once(functions, each.step.function);
   for (const std::string& function : functions)
     text += fmt::format(base_pattern, capitalized(function), function);
-  for (const auto& [step, name, members] : steps_) {
-    const std::string own = declarations(filtered(
+  for (const auto& [step, name] : steps_) {
+    std::string own = declarations(filtered(
         used_constants(step), [&](const Constant& each) { return !contains(defaults, each); }));
+    if (mentions(users, "Config::shape")) own += shape_member(step.shape);
     text += fmt::format("struct {0} : {1}<{0}> {{{2}{3}}};\n", name, capitalized(step.function),
                         own.empty() ? "" : "\n", own);
   }
@@ -193,20 +185,33 @@ std::string Excerpt::text(const std::string& code, const Words& entries) const {
     inline_function(lines, function);
     lines = pruned(lines, roots);
   }
+  for (const char* function : {"place_in_tile", "first_tile", "stride"})
+    inline_expression(lines, function);
+  lines = pruned(lines, roots);
   lines = pruned(with_rest(join(lines, "\n")), entries);
 
   const bool is_simple = count_name(lines, "Signature") + count_name(lines, "through_f32") == 0;
-  if (form_ != Form::flat || !is_simple) return text_of(lines);
-  std::erase_if(lines, [](const std::string& line) {
-    return line == "  void* workspace;" || line.ends_with(" scalar[Op::scalar_slots];");
+  if (form_ == Form::library || !is_simple) return text_of(lines);
+  std::erase_if(lines, [&](const std::string& line) {
+    return form_ == Form::bare &&
+           (line == "  void* workspace;" || line.ends_with(" scalar[Op::scalar_slots];"));
   });
+  lines = pruned(lines, entries);
+  const Step& step = steps_.front().step;
   Words structs = op_names_;
   structs.insert(steps_.front().name);
   for (std::string& line : lines) {
     for (const std::string& op : op_names_)
       replace_all(line, fmt::format("<{}, {}>", op, steps_.front().name), "");
   }
-  return text_of(flattened(pruned(lines, entries), structs));
+  lines = flattened(lines, structs);
+  inline_tile_loop(lines);
+  if (step.unroll == 1) std::erase(lines, "#pragma unroll");
+  if (step.shape.waves == 0) {
+    std::erase(lines, "  unsigned phase = 0;");
+    for (std::string& line : lines) replace_all(line, "phase++ % 2", "0");
+  }
+  return text_of(pruned(lines, entries));
 }
 
 }  // namespace vectune

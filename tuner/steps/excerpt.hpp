@@ -10,17 +10,17 @@ namespace vectune {
 class Excerpt {
  public:
   enum class Form {
-    library,  ///< Each step's struct has a `run`, which falls back where the target lacks
-              ///< something.
-    guarded,  ///< For sm_75 or later. The caller keeps a step from targets below its `least_arch`.
-    flat,     ///< The same, for one op and one step, and if it can, with neither as a parameter.
+    library,  ///< Each step's struct has a `run`, which falls back on an older target.
+    /// For one op, from sm_75. The caller keeps a step from targets below its `least_arch`. If it
+    /// can, it makes neither the op nor the step a template's parameter.
+    flat,
+    bare,  ///< The same, and `Arrays` may lack the fields that the op has no use for.
   };
 
   Excerpt(const Templates& templates, Form form) : templates_(templates), form_(form) {}
 
   void add(const SteppedOp& op, Dtype dtype, const std::string& name);
-  /// `members` go into the step's struct as they are.
-  void add(const Step& step, const std::string& name, const std::string& members = {});
+  void add(const Step& step, const std::string& name);
   void add_file(const std::string& file) { files_.push_back(file); }
 
   /// The templates and the structs, then `code`, of which `entries` names what must stay.
@@ -30,11 +30,9 @@ class Excerpt {
   struct NamedStep {
     Step step;
     std::string name;
-    std::string members;
   };
 
   bool is_edited() const;
-  std::vector<Step> tuned_steps() const;
   Facts facts() const;
   Lines library() const;
   std::string step_structs(const std::string& users) const;

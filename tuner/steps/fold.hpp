@@ -38,6 +38,12 @@ void inline_macro(Lines& lines, const std::string& name);
 /// The same for a function whose one call passes the parameters' own names.
 void inline_function(Lines& lines, const std::string& name);
 
+/// The same for a function that only returns a sum or a product, and is last in an expression.
+void inline_expression(Lines& lines, const std::string& name);
+
+/// The same for `for_each_tile`, with its caller's lambda in the place of `work`.
+void inline_tile_loop(Lines& lines);
+
 /// Turns `input<T>(v, k, i)` and `output` into pointer arithmetic, for arrays that lie apart.
 void inline_addresses(Lines& lines);
 

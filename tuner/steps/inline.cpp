@@ -66,6 +66,22 @@ void inline_address(std::string& line, const std::string& function) {
                is_read ? pointer + '[' + arguments[2] + ']' : pointer + " + " + arguments[2]);
 }
 
+/// Neighbouring constants of one type share a declaration where they fit on a line.
+Lines joined(const Lines& lines) {
+  Lines out;
+  for (const std::string& line : lines) {
+    const std::string start = line.substr(0, line.rfind(' ', line.find(" = ") - 1) + 1);
+    if (trim(line).starts_with("constexpr ") && !out.empty() && out.back().starts_with(start) &&
+        out.back().ends_with(';') && out.back().size() + line.size() - start.size() < widest_line) {
+      out.back().back() = ',';
+      out.back() += ' ' + line.substr(start.size());
+    } else {
+      out.push_back(line);
+    }
+  }
+  return out;
+}
+
 }  // namespace
 
 void inline_macro(Lines& lines, const std::string& name) {
@@ -95,10 +111,49 @@ void inline_function(Lines& lines, const std::string& name) {
            '(' + std::prev(definition)->substr(std::string_view("template <").size()) + ')')) {
     if (!is_among(parameter, "Op Config") && count_name(body, parameter) > 0) return;
   }
-  const bool is_last = trim(*std::next(use)) == "});";
-  if (count_name(body, "return") > 0 && !is_last) return;
+  if (count_name(body, "return") > 0) return;
   if (last_names_in_brackets(head) == last_names_in_brackets(*use))
     move_body(lines, definition, body, use);
+}
+
+void inline_expression(Lines& lines, const std::string& name) {
+  const auto definition =
+      std::ranges::find_if(lines, [&](const auto& line) { return has(line, ' ' + name + '('); });
+  const auto use =
+      std::ranges::find_if(lines, [&](const auto& line) { return has(line, name + "<Config>("); });
+  if (use == lines.end() || count_name(lines, name) != 2 || definition[2] != "}") return;
+  const std::string value = definition[1].substr(std::string_view("  return ").size());
+  const std::string line = use->substr(0, use->find(name)) + value;
+  if (!use->ends_with(");") || line.size() > widest_line) return;
+  *use = line;
+  if (definition[-2].starts_with("//"))
+    lines.insert(use, std::string(indent_of(line), ' ') + definition[-2]);
+}
+
+void inline_tile_loop(Lines& lines) {
+  const auto definition = find_statement(lines, "__device__ __forceinline__ void for_each_tile(");
+  const auto use = find_statement(lines, "for_each_tile(");
+  if (use == lines.end() || count_name(lines, "for_each_tile") != 2) return;
+  const auto end = std::find(use, lines.end(), "  });");
+  Lines body;
+  for (auto line = std::next(definition); *line != "}"; ++line) {
+    if (trim(*line) != "work(start, count);") {
+      body.push_back(*line);
+      continue;
+    }
+    // The lambda's early return becomes a block.
+    const std::string indent(indent_of(*line), ' ');
+    bool is_in_block = false;
+    for (std::string own : Lines(std::next(use), end)) {
+      if (own.starts_with(' ')) own = indent + own.substr(is_in_block ? 2 : 4);
+      is_in_block |= has(own, " >= count) return;");
+      replace_all(own, " >= count) return;", " < count) {");
+      if (own.size() > widest_line) return;
+      body.push_back(own);
+    }
+    if (is_in_block) body.push_back(indent + '}');
+  }
+  lines.insert(lines.erase(use, std::next(end)), body.begin(), body.end());
 }
 
 void inline_addresses(Lines& lines) {
@@ -125,6 +180,9 @@ Lines flattened(const Lines& lines, const Words& structs) {
       replace_all(line, part, "");
     for (const std::string& name : structs) replace_all(line, '<' + name + '>', "");
     if (line == "template <class Op>" || line == "template <class Config>") continue;
+    if (line.starts_with("// The vectors that a block takes")) continue;
+    if (line.starts_with("constexpr unsigned tile = "))
+      line = "constexpr unsigned tile = block * unroll;  // A block's vectors of each array.";
     const bool is_constant = line.starts_with("using ") || line.starts_with("constexpr ");
     if (is_constant && (is_inside || has(line, " tile = "))) {
       constants.push_back(line);
@@ -141,7 +199,7 @@ Lines flattened(const Lines& lines, const Words& structs) {
     rest.erase(hints, end);
   }
   append(constants, rest);
-  return constants;
+  return joined(constants);
 }
 
 }  // namespace vectune

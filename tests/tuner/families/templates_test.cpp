@@ -4,6 +4,7 @@
 #include "tests/tuner/core/support.hpp"
 #include "tests/tuner/families/support.hpp"
 #include "tuner/cuda/nvrtc.hpp"
+#include "tuner/steps/fold.hpp"
 #include "tuner/steps/stepped_op.hpp"
 
 namespace vectune {
@@ -38,7 +39,8 @@ std::vector<Config> covering_configs(const Target& where) {
   for (int draw = 0; draw < 2000; ++draw) {
     const Config drawn = space.config_at(space.sample(rng).value_or(Point()));
     const std::size_t before = seen.size();
-    for (const char* name : {"vec_bytes", "load", "store", "dependent"}) {
+    for (const char* name :
+         {"vec_bytes", "load", "load1", "store", "dependent", "order", "prefetch_kib"}) {
       for (const Setting& setting : drawn.settings) {
         if (setting.name == name)
           seen.insert(drawn.word("kernel") + name + to_string(setting.value));
@@ -69,18 +71,20 @@ TEST(Templates, EveryValueInTheSpaceCompilesForItsArchitecture) {
 TEST(Templates, NoTwoHintsGiveTheSameMachineCode) {
   const Workload workload = target(90).problem.workload;
   const auto cubin = [&](const std::string& text) {
-    const std::string source = add().preamble(workload.dtype) +
-                               step_struct(add().steps(config(text)).front(), "Tuned") +
-                               entry_point("add", "Timed", "Tuned");
-    return nvrtc().compile(source, 90).cubin;
+    const Plan plan = add().plan(target(90).problem, config(text));
+    std::string source = plan.unit.source;
+    replace_all(source, plan.launches.front().entry, "add");
+    return nvrtc().compile(add().preamble(workload.dtype) + source, 90).cubin;
   };
   std::map<std::string, std::string> by_code = {{cubin("kernel=plain"), "the default"}};
   ASSERT_TRUE(by_code.contains(cubin("resident=1024"))) << "equal code must give equal files";
   for (const Parameter& parameter : templates().space_definition("space.toml").parameters) {
-    if (parameter.name != "load" && parameter.name != "store") continue;
+    if (!is_among(parameter.name, "load load1 load2 store order")) continue;
     for (const Value& value : parameter.values) {
       const std::string text = parameter.name + '=' + to_string(value);
-      if (to_string(value) == "default" || rules().objection(config(text), target(90))) continue;
+      if (is_among(to_string(value), "default same forward nc") ||
+          rules().objection(config(text), target(90)))
+        continue;
       const auto [known, is_new] = by_code.emplace(cubin(text), text);
       EXPECT_TRUE(is_new) << text << " repeats " << known->second;
     }
@@ -90,8 +94,11 @@ TEST(Templates, NoTwoHintsGiveTheSameMachineCode) {
 
 TEST(Templates, EachFeatureBeginsAtItsArchitecture) {
   const std::map<std::string, std::pair<int, int>> last_without_and_first_with = {
-      {"kernel=async", {75, 80}},   {"load=na256", {75, 80}},       {"kernel=bulk", {89, 90}},
-      {"dependent=wait", {89, 90}}, {"prefetch_kib=512", {89, 90}}, {"vec_bytes=32", {90, 100}}};
+      {"kernel=async", {75, 80}},
+      {"load=na256", {75, 80}},
+      {"kernel=bulk", {89, 90}},
+      {"dependent=wait", {89, 90}},
+      {"vec_bytes=32", {90, 100}}};
   for (const auto& [text, archs] : last_without_and_first_with) {
     EXPECT_TRUE(rules().objection(config(text), target(archs.first))) << text;
     EXPECT_FALSE(rules().objection(config(text), target(archs.second))) << text;
@@ -99,9 +106,48 @@ TEST(Templates, EachFeatureBeginsAtItsArchitecture) {
   }
 }
 
-TEST(Templates, DependentLaunchIsWarmOnlyAndNeverReadsThroughTheReadOnlyPath) {
-  EXPECT_TRUE(rules().objection(config("dependent=early"), target(90, Dtype::f16, Cache::cold)));
+TEST(Templates, DependentLaunchIsLegalAnywhereButNotSearchedForALoneCall) {
+  const Target cold = target(90, Dtype::f16, Cache::cold);
+  EXPECT_FALSE(rules().objection(config("dependent=early"), cold));
+  EXPECT_FALSE(rules().space(cold, {}).point_of(config("dependent=early")));
+  EXPECT_TRUE(rules().space(target(90), {}).point_of(config("dependent=early")));
   EXPECT_TRUE(rules().objection(config("dependent=early,load=nc"), target(90)));
+}
+
+TEST(Templates, OnlyArraysThatCannotBeWrittenAreReadThroughTheReadOnlyPath) {
+  EXPECT_EQ(add().steps(config("load=nc")).front().loads.front(), "default");
+  EXPECT_FALSE(rules().space(target(90), {}).point_of(config("load=nc")));
+  const OpPtr rows = op_for({{"op", "sum_rows"}, {"rows", "2"}});
+  EXPECT_EQ(stepped(*rows).steps(config("load=nc")).front().loads.front(), "nc");
+}
+
+TEST(Templates, EachPairOfHintsIsSearchedOnce) {
+  const Space space = rules().space(target(90), {});
+  std::multiset<std::string> pairs;
+  for (const char* load : {"default", "cs", "na"}) {
+    for (const char* first : {"same", "default", "cs", "na"}) {
+      for (const char* second : {"same", "default", "cs", "na"}) {
+        const Config each =
+            config(std::string("load=") + load + ",load1=" + first + ",load2=" + second);
+        const Step step = add().steps(each).front();
+        if (space.point_of(each)) pairs.insert(step.loads[0] + step.loads[1]);
+      }
+    }
+  }
+  EXPECT_EQ(pairs.size(), 9);
+  EXPECT_EQ(std::set(pairs.begin(), pairs.end()).size(), 9);
+  EXPECT_FALSE(space.point_of(config("load3=cs")));
+}
+
+TEST(Templates, OlderGpusPrefetchAndGetNoCapThatTheirSmsAlreadySet) {
+  const auto is_searched = [](const char* text, int arch) {
+    return rules().space(target(arch), {}).point_of(config(text)).has_value();
+  };
+  EXPECT_TRUE(is_searched("prefetch_kib=512", 75));
+  EXPECT_TRUE(is_searched("block=128,resident=768", 75));
+  EXPECT_FALSE(is_searched("resident=1024", 75));
+  for (const int arch : {80, 86, 89, 90, 120})
+    EXPECT_EQ(is_searched("resident=1536", arch), arch == 80 || arch == 90) << arch;
 }
 
 TEST(Templates, AValueThatAJobNamesIsSearchedThoughItSeemsPointless) {

@@ -1,0 +1,108 @@
+"""Each format of export builds to the machine code that was timed, and is short enough to read."""
+
+import ast
+import re
+import struct
+
+import pytest
+from jobs import parse_config
+from toolkit import NVCC, nvrtc, run
+
+# Between them, every kernel, hint, order and kind of launch.
+CONFIGS = [
+    "block=256",
+    "vec_bytes=4,unroll=3,block=96,load=cg,store=cs,order=backward",
+    "vec_bytes=8,load=na256,load1=cs,store=wt,prefetch_kib=512,resident=1024,order=backward",
+    "unroll=2,waves=2,load2=na,store=na,dependent=early,order=backward",
+    "kernel=async,unroll=2,waves=1,prefetch_kib=512,dependent=wait",
+    "kernel=bulk,block=192,store=na,prefetch_kib=1024,resident=768",
+    "kernel=bulk,unroll=2,store=bulk,waves=2,order=backward",
+]
+CASES = [([], config) for config in CONFIGS] + [
+    (["--op", "triad", "--dtype", "f64"], "unroll=2,load1=cs,prefetch_kib=512"),
+]
+# With the most lines that each one's bare kernel may have.
+LONGEST = {
+    "load=na256,load1=cs,store=na,prefetch_kib=512,resident=1024,order=backward,dependent=early": 120,
+    "kernel=bulk,store=na,prefetch_kib=512,resident=1024,order=backward,dependent=early": 120,
+    "kernel=bulk,store=bulk,waves=2,prefetch_kib=512,resident=1024,order=backward,dependent=early": 120,
+}
+
+
+def machine_code(cubin):
+    """The instructions of each kernel."""
+    (table,) = struct.unpack_from("Q", cubin, 0x28)
+    size, count, names = struct.unpack_from("3H", cubin, 0x3A)
+    sections = [struct.unpack_from("I20xQQ", cubin, table + i * size) for i in range(count)]
+    return {
+        cubin[start : start + length]
+        for name, start, length in sections
+        if cubin.startswith(b".text.", sections[names][1] + name)
+    }
+
+
+def timed_code(box, flags, config):
+    box.use_own_compile_cache()
+    box.tune(*flags, sizes=4096, **parse_config(config))
+    modules = (box.cache / "modules").iterdir()
+    return set().union(*(machine_code(module.read_bytes()) for module in modules))
+
+
+def between(text, start, end):
+    return text[text.index(start) + len(start) : text.index(end)]
+
+
+@pytest.mark.parametrize(("flags", "config"), CASES)
+def test_each_format_builds_to_the_timed_machine_code(box, flags, config):
+    timed = timed_code(box, flags, config)
+
+    def export(form, *more):
+        return box.run("export", *flags, "--config", config, "--format", form, *more)
+
+    def holds_timed(source):
+        return bool(machine_code(nvrtc(source)) & timed)
+
+    # The bare kernel's test of alignment is its one addition.
+    bare, tests = re.subn(r"if \((\(size_t\(.*|is_aligned.*)\) return", "if (true) return", export("kernel"))
+    assert tests == 1 and holds_timed(bare)
+
+    (source,) = re.findall(r'_SOURCE = (b""".*?""")\n\n', export("torch"), re.S)
+    macros = "#define VECTUNE_OP Op1\n#define VECTUNE_STEP Step1\n"
+    assert holds_timed(macros + ast.literal_eval(source).decode())
+
+    (box.folder / "main.cu").write_text(export("cuda", "--name", "f") + "auto used = vectune::f;")
+    run(box, NVCC, "-std=c++17", "-arch=sm_90", "-cubin", "main.cu")
+    assert machine_code((box.folder / "main.cubin").read_bytes()) & timed
+
+    if not flags and "dependent" not in config:
+        text = export("gpumode", "--target", "H100")
+        kernels = between(text, '"cuLaunchKernel"));', "// The board has one device")
+        assert holds_timed(kernels + '__device__ auto used = &kernel<true>;')
+
+
+def assert_short(text, most):
+    lines = text.splitlines()
+    assert len(lines) <= most
+    # A row of the table of results is as wide as its config.
+    assert not [line for line in lines if len(line) > 100 and not line.startswith(("//", "# "))]
+
+
+def test_the_shipped_add_is_short(box):
+    box.shipped = True
+    assert_short(box.run("export", "--gpu", "h100"), 500)
+    for power in range(10, 29):
+        assert_short(box.run("export", "--gpu", "h100", "--format", "kernel", "-n", 2**power), 120)
+
+
+@pytest.mark.parametrize("config", LONGEST)
+def test_the_longest_configs_are_short(box, config):
+    assert_short(box.run("export", "--config", config), 500)
+    assert_short(box.run("export", "--config", config, "--format", "kernel"), LONGEST[config])
+
+
+def test_an_export_holds_nothing_of_what_its_configs_do_not_use(box):
+    for form in ("cuda", "kernel", "torch"):
+        text = box.run("export", "--config", "load=cs", "--format", form)
+        assert "ld.global.cs" in text or '".cs"' in text
+        for unused in ("griddepcontrol", "mbarrier", "cp.async.cg", "no_allocate", "mul.rn", ".v8."):
+            assert unused not in text, form
