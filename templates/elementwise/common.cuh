@@ -58,10 +58,9 @@ __device__ __forceinline__ void prefetch_ahead(const Arrays<Op>& v, size_t start
     }
   }
 #else  // With no copy engine, each thread asks for 64 bytes.
-  for (unsigned byte = 64 * threadIdx.x; byte < span; byte += 64 * Config::block) {
+  for (unsigned i = 64 / width * threadIdx.x; i < span / width; i += 64 / width * Config::block) {
     for (int k = 0; k < Op::inputs && ahead + tile<Config> <= count; ++k) {
-      const void* from = input<Vector<width>>(v, k, ahead + byte / width);
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(from));
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(input<Vector<width>>(v, k, ahead + i)));
     }
   }
 #endif

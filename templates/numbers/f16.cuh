@@ -1,6 +1,6 @@
 #pragma once
 
-#include "halves.cuh"
+#include "f32.cuh"
 
 struct F16 {
   using Element = unsigned short;
@@ -36,8 +36,9 @@ struct F16 {
 #if __CUDA_ARCH__ >= 530
     asm("add.rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
     return a;
-#else  // CUDA 12 builds for sm_52 unless it is told otherwise.
-    return through_f32<F16, F32::add>(a, b);
+#else  // CUDA 12 builds for sm_52 unless told otherwise. From f32, rounding twice is exact.
+    const float both[] = {widened(a) + widened(b), widened(a >> 16) + widened(b >> 16)};
+    return pack(both);
 #endif
   }
 
@@ -45,8 +46,9 @@ struct F16 {
 #if __CUDA_ARCH__ >= 530
     asm("sub.rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
     return a;
-#else  // CUDA 12 builds for sm_52 unless it is told otherwise.
-    return through_f32<F16, F32::sub>(a, b);
+#else  // CUDA 12 builds for sm_52 unless told otherwise. From f32, rounding twice is exact.
+    const float both[] = {widened(a) - widened(b), widened(a >> 16) - widened(b >> 16)};
+    return pack(both);
 #endif
   }
 
@@ -54,8 +56,9 @@ struct F16 {
 #if __CUDA_ARCH__ >= 530
     asm("mul.rn.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
     return a;
-#else  // CUDA 12 builds for sm_52 unless it is told otherwise.
-    return through_f32<F16, F32::mul>(a, b);
+#else  // CUDA 12 builds for sm_52 unless told otherwise. From f32, rounding twice is exact.
+    const float both[] = {widened(a) * widened(b), widened(a >> 16) * widened(b >> 16)};
+    return pack(both);
 #endif
   }
 };

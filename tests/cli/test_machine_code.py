@@ -22,10 +22,12 @@ CASES = [([], config) for config in CONFIGS] + [
     (["--op", "triad", "--dtype", "f64"], "unroll=2,load1=cs,prefetch_kib=512"),
 ]
 # With the most lines that each one's bare kernel may have.
+EXTRAS = "prefetch_kib=512,resident=1024,order=backward"
 LONGEST = {
-    "load=na256,load1=cs,store=na,prefetch_kib=512,resident=1024,order=backward,dependent=early": 120,
-    "kernel=bulk,store=na,prefetch_kib=512,resident=1024,order=backward,dependent=early": 120,
-    "kernel=bulk,store=bulk,waves=2,prefetch_kib=512,resident=1024,order=backward,dependent=early": 120,
+    f"load=na,load1=cs,store=na,{EXTRAS}": 120,
+    f"kernel=bulk,store=na,{EXTRAS}": 120,
+    f"kernel=bulk,unroll=2,store=bulk,waves=2,dependent=early,{EXTRAS}": 135,
+    f"unroll=2,waves=2,load=na256,load1=cs,store=na,dependent=early,{EXTRAS}": 150,
 }
 
 

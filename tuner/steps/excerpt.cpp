@@ -207,6 +207,7 @@ std::string Excerpt::text(const std::string& code, const Words& entries) const {
   lines = flattened(lines, structs);
   inline_tile_loop(lines);
   if (step.unroll == 1) std::erase(lines, "#pragma unroll");
+  if (step.unroll == 1 && step.function == "plain") inline_single_turns(lines);
   if (step.shape.waves == 0) {
     std::erase(lines, "  unsigned phase = 0;");
     for (std::string& line : lines) replace_all(line, "phase++ % 2", "0");

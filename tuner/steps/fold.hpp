@@ -44,6 +44,9 @@ void inline_expression(Lines& lines, const std::string& name);
 /// The same for `for_each_tile`, with its caller's lambda in the place of `work`.
 void inline_tile_loop(Lines& lines);
 
+/// Takes the loops over a thread's vectors out of the flattened plain kernel, if it has just one.
+void inline_single_turns(Lines& lines);
+
 /// Turns `input<T>(v, k, i)` and `output` into pointer arithmetic, for arrays that lie apart.
 void inline_addresses(Lines& lines);
 

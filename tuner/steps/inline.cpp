@@ -122,7 +122,8 @@ void inline_expression(Lines& lines, const std::string& name) {
   const auto use =
       std::ranges::find_if(lines, [&](const auto& line) { return has(line, name + "<Config>("); });
   if (use == lines.end() || count_name(lines, name) != 2 || definition[2] != "}") return;
-  const std::string value = definition[1].substr(std::string_view("  return ").size());
+  std::string value = definition[1].substr(std::string_view("  return ").size());
+  if (has(*use, "+ " + name)) value = '(' + value.substr(0, value.size() - 1) + ");";
   const std::string line = use->substr(0, use->find(name)) + value;
   if (!use->ends_with(");") || line.size() > widest_line) return;
   *use = line;
@@ -154,6 +155,25 @@ void inline_tile_loop(Lines& lines) {
     if (is_in_block) body.push_back(indent + '}');
   }
   lines.insert(lines.erase(use, std::next(end)), body.begin(), body.end());
+}
+
+void inline_single_turns(Lines& lines) {
+  const std::string head = "for (unsigned i = 0; i < unroll; ++i) {";
+  for (auto loop = find_statement(lines, head); loop != lines.end();
+       loop = find_statement(lines, head)) {
+    const auto end = std::find(loop, lines.end(), std::string(indent_of(*loop), ' ') + '}');
+    Lines body;
+    for (const std::string& line : Lines(std::next(loop), end)) {
+      if (!has(line, "32 * i")) body.push_back(line.substr(2));
+    }
+    lines.insert(lines.erase(loop, std::next(end)), body.begin(), body.end());
+  }
+  for (std::string& line : lines) {
+    for (const char* vectors : {"x[unroll]", "x[i]"}) replace_all(line, vectors, "x");
+    replace_all(line, "const size_t first = ", "const size_t at = ");
+    replace_all(line, "(first < count)", "(at < count)");
+    replace_all(line, "(first >= count)", "(at >= count)");
+  }
 }
 
 void inline_addresses(Lines& lines) {
