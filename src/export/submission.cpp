@@ -32,12 +32,13 @@ std::string submission(const Dispatch& dispatch, const BoardGpu& target,
   refuse_lines_with(kernels, R"(""")", "three quotes would end the Python string of the kernels");
 
   // torch keeps its builds by name, so two submissions must not share one.
-  const std::string id = fingerprint(kernels).substr(0, 8);
+  const std::string text = dispatch.op->templates.text(pattern);
+  const std::string id = fingerprint(kernels + text).substr(0, 8);
   std::string file;
   try {
     file = fmt::format(
-        fmt::runtime(dispatch.op->templates.text(pattern)), fmt::arg("gpu", target.name),
-        fmt::arg("id", id), fmt::arg("kernels", kernels),
+        fmt::runtime(text), fmt::arg("gpu", target.name), fmt::arg("id", id),
+        fmt::arg("kernels", kernels),
         fmt::arg("workspace_bytes",
                  stepped(*dispatch.op).host_code(dispatch.workload.dtype).scratch_bytes),
         fmt::arg("introduction", introduction(dispatch, target, tuned_on)));

@@ -15,14 +15,27 @@ GPUMODE = ["export", "--format", "gpumode"]
 SUM = ["--op", "sum", "--dtype", "f32"]
 ARCHS = {"A100": 80, "L4": 89, "H100": 90, "B200": 100}
 
+# What load_inline puts before the source, and the way to the driver's stand-in.
+PRELUDE = """
+#include <cuda.h>
+#include <cuda_runtime.h>
+#include <dlfcn.h>
+void* driver_symbol(void*, const char* name);
+#define dlopen(...) nullptr
+#define dlsym driver_symbol
+"""
 # Prints the launch that a submission asks for, on a GPU of 10 SMs that hold 3 blocks each.
 RUNTIME = """
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+static int queries = 0;
 extern "C" {
-int __wrap_cudaGetDevice(int* device) { return *device = 0; }
+int __wrap_cudaGetDevice(int* device) { return ++queries, *device = 0; }
 int __wrap_cudaFuncGetAttributes(cudaFuncAttributes*, const void*) { return 0; }
-int __wrap_cudaGetLastError() { return 0; }
+int __wrap_cudaGetFuncBySymbol(const void** handle, const void* symbol) {
+  return ++queries, *handle = symbol, 0;
+}
 int __wrap_cudaDeviceGetAttribute(int* value, cudaDeviceAttr what, int) {
   *value = what == cudaDevAttrMultiProcessorCount            ? 10
            : what == cudaDevAttrReservedSharedMemoryPerBlock ? 1024
@@ -31,19 +44,28 @@ int __wrap_cudaDeviceGetAttribute(int* value, cudaDeviceAttr what, int) {
 }
 int __wrap_cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void*, int,
                                                                   size_t, unsigned) {
-  *blocks = 3;
-  return 0;
+  return ++queries, *blocks = 3, 0;
 }
-unsigned __wrap___cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, void* queue) {
-  std::printf("%u %u %zu %d\\n", grid.x, block.x, shared, queue != nullptr);
-  return 1;  // Skips the launch itself.
 }
+CUresult print_launch(CUfunction, unsigned grid, unsigned, unsigned, unsigned block, unsigned,
+                      unsigned, unsigned shared, CUstream queue, void**, void**) {
+  std::printf("%u %u %u %d\\n", grid, block, shared, queue != nullptr);
+  return std::getenv("FAIL_LAUNCH") ? CUDA_ERROR_INVALID_HANDLE : CUDA_SUCCESS;
+}
+void* driver_symbol(void*, const char* name) {
+  return std::strcmp(name, "cuLaunchKernel") ? nullptr : reinterpret_cast<void*>(print_launch);
 }
 """
+# The second call must ask the runtime nothing, and pass on the driver's error.
 ADD_MAIN = """
 int main(int, char** words) {
   const auto at = [](size_t gib) { return reinterpret_cast<char*>(gib << 30); };
-  return vectune::add(at(1), at(2), at(3) + std::atoi(words[2]), std::atoi(words[1])) != nullptr;
+  const size_t n = std::atoi(words[1]);
+  const auto add = [&] { return vectune::add(at(1), at(2), at(3) + std::atoi(words[2]), n); };
+  if (add() != nullptr) return 1;
+  queries = 0;
+  setenv("FAIL_LAUNCH", "1", 1);
+  return (n != 0 && add() == nullptr) || queries != 0;
 }
 """
 SUM_MAIN = """
@@ -60,16 +82,18 @@ def with_shipped(box):
 
 
 def load(box, *flags):
-    """Imports a submission. Returns its globals, and what it gave to load_inline."""
+    """Imports a submission. Returns what it gave to load_inline."""
     box.run(*GPUMODE, *flags, "-o", "submission.py")
     extension = mock.Mock()
     with mock.patch.dict(sys.modules, {"torch.utils.cpp_extension": extension}):
         names = runpy.run_path(str(box.folder / "submission.py"))
-    return names, extension.load_inline.call_args.kwargs
+    call = extension.load_inline.call_args
+    assert names["custom_kernel"] is extension.load_inline.return_value.custom_kernel
+    return dict(zip(["name", "cpp_sources", "cuda_sources"], call.args, strict=True)) | call.kwargs
 
 
 def build(box, source, archs):
-    (box.folder / "main.cu").write_text(source)
+    (box.folder / "main.cu").write_text(PRELUDE + source)
     known = run(box, NVCC, "--list-gpu-code").split()
     flags = [f"-gencode=arch=compute_{a},code=sm_{a}" for a in archs if f"sm_{a}" in known]
     flags += [f"-Xlinker=--wrap={name}" for name in re.findall(r"__wrap_(\w+)", RUNTIME)]
@@ -103,13 +127,20 @@ def test_it_holds_the_winner_of_the_ranked_size(box):
     assert config_in(text) == given(box, finalists(box)[0])
 
 
-def test_custom_kernel_writes_and_returns_the_output_with_no_flags_of_its_own(box):
-    names, arguments = load(box, "--gpu", "h100")
-    assert set(arguments) == {"name", "cpp_sources", "cuda_sources", "functions"}
-    assert names["custom_kernel"](("A", "B", "output")) == "output"
-    (function,) = arguments["functions"]
-    getattr(names["module"], function).assert_called_once_with("A", "B", "output")
-    assert load(box, "--gpu", "h100", "--rank", 2)[1]["name"] != arguments["name"]
+@pytest.mark.parametrize("op", [[], SUM])
+def test_custom_kernel_is_the_optimised_modules_own_c_function(box, op):
+    arguments = load(box, *op, "--gpu", "h100")
+    assert arguments["extra_cflags"] == arguments["extra_cuda_cflags"] == ["-O2"]
+    assert "METH_O" in arguments["cpp_sources"] and "functions" not in arguments
+
+
+def test_each_config_is_a_module_of_its_own_name(box):
+    first, second = (load(box, "--gpu", "h100", "--rank", rank)["name"] for rank in [1, 2])
+    assert first != second
+
+
+def test_the_shipped_add_is_short_enough_to_read(box):
+    assert len(box.run(*GPUMODE, "--gpu", "h100").splitlines()) <= 200
 
 
 @pytest.mark.parametrize("kernel", ["plain", "async", "bulk"])
@@ -120,11 +151,13 @@ def test_no_family_holds_the_forbidden_word(box, kernel):
 
 def test_it_builds_for_every_board_and_launches_as_the_config_says(box):
     config = "kernel=bulk,block=192,waves=2,resident=960,prefetch_kib=1024"
-    source = load(box, "--target", "H100", "--config", config)[1]["cuda_sources"]
+    source = load(box, "--target", "H100", "--config", config)["cuda_sources"]
     build(box, source + RUNTIME + ADD_MAIN, ARCHS.values())
 
     def launch(n, offset_bytes=0):
-        return [int(word) for word in run(box, "./main", str(n), str(offset_bytes)).split()]
+        words = [int(word) for word in run(box, "./main", str(n), str(offset_bytes)).split()]
+        assert words[:4] == words[4:]
+        return words[:4]
 
     # Five blocks are allowed, so each takes one byte more than a sixth of the SM.
     capped = 228 * 1024 // 6 - 1024 + 1
@@ -163,17 +196,9 @@ def test_the_sum_is_the_best_finalist_that_the_board_allows(box, target):
     assert config_in(text) == given(box, next(allowed), *SUM)
 
 
-def test_the_sums_custom_kernel_returns_what_the_module_does(box):
-    names, arguments = load(box, *SUM, "--gpu", "h100")
-    assert set(arguments) == {"name", "cpp_sources", "cuda_sources", "functions"}
-    (function,) = (getattr(names["module"], name) for name in arguments["functions"])
-    assert names["custom_kernel"](("input", "output")) is function.return_value
-    function.assert_called_once_with("input", "output")
-
-
 def test_a_sum_that_would_overlap_its_launches_makes_plain_ones_and_says_so(box):
     flags = [*SUM, "--target", "A100", "--config", "block=128,waves=2,overlap=on"]
-    source = load(box, *flags)[1]["cuda_sources"]
+    source = load(box, *flags)["cuda_sources"]
     assert "no overlapping launches" in box.stderr
     build(box, source + RUNTIME + SUM_MAIN, [ARCHS["A100"]])
 

@@ -49,10 +49,22 @@ def test_add_is_exact(vector_add, size):
     assert torch.equal(output, a + b)
 
 
-def test_add_refuses_strided_tensors(vector_add):
+def test_add_refuses_what_it_cannot_add(vector_add):
     a = torch.zeros(4, 4, dtype=torch.float16, device="cuda")
-    with pytest.raises(RuntimeError, match="contiguous"):
-        vector_add((a.T, a, a))
+    for odd in [a.T, a.float(), a.cpu(), a[:2], torch._neg_view(a)]:
+        for data in [(odd, a, a), (a, odd, a), (a, a, odd)]:
+            with pytest.raises(RuntimeError, match="contiguous float16"):
+                vector_add(data)
+    for data in [None, a, (a, a), (a, a, 1)]:
+        with pytest.raises(RuntimeError, match="3 tensors"):
+            vector_add(data)
+    with pytest.raises(RuntimeError, match="invalid argument"):
+        vector_add((a[:3], a[:3], a[1:]))
+
+
+def test_add_takes_a_list_of_unaligned_views(vector_add):
+    a, b, output = (torch.randn(5001, dtype=torch.float16, device="cuda")[1:] for _ in range(3))
+    assert torch.equal(vector_add([a, b, output]), a + b)
 
 
 # The small size at the end meets what the largest left behind.
