@@ -5,9 +5,10 @@ Boards:
   add  vectoradd_v2, against torch.add(out=) and the usual entry
   sum  vectorsum_v2, against torch.sum and CUB
 
-One score is too coarse for a gap of 0.3%, so scores are taken in interleaved rounds, on several
-allocations. It needs a GPU with stored results for the ranked sizes, nvcc, ninja and torch. It
-writes JSON and prints Markdown.
+One score is too coarse for a gap of 0.3%, so entries are timed in interleaved rounds: in the
+board's benchmark mode, and in its ranked mode, where a call's host time is recorded too. It needs a
+GPU with stored results for the ranked sizes, nvcc, ninja and torch. It writes JSON and prints
+Markdown.
 """
 
 import os
@@ -18,19 +19,28 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from harness.arguments import add_choices, race_parser
-from harness.board_entries import NATIVE_PEERS, TORCH_ENTRIES, submission, target_local_gpu
-from harness.board_rules import BOARDS, Entry, fill_l2, score_us
+from harness.board_entries import (
+    TORCH_ENTRIES,
+    cub_entry,
+    submission,
+    target_local_gpu,
+    usual_entry,
+)
+from harness.board_rules import BOARDS, Board, Entry, fill_l2, ranked_call_us, score_us
 from harness.board_tables import board_report
 from harness.native import Builder, cub_version
 from harness.operands import allocations
 from harness.record import Record
 from harness.rounds import by_contender, interleave, rounds_for
+from harness.stats import MOST_ALLOCATIONS, middle_mean
 from harness.tool import Json, Vectune
 
-SECONDS = {"add": 5.0, "sum": 3.0}
+SECONDS = {"add": 3.0, "sum": 2.0}
+RANKED_SECONDS = {"add": 12.0, "sum": 3.0}
 FEWEST_ROUNDS = 2
 SEED = 1
 
@@ -39,7 +49,8 @@ def build_only(vectune: Vectune, keys: list[str], folder: Path) -> None:
     gpu, _ = target_local_gpu()
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
     with ThreadPoolExecutor() as pool:
-        for build in [pool.submit(submission, vectune, gpu, key, folder) for key in keys]:
+        builds = [pool.submit(submission, vectune, gpu, key, folder) for key in keys]
+        for build in builds + ([pool.submit(usual_entry)] if "add" in keys else []):
             build.result()
 
 
@@ -52,15 +63,19 @@ def build_fields(
     fields = {key: {"torch": TORCH_ENTRIES[key]} for key in keys}
     with ThreadPoolExecutor() as pool:
         ours = {key: pool.submit(submission, vectune, gpu, key, folder) for key in keys}
-        theirs = {key: pool.submit(builder.helper, NATIVE_PEERS[key][1]) for key in keys}
+        if "add" in keys:
+            usual = pool.submit(usual_entry)
+        if "sum" in keys:
+            with record.step("building cub_reduce"):
+                cub = builder.helper("cub_reduce")
+                fields["sum"]["cub"] = cub_entry(cub)
+                record.data["versions"]["cub"] = cub_version(cub)
+        if "add" in keys:
+            with record.step("building the usual entry"):
+                fields["add"]["leaderboard"] = usual.result()
         for key, field in fields.items():
             with record.step(f"building the submission for {key}"):
                 field["vectune"] = field["twin"] = ours[key].result()
-            peer, source, entry_of = NATIVE_PEERS[key]
-            with record.step(f"building {source}"):
-                field[peer] = entry_of(theirs[key].result())
-                if peer == "cub":
-                    record.data["versions"]["cub"] = cub_version(theirs[key].result())
     return fields
 
 
@@ -97,6 +112,25 @@ def race(key: str, field: dict[str, Entry], record: Record, effort: float) -> Js
     }
 
 
+def race_ranked(board: Board, field: dict[str, Entry], seconds: float) -> Json:
+    """Every call has new arrays, so an observation is a stretch of rounds. The GPU's time is a
+    plain mean, as the board's is: a call that the host held up counts in full."""
+    gpu_us, host_us, rounds = [], [], 0
+    for entry in field.values():  # The allocator gets its blocks.
+        ranked_call_us(board, entry)
+    for _ in range(MOST_ALLOCATIONS):
+        calls: dict[str, list[tuple[float, float]]] = {name: [] for name in field}
+        for _ in rounds_for(seconds / MOST_ALLOCATIONS, FEWEST_ROUNDS):
+            rounds += 1
+            for name in random.sample(list(field), len(field)):
+                calls[name].append(ranked_call_us(board, field[name]))
+        gpu_us.append({name: fmean(gpu for gpu, _ in own) for name, own in calls.items()})
+        host_us.append(
+            {name: middle_mean([host for _, host in own]) for name, own in calls.items()}
+        )
+    return {"times_us": by_contender(gpu_us), "host_us": by_contender(host_us), "samples": rounds}
+
+
 def race_boards(
     vectune: Vectune, keys: list[str], folder: Path, record: Record, effort: float
 ) -> None:
@@ -106,10 +140,14 @@ def race_boards(
         with record.step(BOARDS[key].name):
             cell = race(key, field, record, effort)
             record.data["cells"].append(cell)
+            record.progress(f"{BOARDS[key].name}, benchmark mode")
+            with record.step(f"{BOARDS[key].name}, ranked mode"):
+                passed = {name: field[name] for name in cell["times_us"]}
+                cell["ranked"] = race_ranked(BOARDS[key], passed, effort * RANKED_SECONDS[key])
             tool = replace(vectune, op=("--op", key))
             winner = tool.winner(record.data["gpu"], cell["dtype"], "cold", cell["n"])
             cell |= {name: winner[name] for name in ["config", "match", "source", "stale"]}
-        record.progress(BOARDS[key].name)
+        record.progress(f"{BOARDS[key].name}, ranked mode")
 
 
 def main() -> int:
@@ -120,7 +158,7 @@ def main() -> int:
     goal.add_argument(
         "--build-only",
         action="store_true",
-        help="only build the submissions into TORCH_EXTENSIONS_DIR, with no GPU context",
+        help="only build the entries into TORCH_EXTENSIONS_DIR, with no GPU context",
     )
     arguments = parser.parse_args()
     vectune = Vectune(arguments.vectune.resolve(), arguments.db)

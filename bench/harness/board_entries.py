@@ -11,9 +11,18 @@ import torch.utils.cpp_extension  # Imported once here, not by two threads at a 
 
 from .board_rules import BOARDS, Data, Entry
 from .native import Library
-from .tool import Vectune, import_file, run
+from .tool import BENCH, Vectune, import_file, run
 
 DEFAULT_STREAM = 0
+USUAL_BINDING = """
+extern "C" int add_f16(const void* a, const void* b, void* c, size_t n, void* stream);
+
+void add(const torch::Tensor& a, const torch::Tensor& b, const torch::Tensor& c) {
+  TORCH_CHECK(add_f16(a.data_ptr(), b.data_ptr(), c.data_ptr(), c.numel(), nullptr) == 0);
+}
+"""
+# load_inline turns these off.
+HALF_OPERATORS = ["-U__CUDA_NO_HALF_OPERATORS__", "-U__CUDA_NO_HALF2_OPERATORS__"]
 
 
 def target_local_gpu() -> tuple[str, int]:
@@ -37,10 +46,19 @@ def submission(vectune: Vectune, gpu: str, key: str, folder: Path) -> Entry:
     return entry
 
 
-def usual_entry(library: Library) -> Entry:
+def usual_entry() -> Entry:
+    """Built and bound as entries usually are, since its host time counts."""
+    module = torch.utils.cpp_extension.load_inline(
+        name="usual_entry",
+        cpp_sources=USUAL_BINDING,
+        cuda_sources=(BENCH / "cuda" / "leaderboard.cu").read_text(),
+        functions=["add"],
+        extra_cflags=["-O2"],
+        extra_cuda_cflags=["-O2", *HALF_OPERATORS],
+    )
+
     def entry(data: Data) -> Any:
-        pointers = (tensor.data_ptr() for tensor in data)
-        library.call("add_f16", *pointers, data[0].numel(), DEFAULT_STREAM)
+        module.add(*data)
         return data[2]
 
     return entry
@@ -64,9 +82,4 @@ def cub_entry(library: Library) -> Entry:
 TORCH_ENTRIES: dict[str, Entry] = {
     "add": lambda data: torch.add(data[0], data[1], out=data[2]),
     "sum": lambda data: torch.sum(data[0]),
-}
-# For each board: the peer's name, its file in bench/cuda, and what makes an entry of that.
-NATIVE_PEERS = {
-    "add": ("leaderboard", "leaderboard", usual_entry),
-    "sum": ("cub", "cub_reduce", cub_entry),
 }

@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -31,7 +32,9 @@ class Board:
     def check(self, entry: Entry, data: Data) -> None:
         expected = self.expected(data)
         data[-1].fill_(math.nan)
-        result = entry(data)
+        self.compare(entry(data), expected)
+
+    def compare(self, result: Any, expected: Any) -> None:
         if type(result) is not torch.Tensor or result.shape != expected.shape:
             raise RuntimeError(f"it must return a plain tensor of shape {tuple(expected.shape)}")
         # This also refuses another dtype or device, and a NaN.
@@ -43,7 +46,8 @@ def matrices(side: int) -> Data:
 
 
 def shifted_vector(n: int) -> Data:
-    mean, deviation = random.uniform(-100, 100), random.uniform(0.1, 10)
+    # A mean near 0 would let the sum cancel, and fail any f32 entry now and then.
+    mean, deviation = random.choice([-1, 1]) * random.uniform(1, 100), random.uniform(0.1, 10)
     return torch.empty(n, device="cuda").normal_(mean, deviation), torch.empty(1, device="cuda")
 
 
@@ -77,24 +81,42 @@ def fill_l2() -> None:
     torch.empty(FILL_WORDS, dtype=torch.int64, device="cuda").fill_(42)
 
 
-def call_us(entry: Entry, data: Data) -> float:
+@dataclass(frozen=True)
+class Call:
+    gpu_us: float
+    host_us: float
+    result: Any
+
+
+def timed_call(entry: Entry, data: Data) -> Call:
     """No gate holds the GPU: an entry pays for host time that outlasts the fill."""
     start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     fill_l2()
     start.record()
-    entry(data)
+    called = time.perf_counter_ns()
+    result = entry(data)
+    returned = time.perf_counter_ns()
     stop.record()
     torch.cuda.synchronize()
-    return 1000 * float(start.elapsed_time(stop))
+    return Call(1000 * float(start.elapsed_time(stop)), (returned - called) / 1000, result)
+
+
+def ranked_call_us(board: Board, entry: Entry) -> tuple[float, float]:
+    """The GPU's and the host's time in the ranked mode, whose other work cools the CPU's caches."""
+    data = board.make(board.ranked_size)
+    copy = tuple(tensor.clone() for tensor in data)
+    torch.cuda.synchronize()
+    call = timed_call(entry, data)
+    board.compare(call.result, board.expected(copy))
+    return call.gpu_us, call.host_us
 
 
 def score_us(entry: Entry, data: Data) -> float:
-    """The mean of as many calls as settle it. This is the board's benchmark mode: its ranked mode
-    also draws new inputs before each call and checks each result, outside the span."""
+    """The mean of as many calls as settle it. This is the board's benchmark mode."""
     torch.cuda.synchronize()
     spans: list[float] = []
     for calls in range(1, MOST_CALLS + 1):
-        spans.append(call_us(entry, data))
+        spans.append(timed_call(entry, data).gpu_us)
         mean = sum(spans) / calls
         if calls >= FEWEST_CALLS:
             variance = sum((span - mean) ** 2 for span in spans) / (calls - 1)
