@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import re
 from pathlib import Path
 
 from harness.board_tables import board_report
@@ -18,18 +19,36 @@ REPORTS = {
 }
 
 
+def rewritten(page: str, reports: dict[str, list[str]]) -> str:
+    """Replaces what lies between `<!-- KIND -->` and `<!-- end -->`, for each kind of result."""
+
+    def block(found: re.Match[str]) -> str:
+        if found[1] not in reports:
+            return found[0]
+        return "\n\n".join([f"<!-- {found[1]} -->", *reports[found[1]], "<!-- end -->"])
+
+    return re.sub(r"<!-- (\w+) -->.*?<!-- end -->", block, page, flags=re.DOTALL)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, nargs="+")
     parser.add_argument("--plot", type=Path, help="also draw the speed-ups, as .svg or .png")
+    parser.add_argument("--into", type=Path, help="rewrite the marked parts of this page instead")
     arguments = parser.parse_args()
     records = []
+    reports: dict[str, list[str]] = {}
     for path in arguments.results:
         try:
             records.append(json.loads(path.read_text()))
-            print(REPORTS[records[-1]["kind"]](records[-1]), end="\n\n")
+            kind = records[-1]["kind"]
+            reports.setdefault(kind, []).append(REPORTS[kind](records[-1]))
         except (OSError, ValueError, KeyError, TypeError) as error:
             parser.error(f"{path} is not a benchmark's result: {error!r}")
+    if arguments.into:
+        arguments.into.write_text(rewritten(arguments.into.read_text(), reports))
+    else:
+        print("\n\n".join(report for own in reports.values() for report in own))
     if arguments.plot:
         from harness.plot import plot_speedups  # Only the plot needs matplotlib.
 

@@ -17,8 +17,10 @@ def race_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def add_choices(parser: argparse.ArgumentParser, flag: str, known: Collection[str]) -> None:
-    """A flag that takes a list with commas, and defaults to all of `known`."""
+def add_choices(
+    parser: argparse.ArgumentParser, flag: str, known: Collection[str], default: str = ""
+) -> None:
+    """A flag that takes a list with commas, and has all of `known` unless given a default."""
     every = ",".join(known)
 
     def some(text: str) -> list[str]:
@@ -27,4 +29,5 @@ def add_choices(parser: argparse.ArgumentParser, flag: str, known: Collection[st
             raise argparse.ArgumentTypeError(f"takes some of {every}")
         return chosen
 
-    parser.add_argument(flag, type=some, default=every, help="default: %(default)s")
+    said = f"some of {every}; default: {default or 'all'}"
+    parser.add_argument(flag, type=some, default=default or every, help=said)

@@ -10,14 +10,19 @@ import torch
 from .contenders import TORCH_ADD, nvrtc_kernel
 from .native import Builder, Library, cub_version
 from .operands import Contender
+from .plan import sizes_of
 from .record import Record
 from .tool import Json, Vectune, config_text
 from .track import Track
 
-CACHES = ["cold", "warm"]
 # The dtype for which the benchmark also asks where each gain comes from.
 STUDIED_DTYPE = "f16"
 NVRTC_FROM = 2**24
+ORIGIN_KEYS = ["config", "match", "source", "stale"]
+
+
+def export_name(dtype: str, state: str | None) -> str:
+    return f"{dtype}_{state or 'all_rounder'}"
 
 
 class Entrants:
@@ -29,6 +34,7 @@ class Entrants:
         builder: Builder,
         record: Record,
         dtypes: Sequence[str],
+        states: Sequence[str],
         sizes: Sequence[int],
     ) -> None:
         self._vectune = vectune
@@ -38,7 +44,11 @@ class Entrants:
         self._independent_names: dict[int, str] = {}
         self._nvrtc: dict[int, Contender] = {}
         self.triton: dict[str, dict[str, Contender]] = {}
-        studied_sizes = sizes if STUDIED_DTYPE in dtypes else []
+        caches = [None, *states]
+        studied_sizes = {
+            state: [n for n in sizes if n in sizes_of(state)]
+            for state in (states if STUDIED_DTYPE in dtypes else [])
+        }
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             builds: dict[str, Future[Library]] = {
@@ -46,19 +56,19 @@ class Entrants:
                 for name in ["cub_transform", "leaderboard", "stopwatch", "passes"]
             }
             for dtype in dtypes:
-                for cache in CACHES:
-                    builds[f"{dtype}_{cache}"] = pool.submit(self._build_tuned, dtype, cache)
-            if studied_sizes:
-                builds["independent"] = pool.submit(self._build_independent, studied_sizes)
-            self.winners = {
+                for cache in caches:
+                    builds[export_name(dtype, cache)] = pool.submit(self._build_tuned, dtype, cache)
+            if warm_sizes := studied_sizes.get("warm"):
+                builds["independent"] = pool.submit(self._build_independent, warm_sizes)
+            self._winners = {
                 (dtype, cache, n): pool.submit(vectune.winner, self._gpu, dtype, cache, n)
                 for dtype in dtypes
-                for cache in CACHES
+                for cache in caches
                 for n in sizes
             }
             sources = {
                 n: pool.submit(vectune.kernel, STUDIED_DTYPE, "cold", "-n", n)
-                for n in studied_sizes
+                for n in studied_sizes.get("cold", [])
                 if n >= NVRTC_FROM
             }
 
@@ -79,9 +89,10 @@ class Entrants:
         if cub := self._libraries.get("cub_transform"):
             record.data["versions"]["cub"] = cub_version(cub)
 
-    def _build_tuned(self, dtype: str, cache: str) -> Library:
-        name = f"{dtype}_{cache}"
-        return self._builder.exports(dtype, {name: self._vectune.header(name, dtype, cache)})
+    def _build_tuned(self, dtype: str, cache: str | None) -> Library:
+        name = export_name(dtype, cache)
+        header = self._vectune.tuned_header(name, self._gpu, dtype, cache)
+        return self._builder.exports(dtype, {name: header})
 
     def _build_independent(self, sizes: Sequence[int]) -> Library:
         """The warm winners with dependent launch turned off."""
@@ -96,16 +107,29 @@ class Entrants:
             self._independent_names[n] = name
         return self._builder.exports(STUDIED_DTYPE, headers)
 
-    def tuned(self, dtype: str, cache: str) -> Contender:
-        name = f"{dtype}_{cache}"
-        if name not in self._libraries:
-            raise RuntimeError("the exported header was not built")
-        return self.track.native(self._libraries[name], name)
+    def _caches(self, dtype: str, mode: str) -> dict[str, str | None]:
+        caches = {"all_rounder": None, "vectune": mode}
+        return {
+            name: it for name, it in caches.items() if export_name(dtype, it) in self._libraries
+        }
+
+    def exports(self, dtype: str, mode: str) -> dict[str, Contender]:
+        """The all-rounder, and as "vectune" the export for this mode, as far as they were built."""
+        names = {who: export_name(dtype, it) for who, it in self._caches(dtype, mode).items()}
+        return {who: self.track.native(self._libraries[name], name) for who, name in names.items()}
+
+    def origins(self, dtype: str, mode: str, n: int) -> Json:
+        """What `query` says of each of those exports."""
+        return {
+            who: {key: self._winners[dtype, cache, n].result().get(key) for key in ORIGIN_KEYS}
+            for who, cache in self._caches(dtype, mode).items()
+        }
 
     def field(self, dtype: str, mode: str, n: int) -> dict[str, Contender]:
         """Everything for a cell but the kernels whose shape has to be chosen first."""
-        tuned = self.tuned(dtype, "warm" if mode == "warm" else "cold")
-        field = {"vectune": tuned, "twin": tuned, "torch": TORCH_ADD}
+        if not (field := self.exports(dtype, mode)):
+            raise RuntimeError("no exported header was built")
+        field |= {"twin": field.get("vectune") or field["all_rounder"], "torch": TORCH_ADD}
         for name, source in [("cub", "cub_transform"), ("leaderboard", "leaderboard")]:
             if source in self._libraries:
                 field[name] = self.track.native(self._libraries[source], f"add_{dtype}")

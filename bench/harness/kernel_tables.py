@@ -1,87 +1,38 @@
 """The kernel benchmark as Markdown."""
 
-from collections import Counter
-from statistics import geometric_mean
-
+from .kernel_overview import overview
 from .markdown import interval, marked, microseconds, preamble, size_name, table
-from .stats import ratio, verdict
-from .summary import PEERS, mean_times_us
+from .plan import HELD_OUT, STATES
+from .stats import ratio
+from .summary import PEERS, SPEEDUPS, mean_times_us
 from .tool import Json
 
+OURS = {"all_rounder": "All-rounder", "vectune": "For the state"}
 NAMES = {"torch": "torch", "triton": "Triton", "cub": "CUB", "leaderboard": "Leaderboard"}
 VIEWS = {"all": "a, b and c", "a": "a", "b": "b", "c": "c"}
 
 
-def label(cell: Json) -> str:
-    return f"{cell['dtype']} {cell['mode']} {size_name(cell['n'])}"
-
-
-def overview(cells: list[Json]) -> list[str]:
-    dtypes = list(dict.fromkeys(cell["dtype"] for cell in cells))
-    rows = []
-    for mode in ["cold", "warm"]:
-        if not (own := [cell for cell in cells if cell["mode"] == mode]):
-            continue
-        groups = [own, *([cell for cell in own if cell["dtype"] == dtype] for dtype in dtypes)]
-        means = [
-            f"{geometric_mean(cell['speedup'][0] for cell in group):.3f}" if group else "–"
-            for group in groups
-        ]
-        counts = Counter(cell["verdict"] for cell in own)
-        rows.append([mode, *means, counts["won"], counts["tied"], counts["lost"]])
-
-    def listed(chosen: list[Json]) -> str:
-        named = (f"{label(c)} ({c['speedup'][0]:.4f}, {NAMES[c['fastest_peer']]})" for c in chosen)
-        return "; ".join(named) or "none"
-
-    lost = [cell for cell in cells if cell["verdict"] == "lost"]
-    behind = [cell for cell in cells if cell["verdict"] == "tied" and cell["speedup"][0] < 1]
-    twins = [cell["twin"] for cell in cells if "twin" in cell]
-    untied = sum(verdict(twin) != "tied" for twin in twins)
-    blocks = [
-        "Speed-up is the fastest peer's time over vectune's, with a paired 99.9% interval. "
-        "Its geometric means:",
-        table(["Cache", "All", *dtypes, "Won", "Tied", "Lost"], rows),
-        f"**Lost:** {listed(lost)}.",
-        f"Behind, but within the interval: {listed(behind)}.",
-        f"The twin, vectune's kernel entered again, fell outside its interval in {untied} of "
-        f"{len(twins)} cells.",
-    ]
-    if stale := sum(cell.get("stale", False) for cell in cells):
-        blocks.append(f"**{stale} cells ran a stale winner.**")
-    return blocks
-
-
 def times(cells: list[Json]) -> str:
+    ours = [name for name in OURS if any(name in cell["times_us"] for cell in cells)]
     rows = []
     for cell in cells:
         means = mean_times_us(cell)
-        shown = [microseconds(means.get(name)) for name in ["vectune", *PEERS]]
+        shown = [microseconds(means.get(name)) for name in [*ours, *PEERS]]
+        speedups = [marked(cell.get(SPEEDUPS[name])) for name in ours]
         twin = f"{cell['twin'][0]:.4f}" if "twin" in cell else "–"
-        rows.append([cell["dtype"], size_name(cell["n"]), *shown, marked(cell["speedup"]), twin])
-    return table(
-        ["Type", "N", "vectune", *(NAMES[peer] for peer in PEERS), "Speed-up", "Twin"], rows
-    )
+        rows.append([cell["dtype"], size_name(cell["n"]), *shown, *speedups, twin])
+    heads = [*(OURS[name] for name in ours), *(NAMES[peer] for peer in PEERS)]
+    heads += [f"Speed-up, {OURS[name].lower()}" for name in ours]
+    return table(["Type", "N", *heads, "Twin"], rows)
 
 
 def origins(cells: list[Json]) -> list[str]:
-    found = {(cell["dtype"], cell["n"], cell["mode"]): cell for cell in cells}
-    columns = [
-        ("cold", "speedup"),
-        ("read_flush", "speedup"),
-        ("warm", "speedup"),
-        ("warm", "independent_speedup"),
-    ]
     rows = [
-        [
-            dtype,
-            size_name(n),
-            *(marked(found.get((dtype, n, m), {}).get(key)) for m, key in columns),
-        ]
-        for dtype, n, mode in found
-        if mode == "read_flush"
+        [c["dtype"], size_name(c["n"]), marked(c.get("speedup")), marked(c["independent_speedup"])]
+        for c in cells
+        if "independent_speedup" in c
     ]
-    heads = ["Type", "N", "Cold", "Flushed by reading", "Warm", "Warm, no dependent launch"]
+    heads = ["Type", "N", "Warm", "Warm, no dependent launch"]
     return ["### What is left of each speed-up", table(heads, rows)] if rows else []
 
 
@@ -89,7 +40,9 @@ def ceilings(cells: list[Json]) -> list[str]:
     rows = []
     for cell in (cell for cell in cells if "ceiling_us" in cell):
         means = mean_times_us(cell) | {"ceiling": cell["ceiling_us"]}
-        shown = [microseconds(means[k]) for k in ["read", "write", "empty", "ceiling", "vectune"]]
+        shown = [
+            microseconds(means.get(k)) for k in ["read", "write", "empty", "ceiling", "vectune"]
+        ]
         peer_share = means["ceiling"] / means[cell["fastest_peer"]]
         shares = [f"{cell['ceiling_share'][0]:.1%}", f"{peer_share:.1%}"]
         rows.append([cell["dtype"], size_name(cell["n"]), *shown, *shares])
@@ -121,12 +74,10 @@ def compilers(cells: list[Json]) -> list[str]:
 
 
 def kernel_report(record: Json) -> str:
-    cells = record["cells"]
-    blocks = preamble(record)
-    if scored := [cell for cell in cells if cell["mode"] != "read_flush"]:
-        blocks += overview(scored)
-    for mode in ["cold", "warm"]:
+    cells = [cell for cell in record["cells"] if cell["mode"] in [*STATES, *HELD_OUT]]
+    blocks = preamble(record, "Kernels") + overview(cells)
+    for mode in [*STATES, *HELD_OUT]:
         if own := [cell for cell in cells if cell["mode"] == mode]:
-            blocks += [f"### {mode.capitalize()}, in µs", times(own)]
+            blocks += [f"### `{mode}`, in µs", times(own)]
     blocks += [*origins(cells), *ceilings(cells), *views(record["views"]), *compilers(cells)]
     return "\n\n".join(blocks)

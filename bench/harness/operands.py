@@ -1,5 +1,6 @@
 """The arrays that contenders share."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +13,10 @@ from .stats import FEWEST_ALLOCATIONS, MOST_ALLOCATIONS
 
 TORCH_DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32}
 SPARE_ELEMENTS = 16
+# A ring has a set for each link of the longest chain, or so many bytes that L2 forgets a set.
+RING_BYTES = 1 << 30
+MOST_RING_SETS = 200
+RING_ALIGNMENT = 512  # That of torch's allocator.
 
 Offsets = tuple[int, int, int]
 Arrays = TypeVar("Arrays")
@@ -38,7 +43,9 @@ class Operands:
     def shifted(self, offsets: Offsets) -> "Operands":
         """Views of the same length that start later, by at most SPARE_ELEMENTS."""
         arrays = zip((self.a, self.b, self.c), offsets, strict=True)
-        return Operands(*(array.as_strided((self.n,), (1,), offset) for array, offset in arrays))
+        return Operands(
+            *(x.as_strided((self.n,), (1,), x.storage_offset() + by) for x, by in arrays)
+        )
 
     def reference(self) -> Any:
         """Added in over twice the precision, where rounding twice changes nothing."""
@@ -65,6 +72,19 @@ def allocations(make: Callable[[], Arrays], set_bytes: int) -> list[Arrays]:
     time.sleep(0.2)  # The driver wipes freed memory in the background, which would be timed too.
     affordable = torch.cuda.mem_get_info()[0] // 3 // set_bytes
     return [make() for _ in range(max(FEWEST_ALLOCATIONS, min(MOST_ALLOCATIONS, affordable)))]
+
+
+def allocate_rings(dtype: str, n: int) -> list[list[Operands]]:
+    """Each ring is one allocation, cut into sets."""
+    kind = TORCH_DTYPES[dtype]
+    pitch_bytes = math.ceil(n * kind.itemsize / RING_ALIGNMENT) * RING_ALIGNMENT
+    sets = max(2, min(MOST_RING_SETS, math.ceil(RING_BYTES / (3 * pitch_bytes))))
+
+    def ring() -> list[Operands]:
+        block = torch.randn(sets, 3, pitch_bytes // kind.itemsize, dtype=kind, device="cuda")
+        return [Operands(*arrays) for arrays in block[:, :, :n]]
+
+    return allocations(ring, sets * 3 * pitch_bytes)
 
 
 def allocate(dtype: str, n: int) -> list[Operands]:

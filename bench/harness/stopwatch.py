@@ -1,7 +1,7 @@
 """Times launches between CUDA events, with none of the host's time in the span."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -56,15 +56,15 @@ class Stopwatch:
         raise RuntimeError("launches cannot be queued ahead of the GPU")
 
     @contextmanager
-    def graph(self, launch: Launch, count: int) -> Iterator[Launch]:
-        """Replays `count` launches back to back."""
+    def graph(self, launches: Sequence[Launch]) -> Iterator[Launch]:
+        """Replays the launches, each of one kernel, back to back."""
         graph = ctypes.c_uint64()
         self._library.call("begin_capture", self._stream)
         try:
-            for _ in range(count):
+            for launch in launches:
                 launch()
         finally:
-            self._library.call("end_capture", self._stream, count, ctypes.addressof(graph))
+            self._library.call("end_capture", self._stream, len(launches), ctypes.addressof(graph))
         try:
             yield self._library.bind("replay_graph", graph.value, self._stream)
         finally:

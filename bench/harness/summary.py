@@ -2,10 +2,12 @@
 
 from statistics import geometric_mean
 
-from .stats import Estimate, ratio, verdict
+from .stats import Estimate, ratio
 from .tool import Json
 
 PEERS = ["torch", "triton", "cub", "leaderboard"]
+# Our contenders and the keys of their speed-ups. "vectune" is the export for the cell's state.
+SPEEDUPS = {"all_rounder": "all_rounder_speedup", "vectune": "speedup"}
 
 
 def mean_times_us(cell: Json) -> dict[str, float]:
@@ -22,16 +24,17 @@ def conclusions(cell: Json) -> Json:
     """Each ratio is [value, low, high]. Above 1, vectune's header is the faster."""
     times, means = cell["times_us"], mean_times_us(cell)
     peer = min((name for name in PEERS if name in times), key=lambda name: means[name])
-    speedup = ratio(times[peer], times["vectune"])
-    found: Json = {"fastest_peer": peer, "speedup": speedup, "verdict": verdict(speedup)}
-    for name in ["twin", "nvrtc"]:
-        if name in times:
-            found[name] = ratio(times[name], times["vectune"])
+    found: Json = {"fastest_peer": peer}
+    found |= {
+        key: ratio(times[peer], times[name]) for name, key in SPEEDUPS.items() if name in times
+    }
+    ours = times.get("vectune") or times["all_rounder"]
+    found |= {name: ratio(times[name], ours) for name in ["twin", "nvrtc"] if name in times}
     if "independent" in times:
         found["independent_speedup"] = ratio(times[peer], times["independent"])
     if {"read", "write", "empty"} <= times.keys():
         parts = zip(times["read"], times["write"], times["empty"], strict=True)
         ceiling = [read + write - empty for read, write, empty in parts]
         found["ceiling_us"] = geometric_mean(ceiling)
-        found["ceiling_share"] = ratio(ceiling, times["vectune"])
+        found["ceiling_share"] = ratio(ceiling, ours)
     return found

@@ -42,12 +42,13 @@ class Vectune:
     db: Path | None = None
     op: tuple[str, ...] = ()  # The flags that name an op other than add.
 
-    def _run(self, command: str, dtype: str, cache: str, *options: object) -> str:
+    def _run(self, command: str, dtype: str, cache: str | None, *options: object) -> str:
+        """With no cache state, the answer is the all-rounder."""
         db = ["--db", self.db] if self.db else []
-        what = [*self.op, "--dtype", dtype, "--cache", cache]
+        what = [*self.op, "--dtype", dtype, *(["--cache", cache] if cache else [])]
         return run(self.binary, command, *options, *what, *db)
 
-    def winner(self, gpu: str, dtype: str, cache: str, n: int) -> Json:
+    def winner(self, gpu: str, dtype: str, cache: str | None, n: int) -> Json:
         """The result of `query`. Naming the GPU spares each call the driver's start-up."""
         text = self._run("query", dtype, cache, n, "--gpu", gpu, "--json")
         results: list[Json] = json.loads(text)["results"]
@@ -57,6 +58,9 @@ class Vectune:
     def header(self, name: str, dtype: str, cache: str, config: Json | None = None) -> str:
         chosen = ["--config", config_text(config)] if config else []
         return self._run("export", dtype, cache, "--name", name, *chosen)
+
+    def tuned_header(self, name: str, gpu: str, dtype: str, cache: str | None) -> str:
+        return self._run("export", dtype, cache, "--name", name, "--gpu", gpu)
 
     def write(self, path: Path, form: str, dtype: str, *options: object) -> Path:
         """The cold winners, exported to a file."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from statistics import fmean
 
 import torch
 
@@ -19,6 +18,7 @@ FEWEST_ROUNDS = 4
 LONG_GRAPH = 20
 # Only turns seconds into rounds, so that every run takes the same samples.
 NOMINAL_BYTES_PER_US = 3e6
+FLUSH_US = FLUSH_BYTES / NOMINAL_BYTES_PER_US
 
 Field = Mapping[str, Contender]
 Lineup = Mapping[str, Launch]  # Each contender, bound to one allocation.
@@ -31,13 +31,17 @@ class Result:
     launches_per_sample: int
 
 
+def nominal_us(moved: int) -> float:
+    return 1.5 + moved / NOMINAL_BYTES_PER_US
+
+
 def gpu_arch() -> int:
     major, minor = torch.cuda.get_device_capability()
     return int(10 * major + minor)
 
 
 class Track:
-    """A mode is `cold` (L2 overwritten), `read_flush` (L2 filled by reading) or `warm`."""
+    """A mode is `cold` (L2 overwritten), `clean` (L2 filled by reading) or `warm`."""
 
     def __init__(self, stopwatch: Library, passes: Library, fail: Callable[[str], None]) -> None:
         # The default stream cannot be captured.
@@ -45,15 +49,16 @@ class Track:
         torch.cuda.set_stream(self._torch_stream)
         self.stream: int = self._torch_stream.cuda_stream
         self.passes = passes
-        self._fail = fail
-        self._stopwatch = Stopwatch(stopwatch, self.stream)
+        self.l2_bytes: int = torch.cuda.get_device_properties(0).L2_cache_size
+        self.fail = fail
+        self.stopwatch = Stopwatch(stopwatch, self.stream)
         self._scratch = torch.empty(FLUSH_BYTES, dtype=torch.uint8, device="cuda")
         start, half = self._scratch.data_ptr(), FLUSH_BYTES // 2
-        self._flushes = {
+        self.flushes = {
             "cold": passes.bind("write_pass", start, FLUSH_BYTES, 256, 2, self.stream),
-            "read_flush": passes.bind("read_pass", start, start + half, half, 256, 2, self.stream),
+            "clean": passes.bind("read_pass", start, start + half, half, 256, 2, self.stream),
         }
-        for flush in self._flushes.values():
+        for flush in self.flushes.values():
             for _ in range(1000):  # Brings the clocks up.
                 flush()
         torch.cuda.synchronize()
@@ -75,8 +80,8 @@ class Track:
         """Races launches of any op, which the caller has checked. Each moves `moved` bytes."""
         launches = max(3, min(100, (2 << 30) // moved)) if mode == "warm" else 1
         untimed = launches if launches >= LONG_GRAPH else 1
-        launch_us = 1.5 + moved / NOMINAL_BYTES_PER_US
-        before_us = untimed * launch_us if mode == "warm" else FLUSH_BYTES / NOMINAL_BYTES_PER_US
+        launch_us = nominal_us(moved)
+        before_us = untimed * launch_us if mode == "warm" else FLUSH_US
         round_us = len(lineups[0]) * (40 + before_us + launches * launch_us)
         rounds = max(FEWEST_ROUNDS, int(1e6 * seconds / len(lineups) / round_us))
 
@@ -84,22 +89,20 @@ class Track:
         for lineup in lineups:
             with ExitStack() as graphs:
                 timers = {
-                    name: partial(self._stopwatch.time_us, self._sample(it, mode, launches, graphs))
+                    name: partial(self.stopwatch.time_us, self._sample(it, mode, launches, graphs))
                     for name, it in lineup.items()
                 }
                 spans_us.append(interleave(timers, range(rounds)))
         return Result(by_contender(spans_us, launches), rounds * len(lineups), launches)
 
-    def fastest(self, field: Field, sets: Sequence[Operands], mode: str, seconds: float) -> str:
-        """Chooses in a race of its own, so that the luck of being chosen is not in a later time."""
-        times_us = self.race(field, sets[:2], mode, seconds).times_us
-        return min(times_us, key=lambda name: fmean(times_us[name]))
+    def racer(self, mode: str) -> Callable[[Field, Sequence[Operands], float], Result]:
+        return lambda field, sets, seconds: self.race(field, sets, mode, seconds)
 
     def _sample(self, launch: Launch, mode: str, launches: int, graphs: ExitStack) -> Sample:
         launch()
         if mode != "warm":
-            return Sample(self._flushes[mode], launch)
-        replay: Launch = graphs.enter_context(self._stopwatch.graph(launch, launches))
+            return Sample(self.flushes[mode], launch)
+        replay: Launch = graphs.enter_context(self.stopwatch.graph([launch] * launches))
         replay()
         return Sample(replay if launches >= LONG_GRAPH else launch, replay)
 
@@ -121,7 +124,7 @@ class Track:
                         raise RuntimeError("its output is wrong")
                 sound[name] = contender
             except Exception as error:
-                self._fail(f"{name}, {view.c.dtype}, {mode}, n = {view.n}: {error}"[:500])
+                self.fail(f"{name}, {view.c.dtype}, {mode}, n = {view.n}: {error}"[:500])
         if not sound:
             raise RuntimeError("no contender works")
         return sound
