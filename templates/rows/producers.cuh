@@ -68,23 +68,26 @@ __device__ __forceinline__ void zero_sum(const Arrays<Op>& v) {
     store_vector<normal>(output<Vector<16>>(v, 0, i), zeros.word);
 }
 
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201
+constexpr int widest_atomic = 16;
+#else
+constexpr int widest_atomic = 4;
+#endif
+
 template <int Bytes>
 __device__ __forceinline__ void add_atomically(Vector<Bytes>* to, const Vector<Bytes>& value) {
   [[maybe_unused]] const unsigned* w = value.word;
-#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201
-  if constexpr (sizeof value == 16) {
+  if constexpr (Bytes == 16 && Bytes <= widest_atomic) {
     asm volatile("red.global.add.noftz.v4.f16x2 [%0], {%1, %2, %3, %4};"
                  :
                  : "l"(to), "r"(w[0]), "r"(w[1]), "r"(w[2]), "r"(w[3])
                  : "memory");
-  } else if constexpr (sizeof value == 8) {
+  } else if constexpr (Bytes == 8 && Bytes <= widest_atomic) {
     asm volatile("red.global.add.noftz.v2.f16x2 [%0], {%1, %2};"
                  :
                  : "l"(to), "r"(w[0]), "r"(w[1])
                  : "memory");
-  } else
-#endif
-  {
+  } else {
 #pragma unroll
     for (int k = 0; k < Bytes / 4; ++k) {
 #if __CUDA_ARCH__ >= 700

@@ -101,7 +101,8 @@ def build(box, source, archs):
 
 
 def config_in(source):
-    return re.search(r"struct \w+Config1 \{.*?\n\};", source, re.DOTALL).group()
+    """The kernels and their launch."""
+    return source[source.index("CUDA_SOURCE =") : source.index("CPP_SOURCE =")]
 
 
 def finalists(box):
@@ -110,7 +111,7 @@ def finalists(box):
 
 def given(box, config, *flags):
     text = ",".join(f"{name}={value}" for name, value in config.items())
-    return config_in(box.run("export", *flags, "--config", text))
+    return config_in(box.run(*GPUMODE, "--target", "H100", *flags, "--config", text))
 
 
 def rename_gpu(box, name):
@@ -163,7 +164,7 @@ def test_it_builds_for_every_board_and_launches_as_the_config_says(box):
     capped = 228 * 1024 // 6 - 1024 + 1
     assert launch(127 * 127) == [11, 192, capped, 0]
     assert launch(16384 * 16384) == [2 * 10 * 3, 192, capped, 0]
-    assert launch(127 * 127, offset_bytes=2)[:2] == [8, 256]
+    assert launch(127 * 127, offset_bytes=2)[:2] == [11, 192]
     assert launch(0) == []
 
 
@@ -175,7 +176,7 @@ def test_another_board_gets_the_best_finalist_that_it_can_run(box):
     rank = next(
         rank
         for rank, config in enumerate(configs, 1)
-        if config["kernel"] != "bulk" and config["prefetch_kib"] == 0
+        if config["kernel"] != "bulk"
     )
     assert config_in(text) == given(box, configs[rank - 1])
     assert (f"finalist {rank}," in warning) == (rank > 1)
@@ -191,7 +192,7 @@ def test_the_sum_is_the_best_finalist_that_the_board_allows(box, target):
     allowed = (
         config
         for config in (entry["config"] for entry in top)
-        if config["overlap"] == "off" and (target == "H100" or config["prefetch_kib"] == 0)
+        if config["overlap"] == "off"
     )
     assert config_in(text) == given(box, next(allowed), *SUM)
 

@@ -196,6 +196,7 @@ std::string Excerpt::text(const std::string& code, const Words& entries) const {
     return form_ == Form::bare &&
            (line == "  void* workspace;" || line.ends_with(" scalar[Op::scalar_slots];"));
   });
+  for (std::string& line : lines) replace_all(line, "reinterpret_cast<size_t>(v.workspace)", "0");
   lines = pruned(lines, entries);
   const Step& step = steps_.front().step;
   Words structs = op_names_;
