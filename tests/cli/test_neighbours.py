@@ -82,7 +82,7 @@ def test_a_named_state_has_a_winner_of_its_own_in_every_command(box, cache):
     "what", [["--op", "sum"], ["--op", "sum_rows", "--rows", "3"], ["--expr", "c = 1"]]
 )
 def test_other_ops_get_an_all_rounder(box, what):
-    (box.folder / "job.toml").write_text('constraints = ["block == 256 and load == \'default\'"]')
+    (box.folder / "job.toml").write_text("constraints = [\"block == 256 and load == 'default'\"]")
     (result,) = box.json("tune", "job.toml", *what, "--sizes", N)["all_rounders"]
     assert list(result["states"]) == STATES
 

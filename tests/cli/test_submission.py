@@ -173,11 +173,7 @@ def test_another_board_gets_the_best_finalist_that_it_can_run(box):
     warning = box.stderr
     assert "#!POPCORN gpu A100\n" in text and "# UNMEASURED on the A100" in text
     configs = finalists(box)
-    rank = next(
-        rank
-        for rank, config in enumerate(configs, 1)
-        if config["kernel"] != "bulk"
-    )
+    rank = next(rank for rank, config in enumerate(configs, 1) if config["kernel"] != "bulk")
     assert config_in(text) == given(box, configs[rank - 1])
     assert (f"finalist {rank}," in warning) == (rank > 1)
 
@@ -190,9 +186,7 @@ def test_the_sum_is_the_best_finalist_that_the_board_allows(box, target):
     assert ("UNMEASURED" in text) == (target != "H100") and "stream" not in text.lower()
     top = box.query(52_428_800, *SUM, "--gpu", "h100", "--top", 99)["top"]
     allowed = (
-        config
-        for config in (entry["config"] for entry in top)
-        if config["overlap"] == "off"
+        config for config in (entry["config"] for entry in top) if config["overlap"] == "off"
     )
     assert config_in(text) == given(box, next(allowed), *SUM)
 
@@ -236,7 +230,10 @@ def test_a_mig_slice_is_not_the_boards_gpu(box):
 def test_rank_picks_a_runner_up(box, flags):
     configs = finalists(box)
     command = ["export", "--gpu", "h100", *flags, "--rank"]
-    assert config_in(box.run(*command, len(configs))) == given(box, configs[-1])
+    text = ",".join(f"{name}={value}" for name, value in configs[-1].items())
+    same = box.run("export", "--gpu", "h100", *flags[: 2 * ("gpumode" in flags)], "--config", text)
+    ranked = box.run(*command, len(configs))
+    assert ranked.split("namespace vectune", 1)[1] == same.split("namespace vectune", 1)[1]
     assert f"the {len(configs)} finalists" in box.error(*command, len(configs) + 1)
 
 
