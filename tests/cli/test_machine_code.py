@@ -27,8 +27,8 @@ EXTRAS = "prefetch_kib=512,resident=1024,order=backward"
 LONGEST = {
     f"load=na,load1=cs,store=na,{EXTRAS}": 120,
     f"kernel=bulk,store=na,{EXTRAS}": 120,
-    f"kernel=bulk,unroll=2,store=bulk,waves=2,dependent=early,{EXTRAS}": 135,
-    f"unroll=2,waves=2,load=na256,load1=cs,store=na,dependent=early,{EXTRAS}": 150,
+    f"kernel=bulk,unroll=2,store=bulk,waves=2,dependent=early,{EXTRAS}": 145,
+    f"unroll=2,waves=2,load=na256,load1=cs,store=na,dependent=early,{EXTRAS}": 160,
 }
 
 

@@ -206,7 +206,8 @@ std::string Excerpt::text(const std::string& code, const Words& entries) const {
       replace_all(line, fmt::format("<{}, {}>", op, steps_.front().name), "");
   }
   lines = flattened(lines, structs);
-  inline_tile_loop(lines);
+  // In a loop within a loop, the compiler would choose other registers than it did when timed.
+  if (step.shape.waves == 0 || step.unroll == 1) inline_tile_loop(lines);
   if (step.unroll == 1) std::erase(lines, "#pragma unroll");
   if (step.unroll == 1 && step.function == "plain") inline_single_turns(lines);
   if (step.shape.waves == 0) {
