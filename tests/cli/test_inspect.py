@@ -106,9 +106,9 @@ def test_a_debug_flag_is_found_in_what_was_built(box, built, flags, fault):
 
 
 def test_a_config_is_shown_as_it_is_launched(box):
-    config = "load=nc,store=cs,block=128,resident=512"
+    config = "load=cs,store=cs,block=128,resident=512"
     (kernel,) = inspect(box, "--config", config, "--arch", "sm_80").values()
-    assert {"bytes": 16, "hint": "nc", "count": 2} in kernel["loads"]
+    assert {"bytes": 16, "hint": "cs", "count": 2} in kernel["loads"]
     assert {"bytes": 16, "hint": "cs", "count": 1} in kernel["stores"]
     assert (kernel["occupancy"]["blocks_per_sm"], kernel["findings"]) == (4, [])
 
