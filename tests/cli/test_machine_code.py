@@ -93,6 +93,21 @@ def test_each_format_builds_to_the_timed_machine_code(box, flags, config):
         assert holds_timed(kernels + "__device__ auto used = &kernel<true>;")
 
 
+@pytest.mark.parametrize(
+    ("flags", "kernels"),
+    [
+        ("--op sum_rows --rows 3 --producers atomic", 2),
+        ("--op sum_rows --rows 3 --producers store --layout interleaved", 2),
+        ("--op sum", 2),
+        ("--expr y=1 --dtype f32", 1),
+        ("--expr v=i+b;z=i*b", 1),
+    ],
+)
+def test_what_is_left_of_the_templates_builds(box, flags, kernels):
+    source = box.run("export", *flags.split(), "--config", "default", "--format", "kernel")
+    assert len(machine_code(nvrtc(source, arch=75))) == kernels
+
+
 def assert_short(text, most):
     lines = text.splitlines()
     assert len(lines) <= most

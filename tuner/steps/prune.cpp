@@ -11,6 +11,7 @@ struct Unit {
   Lines lines;                     ///< Of a struct or an enum, those up to its brace.
   std::vector<std::string> names;  ///< What it declares. With none it always stays.
   std::vector<Unit> members;
+  bool is_type = false;
   bool is_reached = false;
 };
 
@@ -64,6 +65,7 @@ std::vector<Unit> read_units(const Lines& lines, std::size_t& at, bool in_enum) 
       depth += std::ranges::count(own, '{') - std::ranges::count(own, '}');
       const bool is_type = is_among(line.substr(0, line.find(' ')), "struct class enum");
       if (is_type && !code.empty() && own.ends_with('{')) {
+        unit.is_type = true;
         unit.members = read_units(lines, at, code.starts_with("enum"));
         ++at;
         break;
@@ -102,7 +104,7 @@ void write(const std::vector<Unit>& units, Lines& out) {
     if (!unit.is_reached) continue;
     append(out, unit.lines);
     write(unit.members, out);
-    if (!unit.members.empty()) out.emplace_back("};");
+    if (unit.is_type) out.emplace_back("};");
   }
 }
 
