@@ -231,7 +231,8 @@ def test_rank_picks_a_runner_up(box, flags):
     configs = finalists(box)
     command = ["export", "--gpu", "h100", *flags, "--rank"]
     text = ",".join(f"{name}={value}" for name, value in configs[-1].items())
-    same = box.run("export", "--gpu", "h100", *flags[: 2 * ("gpumode" in flags)], "--config", text)
+    form = [*flags, "--target", "H100"] if "gpumode" in flags else []
+    same = box.run("export", *form, "--config", text)
     ranked = box.run(*command, len(configs))
     assert ranked.split("namespace vectune", 1)[1] == same.split("namespace vectune", 1)[1]
     assert f"the {len(configs)} finalists" in box.error(*command, len(configs) + 1)
