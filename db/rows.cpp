@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <tuple>
+
 #include "db/json.hpp"
 #include "db/validate.hpp"
 #include "tuner/core/error.hpp"
@@ -44,7 +46,10 @@ void bind_accuracy(SQLite::Statement& insert, int first, const std::optional<Acc
 }
 
 RowId intern_gpu(Database& database, const GpuModel& model) {
-  if (const auto id = find_gpu(database, model)) return *id;
+  const auto id = first_id(database.prepare(
+      "SELECT id FROM gpus WHERE name = ? AND arch = ? AND sm_count = ? AND bus_bits = ?",
+      model.name, model.arch, model.sm_count, model.bus_bits));
+  if (id) return *id;
   database
       .prepare("INSERT INTO gpus (name, arch, sm_count, bus_bits) VALUES (?, ?, ?, ?)", model.name,
                model.arch, model.sm_count, model.bus_bits)
@@ -97,10 +102,22 @@ std::vector<Standing> read_standings(Database& database, RowId race) {
 
 }  // namespace
 
-std::optional<RowId> find_gpu(Database& database, const GpuModel& model) {
-  return first_id(database.prepare(
-      "SELECT id FROM gpus WHERE name = ? AND arch = ? AND sm_count = ? AND bus_bits = ?",
-      model.name, model.arch, model.sm_count, model.bus_bits));
+std::string gpu_ids(Database& database, const GpuModel& model) {
+  auto& row = database.prepare("SELECT name, arch, sm_count, bus_bits, id FROM gpus WHERE name = ?",
+                               model.name);
+  std::string ids;
+  while (row.executeStep()) {
+    if (gpu_from(row) != model) continue;
+    ids += (ids.empty() ? "" : ", ") + std::to_string(row.getColumn("id").getInt64());
+  }
+  return ids;
+}
+
+bool supersedes(const Race& race, const Race& other, std::string_view source) {
+  const auto rank = [&](const Race& each) {
+    return std::tuple(each.source == source, each.date, each.run_id, each.sequence);
+  };
+  return rank(race) > rank(other);
 }
 
 std::optional<RowId> find_race(Database& database, const Race& race) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "db/database.hpp"
@@ -14,7 +15,12 @@ namespace vectune {
 
 using RowId = std::int64_t;
 
-std::optional<RowId> find_gpu(Database& database, const GpuModel& model);
+/// The model's ids as a list for `gpu IN (...)`, which may be empty. A model has a row for each bus
+/// width that a driver has given it, and so may have several rows for one problem.
+std::string gpu_ids(Database& database, const GpuModel& model);
+/// Of two races on one problem, whether `race` is the one to answer with.
+bool supersedes(const Race& race, const Race& other, std::string_view source);
+
 std::optional<RowId> find_race(Database& database, const Race& race);
 
 void insert_run(Database& database, const Run& run);

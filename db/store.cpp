@@ -44,16 +44,15 @@ std::optional<TrialStatus> latest_status(Connection& connection, const Result& v
                                          const char* condition) {
   std::optional<TrialStatus> status;
   connection.read([&](Database& database) {
-    const auto gpu_id = find_gpu(database, verdict.run.device.model);
-    if (!gpu_id) return;
+    const std::string gpus = gpu_ids(database, verdict.run.device.model);
     const auto& [workload, n] = verdict.race.problem;
     const std::string query = fmt::format(R"(
         SELECT status FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
-        WHERE gpu = ? AND op = ? AND dtype = ? AND cache = ? AND n = ? AND source = ?
+        WHERE gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND source = ?
           AND config = ? AND date >= ? AND {}
         ORDER BY date DESC, run DESC, sequence DESC LIMIT 1)",
-                                          condition);
-    auto& row = database.prepare(query, *gpu_id, workload.op, name_of(workload.dtype),
+                                          gpus, condition);
+    auto& row = database.prepare(query, workload.op, name_of(workload.dtype),
                                  name_of(workload.cache), static_cast<std::int64_t>(n),
                                  verdict.race.source, to_string(config), since);
     while (row.executeStep()) status = parse_trial_status(row.getColumn(0).getString());
@@ -166,13 +165,11 @@ std::vector<GpuSummary> Store::summaries() const {
 std::vector<Workload> Store::workloads(const GpuModel& gpu) const {
   std::vector<Workload> workloads;
   connection_->read([&](Database& database) {
-    const auto gpu_id = find_gpu(database, gpu);
-    if (!gpu_id) return;
-    auto& row = database.prepare(R"(
+    auto& row = database.prepare(fmt::format(R"(
         SELECT DISTINCT op, dtype, cache FROM problems
-        WHERE gpu = ? AND EXISTS (SELECT 1 FROM races WHERE problem = problems.id AND kind = 'verdict')
+        WHERE gpu IN ({}) AND EXISTS (SELECT 1 FROM races WHERE problem = problems.id AND kind = 'verdict')
         ORDER BY 1, 2, 3)",
-                                 *gpu_id);
+                                             gpu_ids(database, gpu)));
     while (row.executeStep()) workloads.push_back(workload_from(row));
   });
   return workloads;
@@ -182,21 +179,24 @@ std::vector<Result> Store::current(const GpuModel& gpu, const Workload& workload
                                    std::string_view source) const {
   std::vector<Result> results;
   connection_->read([&](Database& database) {
-    const auto gpu_id = find_gpu(database, gpu);
-    if (!gpu_id) return;
     // Two index probes a size. One ORDER BY over "source = ?" would sort the size's whole history.
-    auto& row = database.prepare(R"(
+    const std::string query = fmt::format(R"(
         SELECT coalesce(
           (SELECT id FROM races WHERE problem = problems.id AND kind = ?1 AND source = ?2
            ORDER BY date DESC, run DESC, sequence DESC LIMIT 1),
           (SELECT id FROM races WHERE problem = problems.id AND kind = ?1
            ORDER BY date DESC, run DESC, sequence DESC LIMIT 1))
-        FROM problems WHERE gpu = ?3 AND op = ?4 AND dtype = ?5 AND cache = ?6 ORDER BY n)",
-                                 name_of(kind), std::string(source), *gpu_id, workload.op,
+        FROM problems WHERE gpu IN ({}) AND op = ?3 AND dtype = ?4 AND cache = ?5 ORDER BY n)",
+                                          gpu_ids(database, gpu));
+    auto& row = database.prepare(query, name_of(kind), std::string(source), workload.op,
                                  name_of(workload.dtype), name_of(workload.cache));
     while (row.executeStep()) {
       if (row.isColumnNull(0)) continue;
       Race race = read_race(database, row.getColumn(0).getInt64());
+      if (!results.empty() && results.back().race.problem.n == race.problem.n) {
+        if (!supersedes(race, results.back().race, source)) continue;
+        results.pop_back();
+      }
       Run run = run_of(database, race.run_id);
       results.push_back({std::move(run), std::move(race)});
     }
@@ -208,17 +208,16 @@ std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
                                   std::string_view source) const {
   std::vector<Race> races;
   connection_->read([&](Database& database) {
-    const auto gpu_id = find_gpu(database, run.device.model);
-    if (!gpu_id) return;
     const Workload& workload = problem.workload;
-    auto& row = database.prepare(R"(
+    const std::string query = fmt::format(R"(
         SELECT races.id
         FROM problems JOIN races ON problem = problems.id JOIN runs ON runs.id = run
-        WHERE problems.gpu = ? AND op = ? AND dtype = ? AND cache = ? AND n = ?
+        WHERE problems.gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ?
           AND source = ? AND compiler = ? AND method = ?
           AND (kind = 'restart' OR EXISTS (SELECT 1 FROM trials WHERE race = races.id))
         ORDER BY races.date DESC, run DESC, sequence DESC)",
-                                 *gpu_id, workload.op, name_of(workload.dtype),
+                                          gpu_ids(database, run.device.model));
+    auto& row = database.prepare(query, workload.op, name_of(workload.dtype),
                                  name_of(workload.cache), static_cast<std::int64_t>(problem.n),
                                  std::string(source), run.compiler, run.method);
     for (const RowId id : ids_from(row)) {

@@ -7,11 +7,15 @@ struct Model {
   int sm_count;
   int bus_bits;
 
+  // Drivers differ on whether HBM's unused channels count, so its bus is compared in whole stacks.
+  static int nominal(int bits) { return bits > 1024 ? (bits + 1023) / 1024 * 1024 : bits; }
+
   bool is(const cudaDeviceProp& device) const {
     int same = 0;
     while (name[same] != 0 && name[same] == device.name[same]) ++same;
     return name[same] == device.name[same] && arch == 10 * device.major + device.minor &&
-           sm_count == device.multiProcessorCount && bus_bits == device.memoryBusWidth;
+           sm_count == device.multiProcessorCount &&
+           nominal(bus_bits) == nominal(device.memoryBusWidth);
   }
 };
 

@@ -3,13 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <set>
+#include <tuple>
 
 #include "tuner/core/text.hpp"
 
 namespace vectune {
 namespace {
+
+/// Jetsons and their kin. Their drivers give a memory clock that is not the DRAM's.
+constexpr std::array integrated_archs = {53, 62, 72, 87, 101, 110, 121};
 
 /// Runs of letters and digits. A unit stays with its number, so "80 GB" is the word "80gb".
 std::set<std::string> words_of(std::string_view text) {
@@ -30,7 +35,23 @@ std::set<std::string> words_of(std::string_view text) {
 
 }  // namespace
 
+int nominal_bus_bits(const GpuModel& model) {
+  constexpr int stack_bits = 1024;
+  const int bits = model.bus_bits;
+  const bool is_hbm = bits > stack_bits && bits <= 64 * stack_bits;
+  return is_hbm ? (bits + stack_bits - 1) / stack_bits * stack_bits : bits;
+}
+
+std::weak_ordering GpuModel::operator<=>(const GpuModel& other) const {
+  const auto key = [](const GpuModel& model) {
+    return std::tuple(std::string_view(model.name), model.arch, model.sm_count,
+                      nominal_bus_bits(model));
+  };
+  return key(*this) <=> key(other);
+}
+
 double dram_peak_gbps(const Device& device) {
+  if (contains(integrated_archs, device.model.arch)) return 0;
   return device.model.bus_bits / 8.0 * 2 * device.memory_clock_mhz / 1000;
 }
 
@@ -40,7 +61,8 @@ std::string describe(const GpuModel& model) {
 }
 
 bool matches(const GpuModel& model, std::string_view pattern) {
-  const std::set<std::string> have = words_of(describe(model));
+  std::set<std::string> have = words_of(describe(model));
+  have.insert(std::to_string(nominal_bus_bits(model)));
   const std::set<std::string> wanted = words_of(pattern);
   return !wanted.empty() && std::includes(have.begin(), have.end(), wanted.begin(), wanted.end());
 }

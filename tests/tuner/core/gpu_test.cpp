@@ -29,5 +29,9 @@ TEST(Gpu, ThePeakIsTheDataSheets) {
   EXPECT_NEAR(dram_peak_gbps(a100), 1555, 1);
 }
 
+TEST(Gpu, AStoredJetsonHasNoPeak) {
+  EXPECT_EQ(dram_peak_gbps({.model = {"Orin", 87, 16, 128}, .memory_clock_mhz = 1300}), 0);
+}
+
 }  // namespace
 }  // namespace vectune
