@@ -15,27 +15,28 @@ namespace {
 constexpr int usual_arch = 90;
 constexpr int usual_block = 256;
 
-/// 0 if none is asked for.
-int asked_arch(const InspectFlags& flags) {
-  if (!flags.arch) return 0;
+/// With an architecture of 0 if none is asked for.
+CodeTarget asked_target(const InspectFlags& flags) {
+  if (!flags.arch) return {};
   std::string digits = lowercase(*flags.arch);
   if (digits.starts_with("sm")) digits.erase(0, 2);
   std::erase_if(digits, [](char c) { return c == '_' || c == '.'; });
-  const std::int64_t arch = parse_integer(digits).value_or(0);
+  const std::size_t end = digits.size() - (digits.ends_with('a') || digits.ends_with('f') ? 1 : 0);
+  const std::int64_t arch = parse_integer(digits.substr(0, end)).value_or(0);
   if (arch < 10 || arch > 999)
-    throw bad_input("--arch takes such as sm_80, not " + quote(*flags.arch));
-  return static_cast<int>(arch);
+    throw bad_input("--arch takes such as sm_80 or sm_90a, not " + quote(*flags.arch));
+  return {static_cast<int>(arch), digits.substr(end)};
 }
 
 int local_arch() { return local_gpu().value_or(GpuModel()).arch; }
 
 /// The first of these that is known.
-int choose_arch(const InspectFlags& flags, int tuned_on, int of_compiler_flags) {
-  for (const int arch : {asked_arch(flags), tuned_on, of_compiler_flags}) {
-    if (arch != 0) return arch;
-  }
+CodeTarget choose_target(const InspectFlags& flags, int tuned_on, const CompilerFlags& compiler) {
+  if (flags.arch) return asked_target(flags);
+  if (tuned_on != 0 && tuned_on != compiler.arch) return {tuned_on};
+  if (compiler.arch != 0) return {compiler.arch, compiler.arch_suffix};
   const int local = local_arch();
-  return local != 0 ? local : usual_arch;
+  return {local != 0 ? local : usual_arch};
 }
 
 std::vector<Inspection> of_a_file(const std::vector<KernelCode>& kernels,
@@ -85,13 +86,13 @@ std::vector<Inspection> of_source(const std::string& path, const InspectFlags& f
   const CompilerFlags compiler = parse_flags(flags.job.compiler_flags.value_or(""), ".");
   const UserSource source = load_source(path, compiler);
   const CompileUnit unit = compile_unit(source, compiler, {}, kernels_to_compile(source, flags));
-  return of_a_file(code_of(unit, choose_arch(flags, 0, compiler.arch)), flags);
+  return of_a_file(code_of(unit, choose_target(flags, 0, compiler)), flags);
 }
 
 std::vector<Inspection> of_built(const std::string& path, const InspectFlags& flags) {
   if (flags.job.compiler_flags || flags.against)
     throw bad_input(quote(path) + " is compiled already. --flags and --against are for source");
-  return of_a_file(code_in(path, {flags.job.kernel, asked_arch(flags), local_arch()}), flags);
+  return of_a_file(code_in(path, {flags.job.kernel, asked_target(flags), local_arch()}), flags);
 }
 
 class JobInspector {
@@ -110,14 +111,15 @@ class JobInspector {
 
   std::vector<Inspection> inspect() const {
     const Chosen chosen = configs();
-    const int arch = choose_arch(flags_, chosen.tuned_on.value_or(GpuModel()).arch, compiler_.arch);
+    const CodeTarget target =
+        choose_target(flags_, chosen.tuned_on.value_or(GpuModel()).arch, compiler_);
     std::vector<Inspection> all;
     for (const Dispatch& dispatch : chosen.dispatches) {
       std::uint64_t first_n = 0;
       for (const auto& [config, last_n, model] : dispatch.ranges) {
         const Problem problem{dispatch.workload,
                               n_.value_or(std::clamp(job_.sizes.back(), first_n, last_n))};
-        for (Inspection& each : of_config(*dispatch.op, problem, config, arch)) {
+        for (Inspection& each : of_config(*dispatch.op, problem, config, target)) {
           label(each, dispatch.op->title, problem.workload, config, chosen.tuned_on,
                 dispatch.ranges.size() > 1 ? std::optional(first_n) : std::nullopt);
           all.push_back(std::move(each));
@@ -144,7 +146,8 @@ class JobInspector {
   }
 
   std::vector<Inspection> of_config(const Op& op, const Problem& problem, const Config& config,
-                                    int arch) const {
+                                    const CodeTarget& target) const {
+    const int arch = target.arch;
     if (const auto objection = op.rules().objection(config, {problem, arch}))
       throw bad_input(
           fmt::format("{} cannot run on sm_{}: {}", to_string(config), arch, *objection));
@@ -159,7 +162,7 @@ class JobInspector {
     }
     append(unit.options, compiler_.options);
     std::vector<Inspection> all;
-    for (const KernelCode& code : code_of(unit, arch)) {
+    for (const KernelCode& code : code_of(unit, target)) {
       const PlannedLaunch& launch = plan.launches.at(all.size());
       const unsigned shared =
           launch.is_tiled ? shared_bytes_on(launch.shape, arch) : launch.shared_bytes;

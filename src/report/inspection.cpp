@@ -14,8 +14,17 @@ constexpr std::array<std::pair<Access::Kind, const char*>, 3> access_kinds = {
      {Access::Kind::store, "stores"},
      {Access::Kind::atomic, "atomics"}}};
 
-Occupancy occupancy_of(const Inspection& kernel, const Resources& resources) {
-  return occupancy_of(resources, kernel.code.arch, kernel.block, kernel.dynamic_shared_bytes);
+std::optional<Occupancy> occupancy_of(const Inspection& kernel, const Resources& resources) {
+  return occupancy_of(resources, kernel.code.target.arch, kernel.block,
+                      kernel.dynamic_shared_bytes);
+}
+
+std::string occupancy_text(const Inspection& kernel, const Resources& resources) {
+  const std::optional<Occupancy> occupancy = occupancy_of(kernel, resources);
+  if (!occupancy) return "not known: vectune lacks the limits of " + kernel.code.target.name();
+  return fmt::format("{:.0f}%: {} × {} threads{} an SM, limited by {}", 100 * occupancy->share,
+                     occupancy->blocks_per_sm, kernel.block,
+                     kernel.block_is_assumed ? " (see --block)" : "", occupancy->limit);
 }
 
 int count_instructions(const Census& census) {
@@ -42,7 +51,6 @@ Rows rows_of(const Inspection& kernel) {
   Rows rows;
   if (code.resources) {
     const Resources& used = *code.resources;
-    const Occupancy occupancy = occupancy_of(kernel, used);
     std::string spills = used.local_bytes == 0 ? "none" : "not recorded in a built file";
     if (code.spills) {
       spills = code.spills->stored_bytes == 0
@@ -55,10 +63,7 @@ Rows rows_of(const Inspection& kernel) {
             {"local memory", fmt::format("{} bytes", used.local_bytes)},
             {"shared memory", fmt::format("{} bytes static, {} dynamic", used.shared_bytes,
                                           kernel.dynamic_shared_bytes)},
-            {"occupancy",
-             fmt::format("{:.0f}%: {} × {} threads{} an SM, limited by {}", 100 * occupancy.share,
-                         occupancy.blocks_per_sm, kernel.block,
-                         kernel.block_is_assumed ? " (see --block)" : "", occupancy.limit)}};
+            {"occupancy", occupancy_text(kernel, used)}};
   }
   if (code.census) {
     rows.emplace_back("instructions", std::to_string(count_instructions(*code.census)));
@@ -96,7 +101,7 @@ std::string inspection_text(const Inspection& kernel) {
   if (code.sass.empty())
     source = (code.census ? "from PTX, since " : "with no instructions, since ") + code.why_no_sass;
   std::string text = kernel.subject.empty() ? "" : kernel.subject + '\n';
-  text += fmt::format("{} for sm_{}, {}\n", one_line(code.name), code.arch, source);
+  text += fmt::format("{} for {}, {}\n", one_line(code.name), code.target.name(), source);
   for (const auto& [name, value] : rows_of(kernel)) {
     if (name != "atomics" || value != "none") text += fmt::format("  {:15}{}\n", name, value);
   }
@@ -112,20 +117,22 @@ Json inspection_json(const Inspection& kernel) {
   Json json = kernel.subject_json;
   json.update({{"name", code.name},
                {"symbol", code.symbol},
-               {"arch", code.arch},
+               {"arch", code.target.arch},
+               {"target", code.target.name()},
                {"block", kernel.block},
                {"dynamic_shared_bytes", kernel.dynamic_shared_bytes}});
   for (const char* key : {"registers", "local_bytes", "shared_bytes", "occupancy", "spills",
                           "read_from", "instructions", "loads", "stores", "atomics"})
     json[key] = nullptr;
   if (code.resources) {
-    const Occupancy occupancy = occupancy_of(kernel, *code.resources);
     json["registers"] = code.resources->registers;
     json["local_bytes"] = code.resources->local_bytes;
     json["shared_bytes"] = code.resources->shared_bytes;
-    json["occupancy"] = {{"share", occupancy.share},
-                         {"blocks_per_sm", occupancy.blocks_per_sm},
-                         {"limit", occupancy.limit}};
+    if (const auto occupancy = occupancy_of(kernel, *code.resources)) {
+      json["occupancy"] = {{"share", occupancy->share},
+                           {"blocks_per_sm", occupancy->blocks_per_sm},
+                           {"limit", occupancy->limit}};
+    }
   }
   if (code.spills) {
     json["spills"] = {{"stored_bytes", code.spills->stored_bytes},
@@ -150,7 +157,8 @@ std::vector<std::string> differences(const Inspection& before, const Inspection&
   const KernelCode& a = before.code;
   const KernelCode& b = after.code;
   std::vector<std::string> lines;
-  if (a.arch != b.arch) lines.push_back(fmt::format("target: sm_{} -> sm_{}", a.arch, b.arch));
+  if (a.target != b.target)
+    lines.push_back(fmt::format("target: {} -> {}", a.target.name(), b.target.name()));
   const Rows old_rows = rows_of(before);
   const Rows new_rows = rows_of(after);
   for (std::size_t i = 0; i < std::min(old_rows.size(), new_rows.size()); ++i) {

@@ -51,6 +51,18 @@ void for_each_attribute(std::string_view info, Use use) {
   }
 }
 
+/// Newer cubins have the suffix only in ptxas's command line, which `tool_note` holds.
+CodeTarget target_in(const Elf64_Ehdr& header, std::string_view tool_note) {
+  const bool is_old = header.e_ident[EI_ABIVERSION] < 8;
+  const auto arch = static_cast<int>(header.e_flags >> (is_old ? 0 : 8) & 255);
+  for (const char* suffix : {"a", "f"}) {
+    if (tool_note.find(CodeTarget{arch, suffix}.name("-arch sm_")) != tool_note.npos)
+      return {arch, suffix};
+  }
+  const unsigned one_arch_flag = is_old ? 0x800 : 0x8;
+  return {arch, (header.e_flags & one_arch_flag) != 0 ? "a" : ""};
+}
+
 }  // namespace
 
 bool is_cubin(std::string_view bytes) {
@@ -63,12 +75,11 @@ Cubin read_cubin(std::string_view bytes) {
   std::map<std::string, Section> sections = sections_of(bytes);
   const std::string_view names = sections[".strtab"].content;
   Cubin cubin;
-  cubin.arch =
-      static_cast<int>(header.e_flags >> (header.e_ident[EI_ABIVERSION] < 8 ? 0 : 8) & 255);
+  const std::string_view tool_note = sections[".note.nv.tkinfo"].content;
+  cubin.target = target_in(header, tool_note);
   cubin.has_trigonometry = names.find("__cudart_i2opi") != names.npos;
   // -lineinfo leaves other debug sections than this. The note holds ptxas's command line.
-  if (sections[".note.nv.tkinfo"].content.find("-O 0 ") != names.npos)
-    cubin.debug_flag = "-Xptxas -O0";
+  if (tool_note.find("-O 0 ") != names.npos) cubin.debug_flag = "-Xptxas -O0";
   if (sections.contains(".debug_info")) cubin.debug_flag = "-G";
 
   std::map<std::size_t, Resources> by_symbol;
@@ -81,7 +92,7 @@ Cubin read_cubin(std::string_view bytes) {
     kernel.machine_code = sections[".text." + kernel.symbol].content;
     kernel.shared_bytes = static_cast<int>(sections[".nv.shared." + kernel.symbol].size & 0xffffff);
     // From sm_90 on, the section holds the KiB that the system reserves in each block.
-    if (cubin.arch >= 90 && header.e_type == ET_EXEC && kernel.shared_bytes >= 1024)
+    if (cubin.target.arch >= 90 && header.e_type == ET_EXEC && kernel.shared_bytes >= 1024)
       kernel.shared_bytes -= 1024;
     for_each_attribute(sections[".nv.info." + kernel.symbol].content, [&](int kind, auto value) {
       if (kind != max_threads) return;

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tuner/inspect/code_target.hpp"
+
 namespace vectune {
 
 /// What a cubin records of a kernel. Reading it takes no tool.
@@ -17,7 +19,7 @@ struct Resources {
 };
 
 struct Cubin {
-  int arch = 0;
+  CodeTarget target;
   std::string debug_flag;  ///< The flag that turned optimisation off, if one did.
   bool has_trigonometry = false;
   std::vector<Resources> kernels;

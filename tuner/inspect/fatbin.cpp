@@ -23,7 +23,7 @@ struct ImageHeader {
   std::uint64_t flags, unused, unpacked_size;
 };
 enum EntryKind { ptx = 1, cubin = 2 };
-enum Flag { lz4 = 0x2000, zstd = 0x8000 };
+enum Flag { lz4 = 0x2000, zstd = 0x8000, one_arch = 0x100000, one_family = 0x200000 };
 
 template <class Function>
 Function* unpacker(const std::string& library, const char* name) {
@@ -41,8 +41,10 @@ std::vector<Image> images_in(std::string_view fatbin) {
   while (!fatbin.empty()) {
     const auto header = record_at<ImageHeader>(fatbin, 0);
     if (header.header_size < sizeof header) throw damaged_code();
-    Image image{header.kind == ptx, static_cast<int>(header.arch),
-                slice(fatbin, header.header_size, header.padded_size)};
+    CodeTarget target{static_cast<int>(header.arch)};
+    if ((header.flags & one_family) != 0) target.suffix = "f";
+    if ((header.flags & one_arch) != 0) target.suffix = "a";
+    Image image{header.kind == ptx, target, slice(fatbin, header.header_size, header.padded_size)};
     fatbin.remove_prefix(header.header_size + header.padded_size);
     if ((header.flags & (lz4 | zstd)) != 0) {
       image.packing = (header.flags & zstd) != 0 ? Image::Packing::zstd : Image::Packing::lz4;

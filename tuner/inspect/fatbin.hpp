@@ -4,12 +4,14 @@
 #include <string_view>
 #include <vector>
 
+#include "tuner/inspect/code_target.hpp"
+
 namespace vectune {
 
 /// One source file's device code for one target, inside a built file.
 struct Image {
   bool is_ptx = false;
-  int arch = 0;
+  CodeTarget target;
   std::string_view stored;
   enum class Packing { none, lz4, zstd } packing = Packing::none;
   std::size_t unpacked_size = 0;

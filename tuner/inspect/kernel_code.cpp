@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "tuner/core/file.hpp"
 #include "tuner/core/text.hpp"
@@ -46,24 +47,25 @@ std::optional<Spills> spills_in(const std::string& log, const std::string& symbo
 }
 
 /// The line of PTX that names its target: "sm_90, debug".
-std::string target_of(const std::string& ptx) {
+std::string target_line(const std::string& ptx) {
   const std::size_t at = ptx.find(".target sm_");
   return at == std::string::npos ? "" : ptx.substr(at + 8, ptx.find('\n', at) - at - 8);
 }
 
-int arch_of_ptx(const std::string& ptx) {
-  const std::string target = target_of(ptx);
-  return target.empty() ? 0 : std::atoi(target.c_str() + 3);
+CodeTarget target_of_ptx(const std::string& ptx) {
+  const std::string line = target_line(ptx);
+  if (line.empty()) return {};
+  const std::string suffix =
+      line.substr(std::min(line.find_first_not_of("0123456789", 3), line.size()), 1);
+  return {std::atoi(line.c_str() + 3), is_among(suffix, "a f") ? suffix : ""};
 }
 
 /// Makes the cubin as the driver would, if ptxas is there.
 void assemble(Listing& listing, int arch) {
   const Scratch scratch;
   write_file(scratch.file("in.ptx"), listing.ptx);
-  const std::string target = arch == arch_of_ptx(listing.ptx)
-                                 ? split(target_of(listing.ptx), ',').front()
-                                 : fmt::format("sm_{}", arch);
-  std::vector<std::string> words = {"-v", "-arch=" + target, scratch.file("in.ptx"), "-o",
+  const CodeTarget target{arch, target_of_ptx(listing.ptx).suffix};
+  std::vector<std::string> words = {"-v", "-arch=" + target.name(), scratch.file("in.ptx"), "-o",
                                     scratch.file("out.cubin")};
   if (listing.ptx.find(".extern .func") != std::string::npos) words.emplace_back("--compile-only");
   const auto output = run_tool("ptxas", words);
@@ -76,7 +78,7 @@ void assemble(Listing& listing, int arch) {
 /// What one module has of each kernel, short of its SASS.
 std::vector<KernelCode> kernels_of(const Listing& listing) {
   std::map<std::string, KernelCode> by_symbol;
-  Cubin cubin{arch_of_ptx(listing.ptx), target_of(listing.ptx).ends_with("debug") ? "-G" : ""};
+  Cubin cubin{target_of_ptx(listing.ptx), target_line(listing.ptx).ends_with("debug") ? "-G" : ""};
   if (!listing.cubin.empty()) {
     Cubin assembled = read_cubin(listing.cubin);
     if (assembled.debug_flag.empty()) assembled.debug_flag = cubin.debug_flag;
@@ -90,7 +92,7 @@ std::vector<KernelCode> kernels_of(const Listing& listing) {
   for (auto& [symbol, kernel] : by_symbol) {
     kernel.symbol = symbol;
     kernel.name = name_of_symbol(symbol);
-    kernel.arch = cubin.arch;
+    kernel.target = cubin.target;
     kernel.debug_flag = cubin.debug_flag;
     kernel.has_trigonometry = cubin.has_trigonometry;
     kernel.spills = spills_in(listing.log, symbol);
@@ -120,33 +122,41 @@ void read_instructions(const std::string& cubin, std::vector<KernelCode>& kernel
   }
 }
 
-/// The newest cubin or PTX that `arch` can run. Null if there is none.
-const Image* best_image(const std::vector<Image>& images, bool is_ptx, int arch) {
+bool runs_on(const Image& image, int arch) {
+  const auto& [built_for, suffix] = image.target;
+  if (suffix == "a") return built_for == arch;
+  return built_for <= arch && ((image.is_ptx && suffix.empty()) || built_for / 10 == arch / 10);
+}
+
+/// Of the cubins or the PTX that `gpu` can run, the one with its suffix, if it names one. Else the
+/// newest and most specific. Null if there is none.
+const Image* best_image(const std::vector<Image>& images, bool is_ptx, const CodeTarget& gpu) {
+  const auto rank = [&](const CodeTarget& built) {
+    return std::tuple(!gpu.suffix.empty() && built == gpu, built.arch, built.suffix == "a",
+                      built.suffix == "f");
+  };
   const Image* best = nullptr;
   for (const Image& image : images) {
-    const bool runs = image.arch <= arch && (is_ptx || image.arch / 10 == arch / 10);
-    if (image.is_ptx == is_ptx && runs && (best == nullptr || image.arch > best->arch))
-      best = &image;
+    if (image.is_ptx != is_ptx || !runs_on(image, gpu.arch)) continue;
+    if (best == nullptr || rank(image.target) > rank(best->target)) best = &image;
   }
   return best;
 }
 
 /// What the driver would take from one source file's images.
 Listing listing_for(const std::vector<Image>& images, const CodeQuery& query) {
-  const auto runs_on = [&](int arch) {
-    return best_image(images, false, arch) != nullptr || best_image(images, true, arch) != nullptr;
-  };
-  int arch = query.arch != 0 ? query.arch : query.preferred_arch;
-  if (query.arch == 0 && !runs_on(arch)) {
-    arch = 0;
-    for (const Image& image : images) arch = std::max(arch, image.arch);
+  CodeTarget gpu = query.target;
+  const auto is_preferred = [&](const Image& each) { return runs_on(each, query.preferred_arch); };
+  if (gpu.arch == 0 && std::ranges::any_of(images, is_preferred)) gpu.arch = query.preferred_arch;
+  if (gpu.arch == 0) {
+    for (const Image& image : images) gpu.arch = std::max(gpu.arch, image.target.arch);
   }
   Listing listing;
-  const Image* cubin = best_image(images, false, arch);
-  if (const Image* ptx = best_image(images, true, arch)) {
+  const Image* cubin = best_image(images, false, gpu);
+  if (const Image* ptx = best_image(images, true, gpu)) {
     // Older PTX than the cubin may have taken other branches of the source, but beats having none.
     listing.ptx = ptx->content();
-    if (cubin == nullptr) assemble(listing, arch);
+    if (cubin == nullptr) assemble(listing, gpu.arch);
   }
   if (cubin != nullptr) listing.cubin = cubin->content();
   return listing;
@@ -170,17 +180,19 @@ void add_once(KernelCode kernel, std::vector<KernelCode>& found) {
 }
 
 std::vector<std::vector<Image>> images_of(const std::string& bytes) {
-  if (is_cubin(bytes)) return {{{false, read_cubin(bytes).arch, bytes}}};
-  const bool is_ptx = bytes.find('\0') == std::string::npos && arch_of_ptx(bytes) != 0;
-  if (is_ptx) return {{{true, arch_of_ptx(bytes), bytes}}};
+  if (is_cubin(bytes)) return {{{false, read_cubin(bytes).target, bytes}}};
+  const bool is_ptx = bytes.find('\0') == std::string::npos && target_of_ptx(bytes).arch != 0;
+  if (is_ptx) return {{{true, target_of_ptx(bytes), bytes}}};
   return fatbins_in(bytes);
 }
 
 }  // namespace
 
-std::vector<KernelCode> code_of(const CompileUnit& unit, int arch) {
+std::vector<KernelCode> code_of(CompileUnit unit, const CodeTarget& target) {
+  if (!target.suffix.empty()) unit.options.push_back("--gpu-architecture=" + target.name());
   const Scratch scratch;
-  const Listing listing = Compiler(arch, any_cuda_version, scratch.file("cache")).listing(unit);
+  const Listing listing =
+      Compiler(target.arch, any_cuda_version, scratch.file("cache")).listing(unit);
   if (listing.cubin.empty()) throw bad_input("the kernel does not compile: " + listing.error);
   std::vector<KernelCode> kernels = kernels_of(listing);
   if (!listing.entries.empty()) {
@@ -213,7 +225,7 @@ std::vector<KernelCode> code_in(const std::filesystem::path& file, const CodeQue
   std::set<std::string> targets;
   for (const std::vector<Image>& images : images_of(bytes)) {
     for (const Image& image : images)
-      targets.insert(fmt::format("{}_{}", image.is_ptx ? "compute" : "sm", image.arch));
+      targets.insert(image.target.name(image.is_ptx ? "compute_" : "sm_"));
     const Listing listing = listing_for(images, query);
     std::vector<KernelCode> kernels = kernels_of(listing);
     std::erase_if(kernels, [&](const KernelCode& kernel) {
@@ -227,9 +239,9 @@ std::vector<KernelCode> code_in(const std::filesystem::path& file, const CodeQue
   if (!found.empty()) return found;
   if (query.kernel && !others.empty())
     throw unknown_word("kernel", *query.kernel, {others.begin(), others.end()});
-  if (query.arch != 0 && !targets.empty()) {
-    throw bad_input(fmt::format("{} has no kernel that runs on sm_{}. It was built for {}",
-                                file.string(), query.arch, fmt::join(targets, ", ")));
+  if (query.target.arch != 0 && !targets.empty()) {
+    throw bad_input(fmt::format("{} has no kernel that runs on {}. It was built for {}",
+                                file.string(), query.target.name(), fmt::join(targets, ", ")));
   }
   throw bad_input(file.string() +
                   " holds no CUDA kernel. Give a .toml job, a .cu file, or what nvcc built");

@@ -18,7 +18,7 @@ struct Spills {
 struct KernelCode {
   std::string symbol;
   std::string name;  ///< In C++, without its parameters: "ns::scale<float, 4>".
-  int arch = 0;
+  CodeTarget target;
   bool is_builtin = false;
   std::string debug_flag;
   bool has_trigonometry = false;       ///< Somewhere in its module.
@@ -31,7 +31,10 @@ struct KernelCode {
 };
 
 /// The unit's kernels, in order. Throws bad input if it does not compile.
-std::vector<KernelCode> code_of(const CompileUnit& unit, int arch);
+std::vector<KernelCode> code_of(CompileUnit unit, const CodeTarget& target);
+inline std::vector<KernelCode> code_of(const CompileUnit& unit, int arch) {
+  return code_of(unit, CodeTarget{arch});
+}
 
 /// Whether `wanted` is the symbol or the name, perhaps without its namespaces or template
 /// arguments.
@@ -39,7 +42,7 @@ bool is_called(const std::string& name, std::string_view wanted);
 
 struct CodeQuery {
   std::optional<std::string> kernel;
-  int arch = 0;            ///< Only code that this runs. 0 for any.
+  CodeTarget target;       ///< Only code that its architecture runs. 0 for any.
   int preferred_arch = 0;  ///< With any, code that this runs, if there is some. Else the newest.
 };
 

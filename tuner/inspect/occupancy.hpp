@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <optional>
 
 #include "tuner/inspect/cubin.hpp"
 
@@ -12,27 +14,51 @@ struct Occupancy {
   const char* limit = "";  ///< "threads", "blocks", "registers" or "shared memory".
 };
 
-/// By the CUDA programming guide's table of compute capabilities.
-inline Occupancy occupancy_of(const Resources& kernel, int arch, int block, int dynamic_bytes) {
-  const bool is_large = arch < 75 || arch == 80 || (arch >= 90 && arch < 110);
-  const int most_warps = is_large ? 64 : arch == 75 ? 32 : 48;
-  const int most_blocks = is_large ? 32 : arch < 89 ? 16 : 24;
-  int shared_kib = arch < 90 || arch >= 120 ? 100 : 228;
-  if (arch == 80 || arch == 87) shared_kib = 164;
-  if (arch < 80) shared_kib = arch == 75 ? 64 : 96;
+/// What one SM holds at once.
+struct SmLimits {
+  int arch;
+  int warps;
+  int blocks;
+  int shared_kib;
+};
+
+/// As in the toolkit's cuda_occupancy.h and cuda::arch_traits. sm_101 is sm_110's former name.
+inline constexpr auto sm_limits = std::to_array<SmLimits>({{61, 64, 32, 96},
+                                                           {70, 64, 32, 96},
+                                                           {72, 64, 32, 96},
+                                                           {75, 32, 16, 64},
+                                                           {80, 64, 32, 164},
+                                                           {86, 48, 16, 100},
+                                                           {87, 48, 16, 164},
+                                                           {88, 48, 16, 100},
+                                                           {89, 48, 24, 100},
+                                                           {90, 64, 32, 228},
+                                                           {100, 64, 32, 228},
+                                                           {101, 48, 24, 228},
+                                                           {103, 64, 32, 228},
+                                                           {110, 48, 24, 228},
+                                                           {120, 48, 24, 100},
+                                                           {121, 48, 24, 100}});
+
+/// Nothing for an architecture whose limits are not known. They do not follow from its number.
+inline std::optional<Occupancy> occupancy_of(const Resources& kernel, int arch, int block,
+                                             int dynamic_bytes) {
+  const auto sm = std::ranges::find(sm_limits, arch, &SmLimits::arch);
+  if (sm == sm_limits.end()) return std::nullopt;
 
   const auto rounded = [](int x, int unit) { return (x + unit - 1) / unit * unit; };
   const int warps = rounded(block, 32) / 32;
-  Occupancy result{most_warps / warps, 0, "threads"};
+  Occupancy result{sm->warps / warps, 0, "threads"};
   const auto cap = [&](int blocks, const char* limit) {
     if (blocks < result.blocks_per_sm) result = {blocks, 0, limit};
   };
-  cap(most_blocks, "blocks");
+  cap(sm->blocks, "blocks");
   // Each quarter of an SM has 512 registers a lane, and hands them out in eights.
   cap(512 / rounded(std::clamp(kernel.registers, 1, 256), 8) * 4 / warps, "registers");
   const int shared = kernel.shared_bytes + dynamic_bytes + (arch < 80 ? 0 : 1024);
-  if (shared > 0) cap(shared_kib * 1024 / rounded(shared, arch < 80 ? 256 : 128), "shared memory");
-  result.share = static_cast<double>(result.blocks_per_sm * warps) / most_warps;
+  if (shared > 0)
+    cap(sm->shared_kib * 1024 / rounded(shared, arch < 80 ? 256 : 128), "shared memory");
+  result.share = static_cast<double>(result.blocks_per_sm * warps) / sm->warps;
   return result;
 }
 

@@ -122,10 +122,14 @@ void add_targets(CompilerFlags& flags, const std::string& value) {
     for (std::size_t at = value.find(prefix); at != std::string::npos;
          at = value.find(prefix, at + 1)) {
       const std::size_t start = at + prefix.size();
-      const auto arch =
-          parse_integer(value.substr(start, value.find_first_not_of("0123456789", start) - start));
+      const std::size_t end = std::min(value.find_first_not_of("0123456789", start), value.size());
+      const auto arch = parse_integer(value.substr(start, end - start));
       if (!arch || *arch > 9999) continue;
+      if (*arch > flags.arch) flags.arch_suffix.clear();
       flags.arch = std::max(flags.arch, static_cast<int>(*arch));
+      const std::string suffix = value.substr(end, 1);
+      if (*arch == flags.arch && (suffix == "a" || (suffix == "f" && flags.arch_suffix.empty())))
+        flags.arch_suffix = suffix;
       is_target = true;
     }
   }

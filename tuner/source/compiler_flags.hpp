@@ -18,6 +18,7 @@ struct CompilerFlags {
   std::vector<Macro> macros;
   std::vector<std::filesystem::path> include_folders;
   int arch = 0;                           ///< The newest target that they name, or 0.
+  std::string arch_suffix;                ///< The "a" or "f" of that target, if it has one.
   std::vector<std::string> pre_includes;  ///< Headers to read before the source.
   std::filesystem::path base;             ///< The folder that those are sought in first.
 };
