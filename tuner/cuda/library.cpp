@@ -14,6 +14,11 @@ Library::Library(const std::vector<std::string>& names) {
   }
 }
 
+void Library::close() {
+  if (is_open()) dlclose(handle_);
+  handle_ = nullptr;
+}
+
 void* Library::address_of(const char* symbol) const {
   return is_open() ? dlsym(handle_, symbol) : nullptr;
 }

@@ -5,11 +5,14 @@
 
 namespace vectune {
 
-/// A shared library opened at run time. It is never closed: NVIDIA's libraries keep threads.
+/// A shared library opened at run time. It outlives this object: NVIDIA's libraries keep threads.
 class Library {
  public:
   /// Opens the first of `names` that loads.
   explicit Library(const std::vector<std::string>& names);
+
+  /// Only for a library that has done no work.
+  void close();
 
   bool is_open() const { return handle_ != nullptr; }
   /// The loader's words on why the first name failed.

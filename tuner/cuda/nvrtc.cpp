@@ -4,37 +4,57 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "tuner/core/text.hpp"
+#include "tuner/cuda/nvrtc_places.hpp"
 
 #define NVRTC_CALL(name, ...) library_.find<decltype(name)>(#name)(__VA_ARGS__)
 
 namespace vectune {
 namespace {
 
-/// CUDA_HOME comes first, since it is how a user chooses. A version that is too new for the driver
-/// comes last, and is loaded only so that the error can name it.
-std::vector<std::string> places_to_look(int newest_major) {
-  std::vector<std::string> names;
-  const auto add_toolkit = [&](const char* root, int major) {
-    if (root == nullptr || *root == '\0') return;
-    for (const char* folder : {"lib64", "lib"}) {
-      names.push_back(fmt::format("{}/{}/libnvrtc.so.{}", root, folder, major));
-    }
-  };
-  const char* chosen = std::getenv("CUDA_HOME");
-  const bool runs_13 = newest_major >= 13;
-  if (runs_13) add_toolkit(chosen, 13);
-  add_toolkit(chosen, 12);
-  for (const int major : runs_13 ? std::vector{13, 12} : std::vector{12, 13}) {
-    names.push_back(fmt::format("libnvrtc.so.{}", major));
-    add_toolkit(VECTUNE_CUDA_ROOT, major);
-    add_toolkit("/usr/local/cuda", major);
+constexpr int oldest_supported = 1204;
+
+int version_of(const Library& library) {
+  int major = 0;
+  int minor = 0;
+  if (auto* ask = library.find<decltype(nvrtcVersion)>("nvrtcVersion")) ask(&major, &minor);
+  return major * 100 + minor;
+}
+
+std::vector<int> architectures_of(const Library& library) {
+  auto* ask_count = library.find<decltype(nvrtcGetNumSupportedArchs)>("nvrtcGetNumSupportedArchs");
+  auto* ask_list = library.find<decltype(nvrtcGetSupportedArchs)>("nvrtcGetSupportedArchs");
+  if (ask_count == nullptr || ask_list == nullptr) return {};
+  int count = 0;
+  ask_count(&count);
+  std::vector<int> architectures(count);
+  ask_list(architectures.data());
+  return architectures;
+}
+
+Library open_nvrtc(int newest_major, int arch) {
+  std::vector<std::string> too_old;
+  std::vector<std::string> unfit;
+  std::string failure;
+  for (const std::string& place : nvrtc_places(newest_major)) {
+    Library library({place});
+    const int version = version_of(library);
+    const bool fits =
+        version / 100 <= newest_major && (arch == 0 || contains(architectures_of(library), arch));
+    if (fits && version >= oldest_supported) return library;
+    if (version != 0) (fits ? too_old : unfit).push_back(place);
+    if (failure.empty()) failure = library.failure();
+    // While it is open, the loader answers with it for every other copy's bare name.
+    library.close();
   }
-  if (!runs_13) add_toolkit(chosen, 13);
-  return names;
+  append(too_old, unfit);
+  Library fallback(too_old);
+  if (fallback.is_open()) return fallback;
+  throw run_failed(fmt::format(
+      "cannot load NVRTC ({}). Install the CUDA toolkit 12.4 or later, and name it in CUDA_HOME",
+      failure));
 }
 
 /// The toolkit's headers, which must be of the same release as the NVRTC in `library_folder`.
@@ -54,37 +74,25 @@ std::vector<std::string> include_options(const std::filesystem::path& library_fo
 
 }  // namespace
 
-Nvrtc::Nvrtc(int newest_major) : library_(places_to_look(newest_major)) {
-  if (!library_.is_open()) {
-    throw run_failed(fmt::format(
-        "cannot load NVRTC ({}). Install the CUDA toolkit 12.4 or later, and name it in CUDA_HOME",
-        library_.failure()));
-  }
-  int major = 0;
-  int minor = 0;
-  NVRTC_CALL(nvrtcVersion, &major, &minor);
-  version_ = major * 100 + minor;
+Nvrtc::Nvrtc(int newest_major, int arch)
+    : library_(open_nvrtc(newest_major, arch)), version_(version_of(library_)) {
   // NVRTC opens this by its bare name, which fails outside the loader's path unless it is loaded.
-  const Library builtins({fmt::format("{}/libnvrtc-builtins.so.{}.{}",
-                                      library_.folder_of("nvrtcVersion"), major, minor)});
+  const Library builtins(
+      {fmt::format("{}/libnvrtc-builtins.so.{}.{}", library_.folder_of("nvrtcVersion"),
+                   version_ / 100, version_ % 100)});
 }
 
-std::vector<int> Nvrtc::architectures() const {
-  int count = 0;
-  NVRTC_CALL(nvrtcGetNumSupportedArchs, &count);
-  std::vector<int> architectures(count);
-  NVRTC_CALL(nvrtcGetSupportedArchs, architectures.data());
-  return architectures;
-}
+std::vector<int> Nvrtc::architectures() const { return architectures_of(library_); }
 
 Compilation Nvrtc::compile(const std::string& source, int arch,
                            const CompileSettings& settings) const {
   // A real architecture has the inline PTX checked now, and needs no compiler in the driver.
   std::vector<std::string> words = {fmt::format("--gpu-architecture=sm_{}", arch), "--std=c++17",
                                     "-default-device"};
-  if (std::any_of(settings.options.begin(), settings.options.end(),
-                  [](const std::string& option) { return option.starts_with("--std="); })) {
-    std::erase(words, "--std=c++17");
+  for (const std::string& option : settings.options) {
+    // NVRTC refuses an option that is given twice.
+    const std::string name = option.substr(0, option.find('=')) + '=';
+    std::erase_if(words, [&](const std::string& word) { return word.starts_with(name); });
   }
   if (settings.with_toolkit_headers) {
     const std::vector<std::string> folders = include_options(library_.folder_of("nvrtcVersion"));

@@ -24,9 +24,10 @@ struct CompileSettings {
 /// NVIDIA's run-time compiler. It needs no GPU.
 class Nvrtc {
  public:
-  /// Prefers a major version of at most `newest_major`, whose code the driver can load. Throws if
-  /// there is no NVRTC.
-  explicit Nvrtc(int newest_major);
+  /// The first copy that knows `arch` (0 for any) and has a major version of at most
+  /// `newest_major`, so that the driver can load its code. Failing that, any copy, for an error to
+  /// name. Throws if there is none.
+  explicit Nvrtc(int newest_major, int arch = 0);
 
   /// 1300 for 13.0.
   int version() const { return version_; }

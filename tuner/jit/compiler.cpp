@@ -200,7 +200,7 @@ int serve_compiles() {
   std::optional<Nvrtc> nvrtc;
   return serve_parent([&](const std::string& request, const SendReply& reply) {
     const auto [arch, cuda_version, source, settings] = decode<CompileOrder>(request);
-    if (!nvrtc) require_fit(nvrtc.emplace(cuda_version / 100), arch, cuda_version);
+    if (!nvrtc) require_fit(nvrtc.emplace(cuda_version / 100, arch), arch, cuda_version);
     reply(source.empty() ? encode("NVRTC " + version_text(nvrtc->version()))
                          : encode(nvrtc->compile(source, arch, settings)));
   });
