@@ -136,6 +136,7 @@ int run_bench(const CommonFlags& common, const BenchFlags& flags) {
     }
   }
   workshop.progress.clear();
+  if (!benchmarks.empty()) warn_each(benchmarks.back().health.back().warnings);
   if (!benchmarks.empty()) print(common.json ? bench_json(benchmarks) : bench_text(benchmarks));
   return status;
 }

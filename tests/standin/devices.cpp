@@ -3,6 +3,7 @@
 #include <cuda.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -19,7 +20,7 @@ std::map<void*, std::size_t> allocations;
 
 std::size_t free_bytes() {
   std::size_t left = script().gpus.at(current).memory_bytes - script().taken_bytes;
-  for (const auto& [address, bytes] : allocations) left -= bytes;
+  for (const auto& [address, bytes] : allocations) left -= std::min(left, bytes);
   return left;
 }
 
@@ -53,6 +54,11 @@ CUresult cuDeviceGetPCIBusId(char* id, int size, CUdevice device) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice) {
+  for (int i = 0; i < 16; ++i) uuid->bytes[i] = static_cast<char>(0x11 * i);
+  return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice device) {
   return answer(bytes, script().gpus.at(device).memory_bytes);
 }
@@ -64,6 +70,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice dev
       {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, card.arch % 10},
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, card.sm_count},
       {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, card.bus_bits},
+      {CU_DEVICE_ATTRIBUTE_INTEGRATED, card.integrated ? 1 : 0},
       {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 4 << 20},
       {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, standin::top_clock_mhz * 1000},
       {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 1'000'000},
@@ -78,6 +85,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return answer(context, nullptr);
 }
 
+CUresult cuCtxGetDevice(CUdevice* device) { return answer(device, current); }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
 
 CUresult cuMemGetInfo_v2(size_t* free, size_t* total) {
@@ -86,7 +94,7 @@ CUresult cuMemGetInfo_v2(size_t* free, size_t* total) {
 }
 
 CUresult cuMemAlloc_v2(CUdeviceptr* address, size_t bytes) {
-  if (bytes > free_bytes()) return CUDA_ERROR_OUT_OF_MEMORY;
+  if (bytes > free_bytes() && !script().gpus.at(current).spills) return CUDA_ERROR_OUT_OF_MEMORY;
   void* memory = std::malloc(bytes);
   allocations[memory] = bytes;
   return answer(address, reinterpret_cast<CUdeviceptr>(memory));

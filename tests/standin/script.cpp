@@ -6,7 +6,9 @@
 
 namespace standin {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Card, name, arch, sm_count, bus_bits, memory_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Card, name, arch, sm_count, bus_bits, memory_bytes,
+                                                integrated, spills, mig, mps_clients, graphics_mib,
+                                                power_limit_w, clock_events)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Rule, block, n, factor, fault, unless_exists)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Script, gpus, rules, cuda_version, taken_bytes,
                                                 noise, seed, slow_start_us, clock_share,

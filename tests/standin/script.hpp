@@ -17,6 +17,13 @@ struct Card {
   int sm_count = 10;
   int bus_bits = 4096;
   std::uint64_t memory_bytes = std::uint64_t{1} << 30;
+  bool integrated = false;
+  bool spills = false;  ///< It grants more memory than is free, as under WSL2.
+  bool mig = false;     ///< It is an instance of a card whose other instances are busy.
+  unsigned mps_clients = 0;
+  std::vector<unsigned> graphics_mib;  ///< The memory of each graphics process.
+  unsigned power_limit_w = 700;
+  std::uint64_t clock_events = 0;  ///< NVML's bits.
 };
 
 /// Applies to the launches that match both `block` and `n`.

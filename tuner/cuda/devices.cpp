@@ -37,6 +37,8 @@ DeviceDetails describe_device(int index) {
       .sm_clock_mhz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000,
       .memory_clock_mhz = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) / 1000,
       .driver = fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10)};
+  // An integrated GPU gives a clock of its own as the memory's.
+  if (attribute(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0) details.device.memory_clock_mhz = 0;
   details.cuda_version = version / 1000 * 100 + version % 1000 / 10;
   details.shared_per_sm = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
   details.shared_reserved_per_block =

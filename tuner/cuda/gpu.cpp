@@ -35,6 +35,9 @@ Gpu::Gpu(int index) {
     CUDA_CALL(cuCtxSetCurrent, context);
     CUDA_CALL(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
     stream_ = stream;
+    int integrated = 0;
+    CUDA_CALL(cuDeviceGetAttribute, &integrated, CU_DEVICE_ATTRIBUTE_INTEGRATED, device);
+    is_integrated_ = integrated != 0;
   } catch (const CudaError& error) {
     throw Error(ErrorKind::no_gpu,
                 fmt::format("cannot use GPU {} ({}). See what holds it in nvidia-smi", index,
@@ -50,6 +53,9 @@ std::size_t Gpu::free_bytes() const {
 }
 
 Handle Gpu::allocate(std::size_t bytes) const {
+  // Under WSL2 the driver does not refuse: it hands out host memory, and PCIe would be timed. An
+  // integrated GPU has no other memory, and its free bytes leave out what the system can reclaim.
+  if (!is_integrated_ && bytes > free_bytes()) check_result(CUDA_ERROR_OUT_OF_MEMORY, "cuMemAlloc");
   CUdeviceptr address = 0;
   CUDA_CALL(cuMemAlloc_v2, &address, bytes);
   return owning(address, "cuMemFree_v2");

@@ -63,6 +63,7 @@ class Gpu {
   const DeviceDetails& details() const { return details_; }
   std::size_t free_bytes() const;
 
+  /// In the GPU's own memory, or not at all.
   Handle allocate(std::size_t bytes) const;
   /// Host memory that kernels can reach at the same address.
   Handle allocate_mapped(std::size_t bytes) const;
@@ -102,6 +103,7 @@ class Gpu {
  private:
   DeviceDetails details_;
   void* stream_ = nullptr;
+  bool is_integrated_ = false;
 };
 
 }  // namespace vectune

@@ -21,9 +21,11 @@ std::optional<std::string> throttling(const Health& health, const Device& device
   if (!slow && health.throttle_reasons.empty()) return std::nullopt;
   return fmt::format(
       "the GPU is throttled: its clock is at {} of {} MHz{}. Times are slower than they could be; "
-      "let it cool, then tune with --force",
+      "{}, then tune with --force",
       health.sm_clock_mhz, device.sm_clock_mhz,
-      health.throttle_reasons.empty() ? "" : " (" + health.throttle_reasons + ")");
+      health.throttle_reasons.empty() ? "" : " (" + health.throttle_reasons + ")",
+      health.throttle_reasons == power_cap_reason ? "raise its power limit if you can"
+                                                  : "let it cool");
 }
 
 /// Six digits are far finer than any interval, and keep dumps short.
@@ -57,6 +59,7 @@ Race run_heat(const Course& course, const std::vector<Config>& configs, int samp
       if (attempt < throttled_attempts && !course.deadline) continue;
       heat.warnings.push_back(*warning);
     }
+    append(heat.warnings, health.warnings);
     if (health.other_processes > 0) {
       heat.warnings.emplace_back(
           "another process is using the GPU, which disturbs the times. Stop it, then tune with "

@@ -53,7 +53,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuModel, name, arch, sm_count, bus_bits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, model, memory_bytes, l2_bytes, sm_clock_mhz,
                                    memory_clock_mhz, driver)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceDetails, device, cuda_version)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Health, sm_clock_mhz, other_processes, throttle_reasons)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Health, sm_clock_mhz, other_processes, throttle_reasons,
+                                   warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckCase, name, places, probe)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, prelude, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, cases, probes, has_reference, sampling)
