@@ -24,17 +24,18 @@ struct Workload {
   Dtype dtype = Dtype::f16;
   Cache cache = Cache::cold;
 
-  auto operator<=>(const Workload&) const = default;
+  auto operator<=>(const Workload&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct Problem {
   Workload workload;
   std::uint64_t n = 0;
 
+  Problem in_state(Cache cache) const { return {{workload.op, workload.dtype, cache}, n}; }
   /// Along each of the op's axes.
   std::vector<std::uint64_t> extents() const { return {n}; }
 
-  auto operator<=>(const Problem&) const = default;
+  auto operator<=>(const Problem&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 }  // namespace vectune
