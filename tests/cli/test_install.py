@@ -224,7 +224,7 @@ def complete(prefix, line):
         ("vectune tune --dtype ", "f16 bf16 f32 f64 i32"),
         ("vectune tune --dtype f16,b", "f16,bf16"),
         ("vectune tune --cache = w", "warm"),
-        ("vectune tune --cache =", "cold warm"),
+        ("vectune tune --cache =", "cold warm clean stream fed"),
         ("vectune tune --op su", "sum_rows sum"),
         ("vectune export --format g", "gpumode"),
         ("vectune tune --budget ", ""),

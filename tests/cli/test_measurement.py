@@ -1,6 +1,6 @@
 """How samples are taken, and what is made of noisy or disturbed ones."""
 
-from itertools import groupby
+from itertools import dropwhile, groupby
 
 import pytest
 from jobs import DTYPES
@@ -10,7 +10,9 @@ BLOCKS = [64, 128, 256, 512]
 
 
 def timed_calls(box):
-    return [words for words in box.calls() if words[0] not in ("context", "check")]
+    """The timer's step is found before the first check."""
+    calls = dropwhile(lambda words: words[0] != "check", box.calls())
+    return [words for words in calls if words[0] not in ("context", "check")]
 
 
 def in_fours(calls):

@@ -74,7 +74,7 @@ def test_a_named_state_has_a_winner_of_its_own_in_every_command(box, cache):
     (bench,) = box.json("bench", "--cache", cache, "-n", N)["results"]
     assert bench["runners"][1]["measured"]["ratio"] > 1.05
     assert (bench["diagnosis"]["limit"] == "neighbours") == (cache == "fed")
-    assert [each["cache"] for each in box.json("report")["workloads"]] == [cache]
+    assert [each["cache"] for each in box.json("report", "--no-shipped")["workloads"]] == [cache]
     box.error("query", N, status=3)
 
 
@@ -106,7 +106,7 @@ def test_the_all_rounder_has_the_best_mean_of_those_that_never_lose(rivals):
     (bench,) = rivals.json("bench", "-n", N)["results"]
     roles = {each["roles"][0]: each["config"].get("block") for each in bench["runners"]}
     assert (roles["winner"], roles["all-rounder"]) == (512, 128)
-    (drawn,) = rivals.json("report")["workloads"][0]["results"][0]["all_rounders"]
+    (drawn,) = rivals.json("report", "--no-shipped")["workloads"][0]["results"][0]["all_rounders"]
     assert (drawn["config"]["block"], list(drawn["states"])) == (128, STATES)
 
 

@@ -37,7 +37,9 @@ std::vector<Trial> JointCourse::round(const std::vector<Entrant>& entrants) {
       if (samples.empty() || usual == trials.end() || usual->samples_us.empty()) continue;
       Lag& lag = lags_[to_string(trial.config)][course.cache];
       const auto count = static_cast<double>(samples.size());
-      lag.log_ratios += count * std::log(middle_mean(samples) / middle_mean(usual->samples_us));
+      const double step_us = course.track.timer_step_us();
+      lag.log_ratios +=
+          count * std::log(middle_mean(samples, step_us) / middle_mean(usual->samples_us, step_us));
       lag.samples += count;
     }
   }
