@@ -50,9 +50,7 @@ class AllRounderChooser {
     const Op& op = tuning_.op(problem);
     const Moment start = Clock::now();
     const std::vector<Course> courses = tuning_.open_all_round(problem, deadline);
-    // The last state's space, since what may pay there includes overlapping launches.
-    const Space space = op.rules().space(tuning_.target(problem.in_state(all_round_states.back())),
-                                         tuning_.job().edits);
+    const Space space = op.rules().space(tuning_.target(problem), tuning_.job().edits);
     Finalists finalists{.usual = op.default_config(), .bystanders = open.guests};
     std::vector<Config> offers = {finalists.usual};
     if (open.searches) {

@@ -47,7 +47,7 @@ Limits usual_limits(const Op& op, const Problem& problem, const Device& device, 
       informed ? Limits{.candidates = 112, .rounds = 3} : Limits{.candidates = 640, .rounds = 10};
   if (op.bytes_moved(problem) < launch_bound_bytes)
     limits =
-        informed ? Limits{.candidates = 44, .rounds = 2} : Limits{.candidates = 64, .rounds = 3};
+        informed ? Limits{.candidates = 32, .rounds = 2} : Limits{.candidates = 64, .rounds = 3};
   const auto affordable =
       static_cast<std::size_t>(search_gpu_us / expected_sample_us(op, problem, device));
   limits.launches = std::clamp(affordable, 5 * limits.candidates, 12 * limits.candidates);
@@ -61,11 +61,11 @@ std::optional<Limits> all_round_limits(const Op& op, const Problem& problem, con
   double sample_us = 0;
   for (const Cache cache : all_round_states)
     sample_us += expected_sample_us(op, problem.in_state(cache), device);
-  if (informed && sample_us > slow_sample_us) return std::nullopt;
+  const bool is_launch_bound = op.bytes_moved(problem) < launch_bound_bytes;
+  if (informed && (is_launch_bound || sample_us > slow_sample_us)) return std::nullopt;
   Limits limits =
       informed ? Limits{.candidates = 40, .rounds = 2} : Limits{.candidates = 128, .rounds = 4};
-  if (op.bytes_moved(problem) < launch_bound_bytes)
-    limits = {.candidates = informed ? 16U : 32U, .rounds = 1};
+  if (is_launch_bound) limits = {.candidates = 32, .rounds = 1};
   limits.launches = std::clamp(static_cast<std::size_t>(gpu_us / sample_us), 3 * limits.candidates,
                                5 * limits.candidates);
   return limits;

@@ -47,14 +47,29 @@ std::vector<Trial> JointCourse::round(const std::vector<Entrant>& entrants) {
   std::erase_if(joint, [&](const Trial& each) {
     return each.status == TrialStatus::ok && races_run[to_string(each.config)] < courses_.size();
   });
+  for (Trial& trial : joint) {
+    const double factor = surcharge(trial.config);
+    for (double& sample : trial.samples_us) sample *= factor;
+  }
   return joint;
+}
+
+double JointCourse::surcharge(const Config& config) const {
+  constexpr double per_lag = 3;
+  constexpr double noise_of_one_sample = 0.01;
+  double sum = 0;
+  if (const auto lags = lags_.find(to_string(config)); lags != lags_.end()) {
+    for (const auto& [cache, lag] : lags->second)
+      sum += std::max(0.0, lag.value() - noise_of_one_sample / std::sqrt(lag.samples));
+  }
+  return std::exp(per_lag * sum);
 }
 
 bool JointCourse::seems_to_lose(const Config& config) const {
   constexpr double a_little = 0.005;
   const auto lags = lags_.find(to_string(config));
   return lags != lags_.end() && std::ranges::any_of(lags->second, [](const auto& entry) {
-           return entry.second.log_ratios > a_little * entry.second.samples;
+           return entry.second.value() > a_little;
          });
 }
 

@@ -5,7 +5,8 @@
 namespace vectune {
 
 /// Lets the search see several courses as one. A config's sample is the geometric mean of one from
-/// each.
+/// each, with a surcharge for every course on which it is behind the usual config. That leads the
+/// search to configs that lose nowhere.
 class JointCourse {
  public:
   /// `may_run` says whether a config is legal in every state.
@@ -20,12 +21,16 @@ class JointCourse {
   bool seems_to_lose(const Config& config) const;
 
  private:
+  /// Behind the usual config on one course.
   struct Lag {
     double log_ratios = 0;
     double samples = 0;
+
+    double value() const { return log_ratios / samples; }
   };
 
   std::vector<Trial> round(const std::vector<Entrant>& entrants);
+  double surcharge(const Config& config) const;
 
   std::span<const Course> courses_;
   Config usual_;
