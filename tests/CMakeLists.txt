@@ -29,6 +29,7 @@ vectune_tests(db db sqlite nlohmann_json::nlohmann_json)
 
 add_subdirectory(standin)
 add_subdirectory(cli)
+add_subdirectory(emulated)
 add_subdirectory(fuzz)
 
 add_test(NAME gpu COMMAND ${PROJECT_SOURCE_DIR}/scripts/gpu-test.sh $<TARGET_FILE:vectune>)

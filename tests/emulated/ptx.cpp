@@ -1,0 +1,209 @@
+// The templates' inline PTX. An asynchronous copy happens only once a thread waits for it, so a
+// kernel that reads too early finds garbage.
+
+#include <bit>
+#include <cstring>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "tests/emulated/emulator.hpp"
+#include "tests/emulated/half.hpp"
+
+namespace emulator {
+
+std::size_t prefetches;
+
+namespace {
+
+using Operands = const std::uint64_t*;
+
+struct Copy {
+  char* to;
+  const char* from;
+  std::size_t bytes;
+};
+
+// A block has one, which expects one arrival a phase.
+struct TransactionBarrier {
+  const char* place;
+  unsigned phase;
+  bool arrived;
+  std::size_t expected_bytes;
+  std::vector<Copy> copies;
+};
+
+std::vector<Copy> thread_copies[1024];
+TransactionBarrier mbarrier;
+
+std::uint32_t& output(std::uint64_t operand) { return *std::bit_cast<std::uint32_t*>(operand); }
+float real(std::uint64_t bits) { return std::bit_cast<float>(static_cast<std::uint32_t>(bits)); }
+std::uint32_t bits_of(float value) { return std::bit_cast<std::uint32_t>(value); }
+std::uint32_t halves(float low, float high) { return to_half(low) | to_half(high) * 0x10000u; }
+
+std::uint32_t add_halves(std::uint32_t a, std::uint64_t operand) {
+  const auto b = static_cast<std::uint32_t>(operand);
+  return halves(from_half(a) + from_half(b), from_half(a >> 16) + from_half(b >> 16));
+}
+
+std::uint32_t* vector_at(std::uint64_t address, std::size_t words, Access access) {
+  return reinterpret_cast<std::uint32_t*>(
+      checked(Space::global, address, 4 * words, 4 * words, access));
+}
+
+char* copied(Space space, std::uint64_t address, std::size_t bytes, Access access) {
+  if (bytes == 0 || bytes % 16 != 0) fail("misaligned: a copy of %zu bytes", bytes);
+  if (space == Space::shared) address += reinterpret_cast<std::uint64_t>(shared_memory);
+  return checked(space, address, bytes, 16, access);
+}
+
+Copy copy_between(Space to, Space from, Operands x, std::size_t bytes) {
+  return {copied(to, x[0], bytes, Access::write), copied(from, x[1], bytes, Access::read), bytes};
+}
+
+std::size_t complete(std::vector<Copy>& copies) {
+  std::size_t bytes = 0;
+  for (const Copy& copy : copies) {
+    std::memcpy(copy.to, copy.from, copy.bytes);
+    bytes += copy.bytes;
+  }
+  copies.clear();
+  return bytes;
+}
+
+TransactionBarrier& barrier_at(std::uint64_t offset) {
+  if (mbarrier.place != shared_memory + offset) fail("an mbarrier that was not initialised");
+  return mbarrier;
+}
+
+void load(Operands x, std::size_t words) {
+  const std::uint32_t* from = vector_at(x[words], words, Access::read);
+  for (std::size_t i = 0; i < words; ++i) output(x[i]) = from[i];
+}
+
+void store(Operands x, std::size_t words) {
+  std::uint32_t* to = vector_at(x[0], words, Access::write);
+  for (std::size_t i = 0; i < words; ++i) to[i] = static_cast<std::uint32_t>(x[1 + i]);
+}
+
+void reduce(Operands x, std::size_t words) {
+  std::uint32_t* to = vector_at(x[0], words, Access::write);
+  for (std::size_t i = 0; i < words; ++i) to[i] = add_halves(to[i], x[1 + i]);
+}
+
+void prefetch(Operands x, std::size_t) {
+  checked(Space::global, x[0], 1, 1, Access::read);
+  ++prefetches;
+}
+
+void bulk_prefetch(Operands x, std::size_t) {
+  copied(Space::global, x[0], x[1], Access::read);
+  ++prefetches;
+}
+
+void async_load(Operands x, std::size_t) {
+  thread_copies[thread_index.x].push_back(copy_between(Space::shared, Space::global, x, 16));
+}
+
+void bulk_load(Operands x, std::size_t) {
+  const Copy copy = copy_between(Space::shared, Space::global, x, x[2]);
+  TransactionBarrier& barrier = barrier_at(x[3]);
+  if (copy.to < barrier.place + 8 && barrier.place < copy.to + copy.bytes) {
+    fail("a copy overwrites its mbarrier");
+  }
+  std::memset(copy.to, 0x7b, copy.bytes);  // From now on the old contents may be gone.
+  barrier.copies.push_back(copy);
+}
+
+void bulk_store(Operands x, std::size_t) {
+  thread_copies[thread_index.x].push_back(copy_between(Space::global, Space::shared, x, x[2]));
+}
+
+void await_copies(Operands, std::size_t) { complete(thread_copies[thread_index.x]); }
+
+void init_barrier(Operands x, std::size_t) {
+  const auto address = reinterpret_cast<std::uint64_t>(shared_memory + x[0]);
+  mbarrier = {.place = checked(Space::shared, address, 8, 8, Access::write)};
+}
+
+void expect_bytes(Operands x, std::size_t) {
+  TransactionBarrier& barrier = barrier_at(x[0]);
+  if (std::exchange(barrier.arrived, true)) fail("two arrivals in one phase of an mbarrier");
+  barrier.expected_bytes += x[1];
+}
+
+void await_phase(Operands x, std::size_t) {
+  TransactionBarrier& barrier = barrier_at(x[0]);
+  while (barrier.phase % 2 == x[1]) {
+    barrier.expected_bytes -= complete(barrier.copies);
+    if (barrier.arrived && barrier.expected_bytes == 0) {
+      barrier.arrived = false;
+      ++barrier.phase;
+    } else {
+      yield();
+    }
+  }
+}
+
+struct Instruction {
+  std::string_view start;
+  void (*run)(Operands, std::size_t words);
+  std::size_t words;
+};
+
+constexpr Instruction instructions[] = {
+    {"ld.global", load},
+    {"st.global", store},
+    {"red.global.add.noftz", reduce},
+    {"prefetch.global.L2 ", prefetch},
+    {"cp.async.bulk.prefetch.L2.global ", bulk_prefetch},
+    {"cp.async.cg.shared.global [%0], [%1], 16;", async_load},
+    {"cp.async.wait_all;", await_copies},
+    {"cp.async.bulk.shared::", bulk_load},
+    {"cp.async.bulk.global.shared::", bulk_store},
+    {"cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;", await_copies},
+    {"mbarrier.init.shared.b64 [%0], 1;", init_barrier},
+    {"mbarrier.arrive.expect_tx.", expect_bytes},
+    {"{ .reg .pred p; again: mbarrier.try_wait.parity.", await_phase},
+    {"fence.", [](Operands, std::size_t) {}},
+    {"griddepcontrol.", [](Operands, std::size_t) {}},
+    {"add.rn.f32 ",
+     [](Operands x, std::size_t) { output(x[0]) = bits_of(real(x[1]) + real(x[2])); }},
+    {"sub.rn.f32 ",
+     [](Operands x, std::size_t) { output(x[0]) = bits_of(real(x[1]) - real(x[2])); }},
+    {"add.rn.f16x2 %0, %0, %1;",
+     [](Operands x, std::size_t) { output(x[0]) = add_halves(output(x[0]), x[1]); }},
+    {"cvt.f32.f16 ",
+     [](Operands x, std::size_t) { output(x[0]) = bits_of(from_half(x[1] & 0xffff)); }},
+    {"cvt.rn.f16x2.f32 %0, %2, %1;",
+     [](Operands x, std::size_t) { output(x[0]) = halves(real(x[1]), real(x[2])); }},
+};
+
+Instruction decode(const char* text) {
+  for (Instruction instruction : instructions) {
+    if (!std::string_view(text).starts_with(instruction.start)) continue;
+    const char* vector = std::strstr(text, ".v");
+    instruction.words = vector != nullptr ? vector[2] - '0' : 1;
+    return instruction;
+  }
+  fail("the emulator lacks the instruction \"%s\": add it to ptx.cpp", text);
+}
+
+}  // namespace
+
+void execute(const char* instruction, const std::uint64_t* operands) {
+  static std::unordered_map<const char*, Instruction> decoded;
+  Instruction& known = decoded[instruction];
+  if (known.run == nullptr) known = decode(instruction);
+  known.run(operands, known.words);
+}
+
+void retire_block() {
+  bool in_flight = !mbarrier.copies.empty();
+  for (unsigned i = 0; i < block_size.x; ++i) in_flight |= !thread_copies[i].empty();
+  if (in_flight) fail("a block ended with a copy in flight");
+  mbarrier = {};
+}
+
+}  // namespace emulator
