@@ -12,6 +12,9 @@ constexpr double search_share_of_choice = 0.5;
 // Of the search's best, and again of its best that seem to lose nowhere.
 constexpr std::size_t usual_picks = 2;
 constexpr std::size_t picks_with_a_budget = 4;
+// Stream's space has dependent launch. Behind an ordinary kernel that gains or costs about half a
+// microsecond, according to the kernel, which only a long call can afford.
+constexpr std::uint64_t long_call_bytes = 32 << 20;
 
 /// One size that needs a choice.
 struct OpenChoice {
@@ -50,7 +53,9 @@ class AllRounderChooser {
     const Op& op = tuning_.op(problem);
     const Moment start = Clock::now();
     const std::vector<Course> courses = tuning_.open_all_round(problem, deadline);
-    const Space space = op.rules().space(tuning_.target(problem), tuning_.job().edits);
+    const bool is_long = op.bytes_moved(problem) >= long_call_bytes;
+    const Space space = op.rules().space(
+        tuning_.target(is_long ? problem.in_state(Cache::stream) : problem), tuning_.job().edits);
     Finalists finalists{.usual = op.default_config(), .bystanders = open.guests};
     std::vector<Config> offers = {finalists.usual};
     if (open.searches) {

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from jobs import job_text
 from sandbox import N
 
 STATES = ["cold", "clean", "stream", "fed"]
@@ -191,3 +192,12 @@ def test_of_finalists_that_tie_the_simpler_wins(box, seed):
     box.rule(block=512, factor=0.9)
     config = box.winner(block=[256, 512], unroll=[1, 2], store=["default", "cs"])["config"]
     assert (config["block"], config["unroll"], config["store"]) == (512, 1, "default")
+
+
+@pytest.mark.parametrize(("n", "may_overlap"), [(2**22, False), (2**23, True)])
+def test_only_a_long_call_tries_dependent_launch_for_its_all_rounder(box, n, may_overlap):
+    fixed = job_text(cache=None).splitlines()
+    job = box.folder / "job.toml"
+    job.write_text("\n".join(line for line in fixed if not line.startswith("dependent")))
+    box.run("tune", job, "--sizes", n)
+    assert any(trial.config["dependent"] != "off" for trial in box.trials()) == may_overlap
