@@ -1,14 +1,7 @@
 #pragma once
 
-#include "arrays.cuh"
+#include "entry.cuh"
 #include "shape.cuh"
-
-// What a launch has to know about one kernel on one device.
-struct alignas(8) Fit {
-  unsigned blocks_per_wave;  // Never 0 once known.
-  unsigned short shared_bytes;
-  bool can_wait;
-};
 
 template <class Kernel>
 cudaError_t find_fit(Kernel kernel, const Shape& shape, int device, Fit& fit) {
@@ -29,10 +22,4 @@ cudaError_t find_fit(Kernel kernel, const Shape& shape, int device, Fit& fit) {
   fit = {static_cast<unsigned>(blocks * sms), static_cast<unsigned short>(shared),
          built.ptxVersion >= 90};
   return error;
-}
-
-// This and `launch` are static: each source file may be built for other architectures.
-template <class Op, class Config>
-static __global__ void __launch_bounds__(Config::block) kernel(const Arrays<Op> v) {
-  Config::run(v);
 }

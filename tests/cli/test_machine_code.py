@@ -6,7 +6,7 @@ import struct
 
 import pytest
 from jobs import parse_config
-from toolkit import nvrtc
+from toolkit import NVCC, STRICT, nvrtc, run
 
 # Between them, every kernel, hint, order and kind of launch.
 CONFIGS = [
@@ -14,21 +14,41 @@ CONFIGS = [
     "vec_bytes=4,unroll=3,block=96,load=cg,store=cs,order=backward",
     "vec_bytes=8,load=na256,load1=cs,store=wt,prefetch_kib=512,resident=1024,order=backward",
     "unroll=2,waves=2,load2=na,store=na,dependent=early,order=backward",
+    "unroll=4,load=na256,load2=cs,store=cs,prefetch_kib=512,dependent=wait,order=backward",
+    "unroll=4,waves=2,load=na256,prefetch_kib=512",
+    "vec_bytes=8,unroll=2,load=cs",
+    "kernel=async,store=cs",
     "kernel=async,unroll=2,waves=1,prefetch_kib=512,dependent=wait",
     "kernel=bulk,block=192,store=na,prefetch_kib=1024,resident=768",
     "kernel=bulk,unroll=2,store=bulk,waves=2,order=backward",
 ]
+# The winners of 19 sizes, as varied as all-rounders are.
+WINNERS = [
+    "block=192,load=na256,store=cs,dependent=early",
+    "vec_bytes=8,block=128,load=cs,store=wt,dependent=wait",
+    *(f"block={block},load=cg,store=na,dependent=early" for block in (64, 128, 192, 384, 512)),
+    *(f"block={block},unroll=4,load1=cs,load2=na,order=backward" for block in (64, 128, 256, 512)),
+    "unroll=2,waves=2,load=na256,load1=cs,store=na,dependent=early,order=backward",
+    "unroll=2,waves=4,dependent=wait",
+    "vec_bytes=4,block=1024,load=na,store=wt,prefetch_kib=2048",
+    "block=128,prefetch_kib=1024,resident=640,order=backward,dependent=early",
+    "kernel=async,unroll=2,prefetch_kib=512,dependent=wait",
+    "kernel=async,block=128,store=cs,order=backward",
+    "kernel=bulk,block=192,store=wt,prefetch_kib=1024,resident=768,order=backward,dependent=early",
+    "kernel=bulk,block=192,store=na,prefetch_kib=1024,resident=768",
+]
 CASES = [([], config) for config in CONFIGS] + [
     (["--op", "mul", "--dtype", "f64"], "unroll=2,load1=cs,prefetch_kib=512"),
 ]
-HEADER_LINES = 700
+HEADER_LINES = 500
 EXTRAS = "prefetch_kib=512,resident=1024,order=backward"
 # With the most lines that each one's bare kernel may have.
 LONGEST = {
     f"load=na,load1=cs,store=na,{EXTRAS}": 120,
     f"kernel=bulk,store=na,{EXTRAS}": 120,
     f"kernel=bulk,unroll=2,store=bulk,waves=2,dependent=early,{EXTRAS}": 145,
-    f"unroll=2,waves=2,load=na256,load1=cs,store=na,dependent=early,{EXTRAS}": 160,
+    f"unroll=2,waves=2,load=na256,load1=cs,store=na,dependent=early,{EXTRAS}": 120,
+    f"unroll=4,load=na256,load1=cs,store=na,dependent=early,{EXTRAS}": 120,
 }
 
 
@@ -55,6 +75,12 @@ def between(text, start, end):
     return text[text.index(start) + len(start) : text.index(end)]
 
 
+def device_code(header):
+    """What a header holds before its host code."""
+    pattern = r"namespace vectune \{(.*?)// The (memory of one|arrays exist)"
+    return re.search(pattern, header, re.S)[1]
+
+
 @pytest.mark.parametrize(("flags", "config"), CASES)
 def test_each_format_builds_to_the_timed_machine_code(box, flags, config):
     timed = timed_code(box, flags, config)
@@ -77,7 +103,7 @@ def test_each_format_builds_to_the_timed_machine_code(box, flags, config):
 
     # NVRTC takes no host code. nvcc does, but computes addresses in shared memory its own way.
     header = export("cuda")
-    device = between(header, "namespace vectune {", "// The memory of one array")
+    device = device_code(header)
     structs = "struct Defaults" + between(header, "struct Defaults", "static inline cudaError_t")
     op, step = re.search(
         r"dispatch\(const Arrays<(\w+)>.*\n  return launch<(\w+)>", header, re.S
@@ -120,6 +146,31 @@ def test_the_shipped_add_is_short(box):
     assert_short(box.run("export", "--gpu", "h100"), HEADER_LINES)
     for power in range(10, 29):
         assert_short(box.run("export", "--gpu", "h100", "--format", "kernel", "-n", 2**power), 120)
+
+
+@pytest.mark.parametrize("last", [WINNERS[-1], "kernel=bulk,unroll=2,store=bulk"])
+def test_a_table_of_configs_is_short_and_builds_to_the_timed_machine_code(box, last):
+    box.use_own_compile_cache()
+    winners = [*WINNERS[:-1], last]
+    box.rule(entry="plain_b256_v16_u1_lddefault_default", factor=2)  # The default never wins.
+    for i, config in enumerate(winners):
+        box.tune(sizes=4096 * (i + 1), **parse_config(config))
+    header = box.run("export")
+    box.tune(kernel="skewed", prefetch_kib=1024)  # The kernel for views.
+    modules = (box.cache / "modules").iterdir()
+    timed = set().union(*(machine_code(module.read_bytes()) for module in modules))
+
+    rows = re.findall(r"(Row<.*>)[,;]?$", header, re.M)
+    source = device_code(header) + "enum {" + between(header, "enum {", "// What a launch has")
+    source += between(header, "tuned, v);\n}", "static inline cudaError_t")
+    for i, row in enumerate(rows):
+        source += f"__device__ auto used{i} = &kernel<AddF16, {row}>;\n"
+    built = machine_code(nvrtc(source + "}"))
+    assert len(built) == len(winners) + 1 and built <= timed
+
+    (box.folder / "table.cu").write_text(header)
+    run(box, NVCC, *STRICT, "-arch=sm_90", "-c", "table.cu")
+    assert_short(header, HEADER_LINES)
 
 
 @pytest.mark.parametrize("config", LONGEST)

@@ -1,7 +1,9 @@
 """Exports build without a warning. Each run of nvcc is slow, so each covers many headers."""
 
+import re
+
 import pytest
-from jobs import DTYPES
+from jobs import DTYPES, parse_config
 from toolkit import LIBRARIES, LOAD_INLINE, NVCC, STRICT, run
 
 # Between them, every family and every feature that older GPUs lack.
@@ -119,6 +121,33 @@ def test_expressions_and_sums_build_into_one_program_that_checks_its_arguments(b
     main = build(box, "ops", source, *LOAD_INLINE, "-arch=sm_90")
     run(box, NVCC, "-arch=sm_90", f"-L{LIBRARIES}", main, "-o", "program")
     run(box, "./program")
+
+
+def test_tables_of_configs_build_for_other_expressions_and_old_and_new_targets(box):
+    ops = {
+        "step": OPS["step"],
+        "sums": ["--expr", "y = a + b + c + d + e", "--dtype", "f64"],
+        "ones": ["--expr", "y = 1", "--dtype", "i32"],
+        "times": ["--op", "mul"],
+    }
+    configs = [
+        "block=64,load=na256,store=na,dependent=early",
+        "block=96,vec_bytes=8,load1=cs,order=backward,waves=1",
+        "block=128,unroll=2,load=na,load3=cs",
+        "block=160,kernel=async",
+        "block=192,kernel=bulk,store=bulk",
+        "block=224,kernel=bulk,dependent=wait",
+    ]
+    box.rule(block=256, factor=2)
+    for name, flags in ops.items():
+        for i, config in enumerate(configs):
+            # With no input there is nothing to stage.
+            settings = parse_config(re.sub(",kernel.*", "", config) if name == "ones" else config)
+            box.tune(*flags, sizes=4096 * (i + 1), **settings)
+        box.run("export", *flags, "--name", name, "-o", f"{name}.cuh")
+        assert "Row<" in (box.folder / f"{name}.cuh").read_text()
+    targets = [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in (75, 80, 90)]
+    build(box, "tables", "".join(f'#include "{name}.cuh"\n' for name in ops), *targets)
 
 
 def test_bare_kernels_build_side_by_side(box):

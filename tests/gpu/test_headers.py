@@ -32,8 +32,8 @@ def dispatch_sizes(exported):
     sizes = {2**k for k in range(10, 29)}
     for item, done in exported.items():
         header = done.stdout if item.tuned else ""
-        edges = [int(bound) for bound in re.findall(r"\bv\.n <= (\d+)", header)]
-        assert edges or "Config2 :" not in header, f"found no bounds in {item.name}"
+        edges = [int(bound) for bound in re.findall(r"\b(?:v\.n <= |Row<)(\d+)", header)]
+        assert edges or not re.search("Config2 :|Row<", header), f"found no bounds in {item.name}"
         for edge in edges:
             sizes |= {edge - 1, edge, edge + 1}
     return sorted(n for n in sizes if 0 < n <= 2**29)

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "tuner/steps/config_table.hpp"
+#include "tuner/steps/shorten.hpp"
+
 namespace vectune {
 namespace {
 
@@ -63,6 +66,11 @@ void Excerpt::add(const Step& step, const std::string& name) {
   files_.push_back(step.file);
 }
 
+void Excerpt::add_rows(const std::vector<Step>& steps) {
+  for (const Step& step : steps) add(step, "Row");
+  has_rows_ = true;
+}
+
 bool Excerpt::is_edited() const {
   static const Templates built_in;
   const auto differs = [&](const std::vector<std::string>& files) {
@@ -89,6 +97,8 @@ Facts Excerpt::facts() const {
     outcomes.add("Config::dependent", step.is_dependent());
     outcomes.add("Config::releases", step.dependent == "early");
     outcomes.add("Config::prefetch_kib > 0", step.prefetch_kib > 0);
+    outcomes.add("Config::most_blocks > 0", step.shape.most_blocks > 0);
+    outcomes.add("Config::rows > 1", step.shape.rows > 1);
     outcomes.add("Config::waves > 0", step.shape.waves > 0);
     outcomes.add("Bytes > widest_access", false);
     outcomes.add("Bytes > widest_access", step.vec_bytes > 16);
@@ -100,7 +110,8 @@ Facts Excerpt::facts() const {
     outcomes.add("Store", {hint_of(step.store)}, "normal cs wt na");
   }
   Facts facts = outcomes.constants();
-  if (form_ != Form::library) facts[from_arch(53)] = facts[from_arch(70)] = true;
+  if (!has_rows_) facts["sizeof...(Later) > 0"] = false;
+  if (is_flat()) facts[from_arch(53)] = facts[from_arch(70)] = true;
   return facts;
 }
 
@@ -116,7 +127,7 @@ Lines Excerpt::library() const {
   // The arithmetic also serves the caller's fallback, so only the kernels may assume a target.
   for (const int arch : {80, 90}) {
     const auto needs = [&](const NamedStep& each) { return each.step.least_arch() >= arch; };
-    if (form_ != Form::library && std::ranges::all_of(steps_, needs)) known[from_arch(arch)] = true;
+    if (is_flat() && std::ranges::all_of(steps_, needs)) known[from_arch(arch)] = true;
   }
   append(lines, folded(lines_of(kernels), known));
 
@@ -127,6 +138,9 @@ Lines Excerpt::library() const {
     replace_all(line, "Op::slots", "Op::inputs");
     replace_all(line, "[[maybe_unused]] const size_t at", "const size_t at");
     if (is_separate) replace_all(line, "Op::pointers", "Op::inputs");
+  }
+  if (!has_rows_) {
+    for (std::string& line : lines) replace_all(line, "class... Later, ", "");
   }
   if (is_separate) inline_addresses(lines);
   return lines;
@@ -140,7 +154,7 @@ std::string Excerpt::step_structs(const std::string& users) const {
     });
   };
   std::string text;
-  if (form_ != Form::library) {
+  if (is_flat()) {
     for (const auto& [step, name] : steps_) {
       text += fmt::format("struct {} {{\n{}}};\n\n", name, declarations(used_constants(step)));
     }
@@ -148,6 +162,8 @@ std::string Excerpt::step_structs(const std::string& users) const {
   }
 
   const std::vector<Constant> defaults = used_constants(fixed_step("", "", 256));
+  if (has_rows_)
+    return row_template(mapped(steps_, &NamedStep::step), mapped(defaults, &Constant::first));
   text = fmt::format("struct Defaults {{\n{}}};\n\n", declarations(defaults));
   std::vector<std::string> functions;
   for (const NamedStep& each : steps_) add_once(functions, each.step.function);
@@ -179,6 +195,12 @@ std::string Excerpt::text(const std::string& code, const Words& entries) const {
     for (const std::string& name : names_in(line)) roots.insert(name);
   }
   lines = pruned(lines, roots);
+  if (form_ == Form::header) {
+    const auto has_one_output = [](const auto& each) { return each.first->formula.outputs() == 1; };
+    if (std::ranges::all_of(ops_, has_one_output)) shorten_stores(lines);
+    shorten_header(lines);
+    lines = pruned(lines, roots);
+  }
   for (const char* macro : {"VECTUNE_LOAD", "VECTUNE_STORE"}) inline_macro(lines, macro);
   for (const char* function : {"store_vector", "store_outputs", "drain_staging", "copy_out",
                                "prefetch_ahead", "await_producer"}) {
@@ -188,10 +210,12 @@ std::string Excerpt::text(const std::string& code, const Words& entries) const {
   for (const char* function : {"place_in_tile", "first_tile", "stride"})
     inline_expression(lines, function);
   lines = pruned(lines, roots);
-  lines = pruned(with_rest(join(lines, "\n")), entries);
+  lines = with_rest(join(lines, "\n"));
+  if (has_rows_) shorten_table(lines);
+  lines = pruned(lines, entries);
 
   const bool is_simple = count_name(lines, "Signature") + count_name(lines, "through_f32") == 0;
-  if (form_ == Form::library || !is_simple) return text_of(lines);
+  if (!is_flat() || !is_simple) return text_of(lines);
   std::erase_if(lines, [&](const std::string& line) {
     return form_ == Form::bare &&
            (line == "  void* workspace;" || line.ends_with(" scalar[Op::scalar_slots];"));
@@ -210,6 +234,8 @@ std::string Excerpt::text(const std::string& code, const Words& entries) const {
   if (step.shape.waves == 0 || step.unroll == 1) inline_tile_loop(lines);
   if (step.unroll == 1) std::erase(lines, "#pragma unroll");
   if (step.unroll == 1 && step.function == "plain") inline_single_turns(lines);
+  if (is_among(step.function, "plain async bulk") && ops_.front().first->is_pointwise)
+    shorten_flat(lines, step, entries);
   if (step.shape.waves == 0) {
     std::erase(lines, "  unsigned phase = 0;");
     for (std::string& line : lines) replace_all(line, "phase++ % 2", "0");

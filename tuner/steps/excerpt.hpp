@@ -11,6 +11,7 @@ class Excerpt {
  public:
   enum class Form {
     library,  ///< Each step's struct has a `run`, which falls back on an older target.
+    header,   ///< The same, after cuda_fp16.h and for nvcc.
     /// For one op, from sm_75. The caller keeps a step from targets below its `least_arch`. If it
     /// can, it makes neither the op nor the step a template's parameter.
     flat,
@@ -21,6 +22,8 @@ class Excerpt {
 
   void add(const SteppedOp& op, Dtype dtype, const std::string& name);
   void add(const Step& step, const std::string& name);
+  /// The steps get no structs of their own, but the template `Row` of config_table.hpp.
+  void add_rows(const std::vector<Step>& steps);
   void add_file(const std::string& file) { files_.push_back(file); }
 
   /// The templates and the structs, then `code`, of which `entries` names what must stay.
@@ -32,6 +35,7 @@ class Excerpt {
     std::string name;
   };
 
+  bool is_flat() const { return form_ == Form::flat || form_ == Form::bare; }
   bool is_edited() const;
   Facts facts() const;
   Lines library() const;
@@ -39,6 +43,7 @@ class Excerpt {
 
   const Templates& templates_;
   Form form_;
+  bool has_rows_ = false;
   std::vector<std::pair<const SteppedOp*, Dtype>> ops_;
   std::vector<NamedStep> steps_;
   std::vector<std::string> op_files_;

@@ -4,6 +4,7 @@
 
 #include "tuner/codegen/source_text.hpp"
 #include "tuner/steps/dispatch_code.hpp"
+#include "tuner/steps/fold.hpp"
 #include "tuner/steps/signature.hpp"
 
 namespace vectune {
@@ -121,12 +122,16 @@ std::string SteppedOp::header(const std::vector<Function>& functions) const {
     declarations += public_function(function, detail);
   }
 
+  if (code.find("void* workspace;") == std::string::npos)
+    replace_all(declarations, ", nullptr, {}}", "}");
+
   return fmt::format(R"({0}
 #ifndef VECTUNE_EXPORT_{1}
 #define VECTUNE_EXPORT_{1}
 
 #include <{2}>
 
+#include <algorithm>
 #include <atomic>
 
 namespace vectune {{
