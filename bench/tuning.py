@@ -41,9 +41,8 @@ def run_seeds(vectune: Path, folder: Path, record: Record) -> None:
     record.data["seeds"] = [{"n": n, "winners": {}} for n in SEED_SIZES]
     for seed in SEEDS:
         with record.step(f"tuning with seed {seed}"):
-            answer = tune(
-                vectune, folder, "--sizes", ",".join(map(str, SEED_SIZES)), "--seed", seed
-            )
+            sizes = ",".join(map(str, SEED_SIZES))
+            answer = tune(vectune, folder, "--cache", "cold", "--sizes", sizes, "--seed", seed)
             winners = {result["measured"]["n"]: result["config"] for result in answer["results"]}
             for size in record.data["seeds"]:
                 size["winners"][str(seed)] = winners[size["n"]]

@@ -82,7 +82,7 @@ def run_vectune(vectune: Path, folder: Path) -> Json:
     job = folder / "rival.toml"
     settings = [f"{name} = {json.dumps(values)}" for name, values in {**FIXED, **SPACE}.items()]
     job.write_text("\n".join(['op = "add"', f"sizes = [{N}]", "[space]", *settings, ""]))
-    answer = tune(vectune, folder, job, "--exhaustive")
+    answer = tune(vectune, folder, job, "--cache", "cold", "--exhaustive")
     (result,) = answer["results"]
     return {
         "configs": result["candidates"],
