@@ -35,6 +35,8 @@ std::vector<std::string> provenance_of(const Op& op, const std::vector<Choice>& 
     if (has_all_rounder && !is_all_rounder(choice)) config += " (tuned cold only)";
     if (choice.cost() != 0)
       config += fmt::format(" ({} against the winner)", format_ratio(choice.standing->ratio, "+-"));
+    if (const std::string losses = losses_of(choice, op.default_config()); !losses.empty())
+      config += " (" + losses + ")";
     table.add({format_size(problem.n), stale ? "stale" : format_time(time, "+-"),
                stale ? "-" : fmt::format("{:.0f}", gbps(op, problem, time.value)), config});
   }

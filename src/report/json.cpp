@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "src/report/figures.hpp"
+#include "tuner/measure/method.hpp"
 
 namespace vectune {
 namespace {
@@ -75,7 +76,7 @@ Json answer_json(const Op& op, const Winner& winner, std::uint64_t n) {
                    {"interval_us", to_interval(best.time_us)},
                    {"gbps", std::round(10 * gbps(op, race.problem, best.time_us.value)) / 10},
                    {"date", race.date},
-                   {"bytes", op.bytes_moved(race.problem)},
+                   {"bytes", timed_bytes(op, race.problem)},
                    {"flops", op.flops(race.problem)},
                    {"gflops", std::round(10 * gflops(op, race.problem, best.time_us.value)) / 10},
                    {"error", error_json(race.accuracy)},

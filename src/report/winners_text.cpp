@@ -6,6 +6,7 @@
 #include "src/report/table.hpp"
 #include "src/results/selection.hpp"
 #include "tuner/lang/size.hpp"
+#include "tuner/measure/method.hpp"
 
 namespace vectune {
 namespace {
@@ -54,14 +55,18 @@ std::string states_lines(const Op& op, const Winner& winner) {
   return "  states    " + join(lines, "\n            ") + '\n';
 }
 
-std::string finalists_table(const Race& verdict, std::size_t top, const Config& default_config) {
-  Table table(
-      {"  #>", "config, as it differs from the default", "time (µs)>", "against the winner>", ""});
+std::string finalists_table(const Winner& winner, std::size_t top, const Config& default_config) {
+  const Race& verdict = winner.verdict.race;
+  const bool all_round = !winner.states.empty();
+  Table table({"  #>", "config, as it differs from the default",
+               all_round ? "cold (µs)>" : "time (µs)>",
+               all_round ? "against the winner, in the mean>" : "against the winner>", ""});
   for (std::size_t place = 0; place < std::min(top, verdict.standings.size()); ++place) {
     const Standing& standing = verdict.standings[place];
+    const std::string losses = losses_of({&winner, &standing}, default_config);
     table.add({std::to_string(place + 1), brief(standing.config, default_config),
                format_time(standing.time_us), place == 0 ? "" : format_ratio(standing.ratio),
-               place > 0 && is_tie(standing) ? "tie" : ""});
+               losses.empty() && place > 0 && is_tie(standing) ? "tie" : losses});
   }
   return table.text();
 }
@@ -131,20 +136,21 @@ std::string answer_text(const Op& op, const Winner& winner, std::uint64_t n, std
       "{} on {}\n"
       "  config    {}\n"
       "  grid      {}\n"
-      "  measured  {} µs (99%) at {}{}, {:.0f} GB/s, {} of the DRAM peak\n"
+      "  measured  {} µs (99%) at {}{}{}, {:.0f} GB/s, {} of the DRAM peak\n"
       "  work      {} bytes and {} FLOPs there, {:.0f} GFLOP/s\n{}"
       "  gain      {}{}; ties with {} of {} other finalists\n{}"
       "  source    {}, {}{}\n",
       describe(op.title, asked), describe(run.device.model), to_string(best.config),
       grid_for(op, best, run.device.model, asked), format_time(best.time_us),
       format_size(race.problem.n), n == race.problem.n ? "" : " (the nearest tuned size)",
+      facts_of(asked.workload.cache).is_fed ? " with its producer and consumer" : "",
       gbps(op, race.problem, best.time_us.value), peak_text(op, winner.verdict),
-      op.bytes_moved(race.problem), op.flops(race.problem),
+      timed_bytes(op, race.problem), op.flops(race.problem),
       gflops(op, race.problem, best.time_us.value), error_line(op, race, "  error     "),
       gain_sentence(race, op.default_config()), winner.states.empty() ? "" : ", as an all-rounder",
       count_ties(race), race.standings.size() - 1, states_lines(op, winner), name_of(winner.origin),
       one_line(race.date.substr(0, 10)), winner.stale ? ", stale" : "");
-  if (top > 0) text += finalists_table(race, top, op.default_config());
+  if (top > 0) text += finalists_table(winner, top, op.default_config());
   return text;
 }
 

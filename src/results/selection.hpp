@@ -15,6 +15,10 @@ struct Choice {
   double cost() const { return standing->ratio.value - 1; }
 };
 
+/// Such as "loses in fed", for an all-rounder's finalist that is behind the default config in some
+/// state. Else empty.
+std::string losses_of(const Choice& choice, const Config& default_config);
+
 /// Each size's own winner.
 std::vector<Choice> choose_winners(std::span<const Winner> winners);
 

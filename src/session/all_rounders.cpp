@@ -24,6 +24,12 @@ struct OpenChoice {
   bool searches = false;  ///< Else the stored all-rounder only has to meet new guests.
 };
 
+/// What a search sends to the finals.
+struct Picks {
+  std::vector<Config> configs;
+  bool cut_short = false;  ///< A budget ended it before the usual effort was made.
+};
+
 class AllRounderChooser {
  public:
   AllRounderChooser(TuningRun& tuning, const TuningOptions& options)
@@ -31,8 +37,7 @@ class AllRounderChooser {
 
   std::optional<OpenChoice> open_choice(const Problem& problem) {
     OpenChoice open{problem, winner_at(all_rounders(tuning_.device().model, problem), problem.n)};
-    const std::vector<Race> earlier = tuning_.earlier_races(problem);
-    open.searches = !options_.no_search && !contains(earlier, scope(problem), &Race::scope);
+    open.searches = !options_.no_search && !is_finished(problem);
     const bool is_current = open.stored && open.stored->is_current();
     bool has_new_guest = false;
     for (const GpuModel& model : tuning_.results().catalog().gpus()) {
@@ -58,12 +63,15 @@ class AllRounderChooser {
         tuning_.target(is_long ? problem.in_state(Cache::stream) : problem), tuning_.job().edits);
     Finalists finalists{.usual = op.default_config(), .bystanders = open.guests};
     std::vector<Config> offers = {finalists.usual};
+    std::string finished = open.searches ? "" : open.stored->verdict.race.scope;
     if (open.searches) {
       if (const auto cold = tuning_.config_of(tuning_.winner(problem))) offers.push_back(*cold);
-      append(offers,
-             search(problem, courses, space,
-                    deadline ? std::optional(part_way(start, *deadline, search_share_of_choice))
-                             : std::nullopt));
+      const Picks picks =
+          search(problem, courses, space,
+                 deadline ? std::optional(part_way(start, *deadline, search_share_of_choice))
+                          : std::nullopt);
+      append(offers, picks.configs);
+      if (!picks.cut_short) finished = scope(problem, options_.exhaustive);
     }
     append(offers, open.guests);
     for (const Config& config : offers) {
@@ -72,10 +80,12 @@ class AllRounderChooser {
     }
     tuning_.enter(open.stored, space, finalists);
     if (finalists.incumbent && !may_run(problem, *finalists.incumbent)) finalists.incumbent.reset();
+    // If a stored all-rounder now loses, something has to take its place.
+    if (open.stored && open.stored->origin == Origin::local)
+      add_once(finalists.challengers, finalists.usual);
 
-    const std::string finished = open.searches ? scope(problem) : open.stored->verdict.race.scope;
     last_winner_ = hold_finals(courses, finalists, finished);
-    if (last_winner_) return;
+    if (last_winner_) return tuning_.warn_if_outside(space, *last_winner_);
     tuning_.observer().warn(
         "some sizes have no all-rounder: no config of the job's space keeps up with the default in "
         "every state. Their cold winners answer");
@@ -89,8 +99,19 @@ class AllRounderChooser {
     return read->second;
   }
 
-  std::string scope(const Problem& problem) const {
-    return tuning_.op(problem).rules().identity(tuning_.job().edits) + "+states";
+  std::string scope(const Problem& problem, bool whole_space) const {
+    return tuning_.op(problem).rules().identity(tuning_.job().edits) + "+states" +
+           (whole_space ? "+all" : "");
+  }
+
+  /// A new cold winner opens the choice again.
+  bool is_finished(const Problem& problem) const {
+    const std::optional<Winner> cold = tuning_.winner(problem);
+    return std::ranges::any_of(tuning_.earlier_races(problem), [&](const Race& race) {
+      return (race.scope == scope(problem, true) ||
+              race.scope == scope(problem, options_.exhaustive)) &&
+             (!cold || cold->verdict.race.date <= race.date);
+    });
   }
 
   bool may_run(const Problem& problem, const Config& config) const {
@@ -101,9 +122,8 @@ class AllRounderChooser {
     });
   }
 
-  /// Returns the configs that deserve a place in the finals.
-  std::vector<Config> search(const Problem& problem, std::span<const Course> courses,
-                             const Space& space, std::optional<Moment> deadline) {
+  Picks search(const Problem& problem, std::span<const Course> courses, const Space& space,
+               std::optional<Moment> deadline) {
     const Op& op = tuning_.op(problem);
     const bool is_neighbour =
         last_problem_.workload == problem.workload && problem.n <= 4 * last_problem_.n;
@@ -112,10 +132,11 @@ class AllRounderChooser {
     std::vector<Config> picks;
     if (is_neighbour) background.related = last_trials_;
     if (is_neighbour && last_winner_) picks = {*last_winner_};
-    const std::optional<Limits> limits =
-        deadline ? limits_until(*deadline)
-                 : all_round_limits(op, problem, tuning_.device(), is_neighbour);
-    if (!limits) return picks;
+    const std::optional<Limits> usual =
+        all_round_limits(op, problem, tuning_.device(), is_neighbour && !options_.exhaustive);
+    std::optional<Limits> limits = deadline ? limits_until(*deadline) : usual;
+    if (!limits) return {picks};
+    limits->exhaustive = options_.exhaustive;
     background.hints = picks;
     append(background.hints, hints_.gather(op, problem, true));
 
@@ -129,7 +150,9 @@ class AllRounderChooser {
         filtered(found.ranking, [&](const Config& config) { return !joint.seems_to_lose(config); });
     for (const std::vector<Config>& best : {found.ranking, steady})
       append(picks, std::span(best).first(std::min(count, best.size())));
-    return picks;
+    const bool tried_few =
+        options_.exhaustive || (usual && found.trials.size() < usual->candidates);
+    return {picks, deadline && !found.covered && tried_few};
   }
 
   TuningRun& tuning_;

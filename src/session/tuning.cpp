@@ -78,11 +78,7 @@ class ProblemTuner {
     if (!found.ranking.empty())
       winner = hold_finals({&course, 1}, finalists,
                            attempt.cut_short ? "" : scope(problem, found.covered));
-    if (winner && !space.point_of(*winner)) {
-      tuning_.observer().warn(
-          "a stored winner that lies outside this job's space was not beaten, and stays. For the "
-          "best within the space, tune with --no-shipped into another --db");
-    }
+    if (winner) tuning_.warn_if_outside(space, *winner);
     attempt.end = winner ? Attempt::End::tuned : Attempt::End::all_failed;
     attempt.total = Clock::now() - start;
   }

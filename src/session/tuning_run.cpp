@@ -117,4 +117,11 @@ void TuningRun::enter(const std::optional<Winner>& stored, const Space& space,
   if (config && stored->stale && space.point_of(*config)) add_once(finalists.challengers, *config);
 }
 
+void TuningRun::warn_if_outside(const Space& space, const Config& winner) {
+  if (space.point_of(winner)) return;
+  observer_.warn(
+      "a stored winner that lies outside this job's space was not beaten, and stays. For the best "
+      "within the space, tune with --no-shipped into another --db");
+}
+
 }  // namespace vectune

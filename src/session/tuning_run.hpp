@@ -46,6 +46,7 @@ class TuningRun {
   std::optional<Config> config_of(const std::optional<Winner>& winner) const;
   /// A stored winner defends its place. A stale one has earned none, and only challenges.
   void enter(const std::optional<Winner>& stored, const Space& space, Finalists& finalists) const;
+  void warn_if_outside(const Space& space, const Config& winner);
 
  private:
   std::optional<Accuracy> precise_accuracy(const Op& op, Problem problem);

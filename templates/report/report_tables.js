@@ -45,7 +45,7 @@ function allRoundersTable({ gpu, all_rounders: winners }) {
     ["Size", ...states, "Mean"].map((title) => html("th", {}, title)),
     html("th", { class: "config" }, "All-rounder"),
   ];
-  return html("details", {}, html("summary", {}, gpuKey(gpu)), table("states", [head], rows));
+  return html("details", {}, html("summary", {}, gpuKey(gpu)), table("winners states", [head], rows));
 }
 
 const withAllRounders = (workload) => workload.results.filter((each) => each.all_rounders.length > 0);

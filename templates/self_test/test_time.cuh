@@ -3,7 +3,7 @@
 #include "test_case.cuh"
 #include "timing.cuh"
 
-// Times a call as vectune does. A cold sample is one call after L2 has been overwritten, and a warm
+// Times a call cold or warm. A cold sample is one call after L2 has been overwritten, and a warm
 // one is a graph of calls back to back.
 
 inline double bytes_moved(const Arrays& arrays) {

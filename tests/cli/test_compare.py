@@ -25,7 +25,7 @@ cudaError_t describe(cudaDeviceProp* card, int device) {
 #undef cudaGetDeviceProperties
 #define cudaGetDeviceProperties describe
 #define cudaGetDevice(device) (*(device) = current, cudaSuccess)
-#define cudaFuncGetAttributes(built, kernel) ((void)(built), cudaSuccess)
+#define cudaFuncGetAttributes(built, kernel) ((void)(built), (void)(kernel), cudaSuccess)
 #define cudaDeviceGetAttribute(value, what, device) (*(value) = 100000, cudaSuccess)
 #define cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, ...) (*(blocks) = 1, cudaSuccess)
 #define cudaLaunchKernelEx(config, ...) (std::printf("%u ", (config)->blockDim.x), cudaSuccess)

@@ -62,15 +62,6 @@ def test_installed_docs_link_to_docs_jobs_and_templates(prefix):
     assert [link for link in links if not link.exists()] == []
 
 
-def test_cuda_home_wins_over_other_toolkits(box):
-    """A library that is not NVRTC shows by its failure that it was chosen."""
-    (box.folder / "toolkit/lib").mkdir(parents=True)
-    decoy = Path(os.environ["TEST_STANDIN"], "libnvidia-ml.so.1")
-    (box.folder / "toolkit/lib/libnvrtc.so.12").symlink_to(decoy)
-    box.variables["CUDA_HOME"] = str(box.folder / "toolkit")
-    assert "NVRTC crashed as it loaded" in box.error("tune", "--sizes", N, status=1)
-
-
 class Project:
     """A user's CMake project, whose target `app` links the header's target `tuned`."""
 

@@ -59,6 +59,7 @@ def test_a_fed_call_is_timed_with_its_producer_and_its_consumer(box):
     time_us = result["measured"]["time_us"]
     assert time_us == pytest.approx(6 + 10 * N / 800_000, rel=0.01)
     assert result["measured"]["gbps"] == pytest.approx(10 * N / time_us / 1000, abs=0.06)
+    assert result["measured"]["bytes"] == 10 * N
 
 
 @pytest.mark.parametrize("cache", ["clean", "stream", "fed"])
@@ -201,3 +202,63 @@ def test_only_a_long_call_tries_dependent_launch_for_its_all_rounder(box, n, may
     job.write_text("\n".join(line for line in fixed if not line.startswith("dependent")))
     box.run("tune", job, "--sizes", n)
     assert any(trial.config["dependent"] != "off" for trial in box.trials()) == may_overlap
+
+
+def test_a_stored_all_rounder_that_now_loses_gives_way_to_the_default(rivals):
+    tune(rivals)
+    plant(rivals, 128, stream=1.3)
+    rivals.script["rules"].reverse()
+    (answer,) = tune(rivals, "--force", block=512)["all_rounders"]
+    assert answer["config"]["block"] == 256 == rivals.query()["config"]["block"]
+
+
+def test_an_all_rounder_from_outside_the_space_comes_with_a_warning(rivals):
+    tune(rivals)
+    (answer,) = tune(rivals, block=512)["all_rounders"]
+    assert answer["config"]["block"] == 128
+    assert "outside this job's space" in rivals.stderr
+
+
+def test_an_exhaustive_search_reaches_the_all_rounder(box):
+    blocks = list(range(32, 1025, 32))
+    space = {"block": blocks, "unroll": [1, 2]}
+    tune(box, **space)
+    in_stream = box.records("race")
+    tried = {trial[0] for race in in_stream if race["cache"] == "stream" for trial in race["trials"]}
+    assert len(tried) < 64
+    tune(box, "--exhaustive", **space)
+    in_stream = [race for race in box.records("race") if race["cache"] == "stream"]
+    assert len({trial[0] for race in in_stream for trial in race["trials"]}) == 64
+
+
+def test_a_new_cold_winner_opens_the_choice_again(box):
+    tune(box)
+    plant(box, 512, **dict.fromkeys(STATES, 0.5))
+    box.tune(block=[512])
+    assert box.query()["config"]["block"] == 256
+    assert tune(box)["all_rounders"][0]["config"]["block"] == 512
+
+
+def test_a_finalist_that_loses_somewhere_is_named_so(rivals):
+    tune(rivals)
+    top = rivals.query(N, "--top", 9)["top"]
+    rank = 1 + [entry["config"]["block"] for entry in top].index(512)
+    assert rivals.run("query", N, "--top", 9).count("loses in fed") == 1
+    assert "(loses in fed)" in rivals.run("export", "-n", N, "--rank", rank)
+    assert "loses in" not in rivals.run("export", "-n", N)
+
+
+@pytest.mark.parametrize(
+    ("narrowing", "hints"),
+    [
+        ('[space]\nload = "default"', {"same"}),
+        ("constraints = [\"load == 'default'\"]\n[space]", {"same"}),
+        ('[space]\nload = "default"\nload2 = ["same", "cs"]', {"same", "cs"}),
+    ],
+)
+def test_a_job_that_narrows_load_gets_no_hints_behind_its_back(box, narrowing, hints):
+    others = job_text().split("[space]\n")[1].splitlines()
+    lines = [narrowing, *(line for line in others if not line.startswith("load"))]
+    (box.folder / "job.toml").write_text("\n".join(lines))
+    box.run("tune", "job.toml", "--sizes", "2^20", "--cache", "cold")
+    assert {trial.config[name] for trial in box.trials() for name in ("load1", "load2")} == hints

@@ -6,6 +6,7 @@ import pytest
 from jobs import DTYPES, ROOT
 
 MODELS = ["H100", "H200"]
+BETWEEN_NEIGHBOURS = {"H100": ["f16", "bf16", "f32"], "H200": ["f16"]}
 
 
 @pytest.fixture(autouse=True)
@@ -21,14 +22,17 @@ def workload(entry):
     return entry["op"], entry["dtype"], entry["cache"]
 
 
-def problems_of(box, job):
-    return {(*workload(each), each["n"]) for each in box.json("tune", job, "--dry-run")["problems"]}
+def problems_of(box, *job):
+    problems = box.json("tune", *job, "--dry-run")["problems"]
+    return {(*workload(each), each["n"]) for each in problems}
 
 
 @pytest.mark.parametrize("model", MODELS)
 def test_they_hold_the_problems_of_the_jobs_and_no_others(box, model):
     jobs = sorted((ROOT / "configs").glob("*.toml"))
     wanted = {job.name: problems_of(box, job) for job in jobs}
+    dtypes = ",".join(BETWEEN_NEIGHBOURS[model])
+    wanted["more"] = problems_of(box, ROOT / "configs" / "neighbours.toml", "--dtype", dtypes)
     held = {(*workload(entry), n) for entry in shipped_for(box, model) for n in entry["sizes"]}
     assert held
     assert {name: problems - held for name, problems in wanted.items() if problems - held} == {}
@@ -41,6 +45,13 @@ def test_none_is_stale(box, model):
         assert (entry["local"], entry["shipped"], entry["stale"]) == (0, len(entry["sizes"]), 0)
     assert not box.query("1e7", "--gpu", model)["stale"]
     assert box.stderr == ""
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_every_size_of_the_add_has_an_all_rounder(box, model):
+    counts = {workload(entry): entry["all_rounders"] for entry in shipped_for(box, model)}
+    wanted = {("add", dtype, "cold"): 19 for dtype in BETWEEN_NEIGHBOURS[model]}
+    assert {key: count for key, count in counts.items() if count} == wanted
 
 
 def test_query_needs_no_driver(box):

@@ -106,7 +106,8 @@ def code_in(source):
 
 
 def finalists(box):
-    return [entry["config"] for entry in box.query("2^28", "--gpu", "h100", "--top", 99)["top"]]
+    answer = box.query("2^28", "--gpu", "h100", "--cache", "cold", "--top", 99)
+    return [entry["config"] for entry in answer["top"]]
 
 
 def given(box, config, *command):
@@ -242,7 +243,7 @@ def test_a_mig_slice_is_not_the_boards_gpu(box):
 @pytest.mark.parametrize("flags", [["--format", "gpumode", "--target", "H100"], ["-n", "2^28"]])
 def test_rank_picks_a_runner_up(box, flags):
     configs = finalists(box)
-    command = ["export", "--gpu", "h100", *flags, "--rank"]
+    command = ["export", "--gpu", "h100", "--cache", "cold", *flags, "--rank"]
     assert code_in(box.run(*command, len(configs))) == given(box, configs[-1], "export", *flags)
     assert f"the {len(configs)} finalists" in box.error(*command, len(configs) + 1)
 

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <cmath>
+
 #include "tests/emulated/emulator.hpp"
 
 #undef __forceinline__

@@ -30,6 +30,8 @@ SpaceDefinition read_definition(const toml::table& file) {
     }
     if (parameter.values.empty()) throw bad_input(parameter.name + " has no values");
     definition.default_config.settings.push_back({parameter.name, setting_in(entry["default"])});
+    if (entry["overrides"])
+      definition.overrides[parameter.name] = *expect<std::string>(entry["overrides"]);
     definition.parameters.push_back(std::move(parameter));
   }
   for (const toml::node& node : expect<toml::array>(file["rules"])) {

@@ -125,6 +125,16 @@ std::vector<Parameter> SpaceRules::edited(const SpaceEdits& edits) const {
     const std::set<Value> distinct(edit.values.begin(), edit.values.end());
     parameters[p].values.assign(distinct.begin(), distinct.end());
   }
+  const auto is_narrowed = [&](const std::string& name) {
+    return contains(edits.values, name, &Parameter::name) ||
+           std::ranges::any_of(edits.constraints, [&](const std::string& text) {
+             return contains(Constraint(text, variables_).uses(), index_of(name));
+           });
+  };
+  for (const auto& [name, overridden] : definition_.overrides) {
+    if (is_narrowed(overridden) && !is_narrowed(name))
+      parameters[index_of(name)].values = {*default_config().find(name)};
+  }
   return parameters;
 }
 

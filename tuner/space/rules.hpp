@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,9 @@ struct SpaceDefinition {
   Config default_config;
   std::vector<Rule> rules;
   std::vector<std::string> worthwhile;
+  /// By a parameter's name, the one that it can override. A job that narrows only that one keeps
+  /// this at its default.
+  std::map<std::string, std::string> overrides;
   std::vector<Fact> facts;
 };
 
