@@ -220,15 +220,15 @@ def test_an_all_rounder_from_outside_the_space_comes_with_a_warning(rivals):
 
 
 def test_an_exhaustive_search_reaches_the_all_rounder(box):
-    blocks = list(range(32, 1025, 32))
-    space = {"block": blocks, "unroll": [1, 2]}
+    def tried_in_stream():
+        races = [race for race in box.records("race") if race["cache"] == "stream"]
+        return {trial[0] for race in races for trial in race["trials"]}
+
+    space = {"block": list(range(32, 1025, 32)), "unroll": [1, 2]}
     tune(box, **space)
-    in_stream = box.records("race")
-    tried = {trial[0] for race in in_stream if race["cache"] == "stream" for trial in race["trials"]}
-    assert len(tried) < 64
+    assert len(tried_in_stream()) < 64
     tune(box, "--exhaustive", **space)
-    in_stream = [race for race in box.records("race") if race["cache"] == "stream"]
-    assert len({trial[0] for race in in_stream for trial in race["trials"]}) == 64
+    assert len(tried_in_stream()) == 64
 
 
 def test_a_new_cold_winner_opens_the_choice_again(box):

@@ -29,7 +29,8 @@ double landmark_of(const std::vector<double>& sorted) {
   double landmark = 0;
   std::size_t most = 0;
   for (std::size_t i = sorted.size() / 2; i <= sorted.size() * 9 / 10; ++i) {
-    const std::size_t count = std::ranges::equal_range(sorted, sorted[i]).size();
+    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), sorted[i]);
+    const auto count = static_cast<std::size_t>(last - first);
     if (count <= most) continue;
     landmark = sorted[i];
     most = count;

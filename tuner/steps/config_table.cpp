@@ -69,7 +69,9 @@ std::string row_template(const std::vector<Step>& steps, const std::vector<std::
   const bool has_bulk_store = contains(mapped(steps, &Step::store), "bulk");
   std::vector<Constant> constants = {{"kind", "Kernel"}};
   std::string last_load;
-  for (auto [name, value] : constants_of(steps.front())) {
+  for (const Constant& first : constants_of(steps.front())) {
+    const std::string& name = first.first;
+    std::string value = first.second;
     const bool varies = std::ranges::any_of(
         steps, [&](const Step& step) { return value_in(constants_of(step), name) != value; });
     if (name.starts_with("load") && contains(columns, name)) last_load = name;

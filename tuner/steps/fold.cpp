@@ -1,5 +1,7 @@
 #include "tuner/steps/fold.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 
@@ -91,7 +93,7 @@ class Folder {
         for (std::string& line : body) line.erase(0, line.starts_with("  ") ? 2 : 0);
       } else {
         const std::string test = is_settled ? "" : std::string(branch_word) + condition + ") ";
-        out_.push_back(indent + (is_open ? "} else " : "") + test + '{');
+        out_.push_back(fmt::format("{}{}{}{{", indent, is_open ? "} else " : "", test));
         is_open = true;
       }
       append(out_, folded(body, facts_));

@@ -146,7 +146,7 @@ void inline_tile_loop(Lines& lines) {
     const std::string indent(indent_of(*line), ' ');
     bool is_in_block = false;
     for (std::string own : Lines(std::next(use), end)) {
-      if (own.starts_with(' ')) own = indent + own.substr(is_in_block ? 2 : 4);
+      if (own.starts_with(' ')) own.replace(0, is_in_block ? 2 : 4, indent);
       is_in_block |= has(own, " >= count) return;");
       replace_all(own, " >= count) return;", " < count) {");
       if (own.size() > widest_line) return;
@@ -211,7 +211,8 @@ Lines flattened(const Lines& lines, const Words& structs) {
     }
   }
   // The constants name the hints, and the tile's size names the constants.
-  std::ranges::stable_partition(constants, [](const auto& line) { return !has(line, " tile = "); });
+  std::stable_partition(constants.begin(), constants.end(),
+                        [](const auto& line) { return !has(line, " tile = "); });
   const auto hints = std::ranges::find(rest, "enum Hint {");
   if (hints != rest.end()) {
     const auto end = std::find(hints, rest.end(), "};") + 2;

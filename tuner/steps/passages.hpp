@@ -23,7 +23,7 @@ class Passages {
 
   /// Puts `to` in the place of that passage, and returns the passage.
   std::string cut(std::string_view start, std::string_view end, std::string_view to = "") {
-    const std::string old = passage(start, end);
+    std::string old = passage(start, end);
     if (!old.empty()) text_.replace(text_.find(old), old.size(), to);
     return old;
   }

@@ -40,7 +40,7 @@ void Stopwatch::warm_up() const {
 double Stopwatch::find_step_us() {
   std::vector<double> spans_us(spans_to_find_step);
   for (double& span : spans_us) {
-    const auto cycles = static_cast<unsigned>(dither_() % (2 * most_dither_cycles));
+    const auto cycles = static_cast<unsigned>(dither_() % (2UL * most_dither_cycles));
     span = span_us([] {}, [&] { gpu_.launch({delay_}, cycles); });
   }
   return find_timer_step(spans_us);
