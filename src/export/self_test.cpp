@@ -5,13 +5,13 @@
 #include "tuner/check/data.hpp"
 #include "tuner/check/probe.hpp"
 #include "tuner/measure/method.hpp"
+#include "tuner/steps/fold.hpp"
 
 namespace vectune {
 namespace {
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
+  replace_all(text, from, to);
   return text;
 }
 

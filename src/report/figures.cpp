@@ -33,11 +33,6 @@ std::string describe_all_rounders(const Op& op, const Workload& workload) {
   return "All-rounders of " + with_state.substr(0, with_state.rfind(' '));
 }
 
-const Standing* find_standing(const Race& race, const Config& config) {
-  const auto found = std::ranges::find(race.standings, config, &Standing::config);
-  return found != race.standings.end() ? &*found : nullptr;
-}
-
 std::string format_time(const Estimate& time_us, std::string_view plus_minus) {
   const int decimals = time_us.value < 10 ? 3 : 2;
   return fmt::format("{:.{}f} {} {:.{}f}", time_us.value, decimals, plus_minus,

@@ -21,9 +21,6 @@ std::size_t count_ties(const Race& verdict);
 /// "All-rounders of add f16"
 std::string describe_all_rounders(const Op& op, const Workload& workload);
 
-/// Null if the config has no standing in the race.
-const Standing* find_standing(const Race& race, const Config& config);
-
 /// "38.91 ± 0.12"
 std::string format_time(const Estimate& time_us, std::string_view plus_minus = "±");
 /// "+1.3% ± 0.2", of a ratio of times.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "src/report/figures.hpp"
+#include "src/results/selection.hpp"
 #include "tuner/measure/method.hpp"
 
 namespace vectune {

@@ -5,6 +5,7 @@
 #include "src/report/figures.hpp"
 #include "src/report/page_trials.hpp"
 #include "src/results/comparison.hpp"
+#include "src/results/selection.hpp"
 #include "tuner/measure/method.hpp"
 
 namespace vectune {

@@ -109,15 +109,20 @@ class CoverSearch {
 
 }  // namespace
 
+const Standing* find_standing(const Race& race, const Config& config) {
+  const auto found = std::ranges::find(race.standings, config, &Standing::config);
+  return found != race.standings.end() ? &*found : nullptr;
+}
+
 std::string losses_of(const Choice& choice, const Config& default_config) {
   constexpr double noticeable = 1.005;
   if (choice.standing == &choice.winner->best()) return {};
   std::vector<std::string> states;
   for (const Race& race : choice.winner->states) {
-    const auto own = std::ranges::find(race.standings, choice.standing->config, &Standing::config);
-    const auto usual = std::ranges::find(race.standings, default_config, &Standing::config);
-    if (own != race.standings.end() && usual != race.standings.end() &&
-        own->ratio.low > usual->ratio.value && own->ratio.value > noticeable * usual->ratio.value)
+    const Standing* own = find_standing(race, choice.standing->config);
+    const Standing* usual = find_standing(race, default_config);
+    if (own != nullptr && usual != nullptr && own->ratio.low > usual->ratio.value &&
+        own->ratio.value > noticeable * usual->ratio.value)
       states.push_back(name_of(race.problem.workload.cache));
   }
   return states.empty() ? "" : "loses in " + join(states, ", ");

@@ -15,6 +15,9 @@ struct Choice {
   double cost() const { return standing->ratio.value - 1; }
 };
 
+/// Null if the config has no standing in the race.
+const Standing* find_standing(const Race& race, const Config& config);
+
 /// Such as "loses in fed", for an all-rounder's finalist that is behind the default config in some
 /// state. Else empty.
 std::string losses_of(const Choice& choice, const Config& default_config);

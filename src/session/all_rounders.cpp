@@ -125,12 +125,11 @@ class AllRounderChooser {
   Picks search(const Problem& problem, std::span<const Course> courses, const Space& space,
                std::optional<Moment> deadline) {
     const Op& op = tuning_.op(problem);
-    const bool is_neighbour =
-        last_problem_.workload == problem.workload && problem.n <= 4 * last_problem_.n;
-    last_problem_ = problem;
+    const bool is_neighbour = last_.informs(problem);
+    last_.problem = problem;
     Background background{.anchor = op.default_config()};
     std::vector<Config> picks;
-    if (is_neighbour) background.related = last_trials_;
+    if (is_neighbour) background.related = last_.trials;
     if (is_neighbour && last_winner_) picks = {*last_winner_};
     const std::optional<Limits> usual =
         all_round_limits(op, problem, tuning_.device(), is_neighbour && !options_.exhaustive);
@@ -144,7 +143,7 @@ class AllRounderChooser {
                             [&](const Config& config) { return may_run(problem, config); });
     const Exploration found =
         explore(joint.course(), space, *limits, background, options_.seed, [](double) {});
-    last_trials_ = found.trials;
+    last_.trials = found.trials;
     const std::size_t count = deadline ? picks_with_a_budget : usual_picks;
     const auto steady =
         filtered(found.ranking, [&](const Config& config) { return !joint.seems_to_lose(config); });
@@ -159,8 +158,7 @@ class AllRounderChooser {
   const TuningOptions& options_;
   Hints hints_;
   std::map<std::pair<GpuModel, Workload>, std::vector<Winner>> stored_;  // From before any choice.
-  Problem last_problem_;
-  std::vector<Trial> last_trials_;
+  LastSearch last_;
   std::optional<Config> last_winner_;
 };
 

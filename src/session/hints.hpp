@@ -4,6 +4,17 @@
 
 namespace vectune {
 
+/// What one search leaves to the next.
+struct LastSearch {
+  Problem problem;
+  std::vector<Trial> trials;
+
+  /// Sizes ascend, so a neighbouring one is at most four times as large.
+  bool informs(const Problem& next) const {
+    return problem.workload == next.workload && next.n <= 4 * problem.n;
+  }
+};
+
 /// Finds configs worth trying first on one GPU. They are only ever candidates.
 class Hints {
  public:

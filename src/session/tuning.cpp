@@ -67,8 +67,7 @@ class ProblemTuner {
         deadline && !found.covered &&
         found.trials.size() < usual_limits(op, problem, tuning_.device(), true).candidates;
     count_failures(attempt, found.trials);
-    last_problem_ = problem;
-    last_trials_ = found.trials;
+    last_ = {problem, found.trials};
 
     Finalists finalists{.challengers = found.ranking, .usual = background.anchor};
     finalists.challengers.resize(std::min(challenger_count, found.ranking.size()));
@@ -89,19 +88,16 @@ class ProblemTuner {
   }
 
   Background background_of(const Problem& problem) {
-    const bool is_neighbour =
-        last_problem_.workload == problem.workload && problem.n <= 4 * last_problem_.n;
     return {.anchor = tuning_.op(problem).default_config(),
             .earlier = tuning_.earlier_races(problem),
             .hints = hints_.gather(tuning_.op(problem), problem),
-            .related = is_neighbour ? last_trials_ : std::vector<Trial>()};
+            .related = last_.informs(problem) ? last_.trials : std::vector<Trial>()};
   }
 
   TuningRun& tuning_;
   const TuningOptions& options_;
   Hints hints_;
-  Problem last_problem_;
-  std::vector<Trial> last_trials_;
+  LastSearch last_;
 };
 
 std::optional<Moment> budget_until(const Job& job, const TuningOptions& options, double share) {

@@ -69,11 +69,10 @@ std::optional<Config> next_leader(const Heats& heats, const Finalists& finalists
 /// Takes out those that lose to the usual config somewhere.
 void drop_losers(std::vector<Config>& eligible, const Heats& heats, const Finalists& finalists,
                  const std::optional<Config>& leader) {
-  const std::vector<Config> clear = heats.losers_to(finalists.usual, HUGE_VAL);
-  const std::vector<Config> apparent = heats.losers_to(finalists.usual, most_apparent_loss);
-  std::erase_if(eligible, [&](const Config& config) {
-    return contains(config == leader || config == finalists.incumbent ? clear : apparent, config);
+  const std::vector<Config> losers = heats.losers_to(finalists.usual, [&](const Config& config) {
+    return config == leader || config == finalists.incumbent ? HUGE_VAL : most_apparent_loss;
   });
+  std::erase_if(eligible, [&](const Config& config) { return contains(losers, config); });
 }
 
 }  // namespace

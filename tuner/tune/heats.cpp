@@ -22,11 +22,12 @@ std::vector<Standing> Heats::against(const Config& reference) const {
   return mean_standings(each_against(reference));
 }
 
-std::vector<Config> Heats::losers_to(const Config& reference, double most_ratio) const {
+std::vector<Config> Heats::losers_to(const Config& reference,
+                                     const std::function<double(const Config&)>& most_ratio) const {
   std::vector<Config> losers;
   for (const std::vector<Standing>& standings : each_against(reference)) {
     for (const Standing& standing : standings) {
-      if (standing.ratio.low > 1 || standing.ratio.value > most_ratio)
+      if (standing.ratio.low > 1 || standing.ratio.value > most_ratio(standing.config))
         add_once(losers, standing.config);
     }
   }

@@ -13,8 +13,10 @@ class Heats {
 
   /// Those that worked on every course, with their mean ratios. Empty if the reference did not.
   std::vector<Standing> against(const Config& reference) const;
-  /// Those that some course shows to be slower than the reference, or measured above `most_ratio`.
-  std::vector<Config> losers_to(const Config& reference, double most_ratio) const;
+  /// Those that some course shows to be slower than the reference, or measured above their
+  /// `most_ratio`.
+  std::vector<Config> losers_to(const Config& reference,
+                                const std::function<double(const Config&)>& most_ratio) const;
 
   void record(const std::string& scope = "");
   void record_as(RaceKind kind, const Config& winner, const std::string& scope);
