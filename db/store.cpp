@@ -45,7 +45,7 @@ std::optional<TrialStatus> latest_status(Connection& connection, const Result& v
   std::optional<TrialStatus> status;
   connection.read([&](Database& database) {
     const std::string gpus = gpu_ids(database, verdict.run.device.model);
-    const auto& [workload, n] = verdict.race.problem;
+    const auto& [workload, n, shape] = verdict.race.problem;
     const std::string query = fmt::format(R"(
         SELECT status FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
         WHERE gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND source = ?

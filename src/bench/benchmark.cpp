@@ -52,7 +52,8 @@ Entrant user_entrant(Track& track, const UserKernel& kernel, const Problem& prob
   for (const std::vector<Config>& group : kernel.launches) {
     std::vector<Entrant> correct;
     for (const Config& config : group) {
-      plainest = {config, samples_to_choose, kernel.op->plan(problem, config)};
+      plainest = {config, samples_to_choose,
+                  kernel.op->plan(problem, config, track.device().model.sm_count)};
       const Trial trial = track.race({plainest}).front();
       if (!miscomputes && track.verification(plainest).is_wrong_from_the_start)
         miscomputes = plainest;
@@ -132,7 +133,8 @@ void add_findings(Benchmark& benchmark, const Extras& extras) {
     const Role role = runner.roles.front();
     if (role == Role::copy || !is_ok(runner.trial)) continue;
     const Op& op = role == Role::user ? *extras.kernel->op : *benchmark.op;
-    const CompileUnit unit = op.plan(benchmark.problem, runner.config).unit;
+    const CompileUnit unit =
+        op.plan(benchmark.problem, runner.config, benchmark.device.model.sm_count).unit;
     if (unit.is_users) runner.findings = findings_in(unit, benchmark.device.model.arch);
   }
 }

@@ -108,7 +108,8 @@ int run_bench(const CommonFlags& common, const BenchFlags& flags) {
     if (!kernels.contains(workload)) continue;
     const Op& op = *kernels.at(workload).op;
     warn_each(op.warnings());
-    code_of(op.plan(first, op.default_config()).unit, arch);
+    code_of(op.plan(first, op.default_config(), workshop.tuning.device().model.sm_count).unit,
+            arch);
   }
   int status = tune_what_is_missing(workshop, job, flags.device.seed);
   std::vector<Benchmark> benchmarks;

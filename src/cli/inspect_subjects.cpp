@@ -13,6 +13,7 @@ namespace vectune {
 namespace {
 
 constexpr int usual_arch = 90;
+constexpr int usual_sm_count = 132;
 constexpr int usual_block = 256;
 
 /// With an architecture of 0 if none is asked for.
@@ -151,7 +152,7 @@ class JobInspector {
     if (const auto objection = op.rules().objection(config, {problem, arch}))
       throw bad_input(
           fmt::format("{} cannot run on sm_{}: {}", to_string(config), arch, *objection));
-    Plan plan = op.plan(problem, config);
+    Plan plan = op.plan(problem, config, usual_sm_count);
     if (!plan.objection.empty())
       throw bad_input(to_string(config) + " cannot be launched: " + plan.objection);
     CompileUnit& unit = plan.unit;

@@ -16,7 +16,7 @@ double gflops(const Op& op, const Problem& problem, double time_us) {
 
 unsigned grid_for(const Op& op, const Standing& standing, const GpuModel& gpu,
                   const Problem& problem) {
-  const Plan plan = op.plan(problem, standing.config);
+  const Plan plan = op.plan(problem, standing.config, gpu.sm_count);
   if (plan.launches.empty()) return 0;
   const auto [x, y, z] = plan.launches[plan.main].grid_on(standing.blocks_per_sm * gpu.sm_count);
   return x * y * z;

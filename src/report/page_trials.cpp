@@ -31,7 +31,7 @@ TrialSummary::TrialSummary(const Results& results) {
 }
 
 void TrialSummary::add(Tally& tally, const GpuModel& gpu, const Race& race) {
-  const auto& [workload, n] = race.problem;
+  const auto& [workload, n, shape] = race.problem;
   const auto winner = tally.winners_sources.find(n);
   if (winner != tally.winners_sources.end() && winner->second == race.source)
     tally.effects[n].add(race.trials);

@@ -58,11 +58,17 @@ std::string model_lookup(const Dispatch& dispatch) {
                      rows);
 }
 
-std::string guard_of(const Dispatch::Range& range, std::string_view n) {
+std::vector<std::string> conditions_of(const Dispatch::Range& range,
+                                       const std::vector<std::string>& axes) {
   std::vector<std::string> conditions;
   if (range.model != 0) conditions.push_back(fmt::format("model == {}", range.model));
   if (range.last_n != Dispatch::Range().last_n)
-    conditions.push_back(fmt::format("{} <= {}", n, range.last_n));
+    conditions.push_back(fmt::format("{} <= {}", axes.front(), range.last_n));
+  return conditions;
+}
+
+std::string guard_of(const Dispatch::Range& range, std::string_view n) {
+  const std::vector<std::string> conditions = conditions_of(range, {std::string(n)});
   return conditions.empty() ? "" : fmt::format("if ({}) ", join(conditions, " && "));
 }
 

@@ -38,6 +38,11 @@ struct Function {
 /// Statements that set `model`, with models.cuh. Empty for a dispatch of one GPU.
 std::string model_lookup(const Dispatch& dispatch);
 
+/// What must hold for the range to serve a call, in variables named `model` and as the axes. Each
+/// reads the same in C++ and in Python.
+std::vector<std::string> conditions_of(const Dispatch::Range& range,
+                                       const std::vector<std::string>& axes);
+
 /// "if (model == 1 && n <= 4096) ", or nothing for the last range.
 std::string guard_of(const Dispatch::Range& range, std::string_view n);
 

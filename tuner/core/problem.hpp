@@ -30,10 +30,11 @@ struct Workload {
 struct Problem {
   Workload workload;
   std::uint64_t n = 0;
+  std::vector<std::uint64_t> shape;  ///< Empty for an op with one axis. Else `n` is its product.
 
-  Problem in_state(Cache cache) const { return {{workload.op, workload.dtype, cache}, n}; }
+  Problem in_state(Cache cache) const { return {{workload.op, workload.dtype, cache}, n, shape}; }
   /// Along each of the op's axes.
-  std::vector<std::uint64_t> extents() const { return {n}; }
+  std::vector<std::uint64_t> extents() const { return shape.empty() ? std::vector{n} : shape; }
 
   auto operator<=>(const Problem&) const = default;  // NOLINT(modernize-use-nullptr)
 };

@@ -108,7 +108,7 @@ void Track::set_problem(const Op& op, const Problem& problem, bool any_plans,
   probes_ = build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
                         op.templates.amalgamate({by_tolerance ? "probe_own.cuh" : "probe.cuh"}));
   reference_.reset();
-  if (const std::optional<Plan> plan = op.reference(problem))
+  if (const std::optional<Plan> plan = op.reference(problem, device_.model.sm_count))
     compile({&reference_.emplace(Candidate{.plan = *plan})});
   use_state(problem.workload.cache);
   int calls = calls_in_a_row(sampling_);
@@ -144,7 +144,8 @@ Enrolment Track::enrolment_of(const Candidate& candidate) const {
   for (std::size_t i = 1; plan.checking == Plan::Checking::bounds && i < order_.cases.size(); ++i) {
     // The code that is timed, launched for another size.
     const Problem small{problem_.workload, static_cast<std::uint64_t>(order_.cases[i].probe.n)};
-    auto& launches = enrolment.launches.emplace_back(op_->plan(small, candidate.config).launches);
+    auto& launches = enrolment.launches.emplace_back(
+        op_->plan(small, candidate.config, device_.model.sm_count).launches);
     for (std::size_t k = 0; k < launches.size(); ++k) launches[k].entry = plan.launches.at(k).entry;
   }
   return enrolment;
@@ -191,7 +192,8 @@ std::vector<Track::Candidate*> Track::build(const std::vector<Entrant>& entrants
     if (!is_new) continue;
     candidate.id = candidates_.size();
     candidate.config = entrant.config;
-    candidate.plan = entrant.plan ? *entrant.plan : op_->plan(problem_, entrant.config);
+    candidate.plan =
+        entrant.plan ? *entrant.plan : op_->plan(problem_, entrant.config, device_.model.sm_count);
     fresh.push_back(&candidate);
   }
   compile(fresh);

@@ -19,6 +19,11 @@ std::vector<Array> Op::arrays(const Problem& problem) const {
   });
 }
 
+std::vector<std::uint64_t> Op::most_scratch(const Problem& problem, int) const {
+  const auto is_scratch = [](const Array& each) { return each.role == Operand::Role::scratch; };
+  return mapped(filtered(arrays(problem), is_scratch), &Array::elements);
+}
+
 std::size_t Op::array_index(const std::string& operand) const {
   return index_in(filtered(operands, &Operand::is_array), operand, &Operand::name);
 }

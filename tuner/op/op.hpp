@@ -99,7 +99,10 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
   virtual std::vector<std::filesystem::path> files() const { return {}; }
 
   // Work.
+  /// A scratch array has its default config's length on a GPU of one SM: see `most_scratch`.
   std::vector<Array> arrays(const Problem& problem) const;
+  /// For each scratch array, the most elements that any config may use.
+  virtual std::vector<std::uint64_t> most_scratch(const Problem& problem, int sm_count) const;
   /// Of the operand among the arrays.
   std::size_t array_index(const std::string& operand) const;
   bool has_scratch() const { return operands.back().role == Operand::Role::scratch; }
@@ -122,7 +125,7 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
   virtual bool learns_from(const Op&) const { return false; }
 
   // Launches.
-  virtual Plan plan(const Problem& problem, const Config& config) const = 0;
+  virtual Plan plan(const Problem& problem, const Config& config, int sm_count) const = 0;
   /// The device code that all its plans of a dtype share.
   virtual std::string preamble(Dtype) const { return {}; }
   /// Changes when its kernels do, which makes older results stale.
@@ -130,7 +133,7 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
 
   // Check.
   virtual Check check(Dtype dtype) const = 0;
-  virtual std::optional<Plan> reference(const Problem&) const { return {}; }
+  virtual std::optional<Plan> reference(const Problem&, int /*sm_count*/) const { return {}; }
   /// Whether the size itself leaves some array without the alignment that most kernels need.
   virtual bool is_ragged(const Problem&) const { return false; }
 

@@ -25,7 +25,8 @@ std::vector<Operand> operands_of(const NamedFormula& named) {
 
 std::vector<Operand> signature_of(const std::vector<Operand>& operands) {
   std::vector<Operand> given = filtered(operands, [](const Operand& each) {
-    return each.is_scalar() ? each.amount.empty() : each.role != Operand::Role::scratch;
+    return each.is_scalar() ? each.amount.empty()
+                            : each.role != Operand::Role::scratch && !each.is_symbol;
   });
   std::ranges::stable_sort(given, {}, [](const Operand& each) {
     return std::pair(each.is_written(), each.is_scalar());

@@ -26,6 +26,8 @@ struct Operand {
   /// what that computes in.
   std::string type;
   std::optional<double> timed_value;  ///< Of a scalar with no `amount`, if not `timed_scalar`'s.
+  /// A read-only array that is no argument: it is copied to the module's variable of this name.
+  bool is_symbol = false;
 
   bool is_read() const { return role == Role::in || role == Role::inout; }
   bool is_written() const { return role == Role::out || role == Role::inout; }

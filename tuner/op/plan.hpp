@@ -24,6 +24,7 @@ struct PlannedLaunch {
   Shape shape{};
   std::uint64_t span_bytes = 0;
   bool dependent = false;
+  bool cooperative = false;
 
   /// One for each parameter, or all of them for one that is a struct.
   std::vector<std::uint64_t> words;
@@ -42,6 +43,12 @@ struct PlannedLaunch {
   }
 };
 
+/// A module's variable, and which of the problem's arrays it gets a copy of.
+struct PlannedSymbol {
+  std::string name;  ///< Lowered. Filled in once the unit is compiled.
+  std::size_t array = 0;
+};
+
 /// What is compiled and launched for one call of one config on one problem.
 struct Plan {
   enum class Checking {
@@ -58,7 +65,10 @@ struct Plan {
   std::vector<PlannedLaunch> launches;
   std::size_t main = 0;          ///< The launch whose grid and residency are reported.
   std::uint64_t copy_bytes = 0;  ///< In place of any code: the driver's copy of so many bytes.
-  std::string objection;         ///< Why it has no launches, if so.
+  std::vector<PlannedSymbol> symbols;  ///< One for each of the unit's variables.
+  /// How much of each scratch array it may use, if that is not all.
+  std::vector<std::uint64_t> scratch_elements;
+  std::string objection;  ///< Why it has no launches, if so.
 };
 
 }  // namespace vectune

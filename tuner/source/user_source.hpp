@@ -46,6 +46,8 @@ struct CompileUnit {
   /// Kernels by their C++ names, such as "ns::scale<float, 4>". `extern "C"` ones too.
   std::vector<std::string> kernels;
   bool is_users = false;  ///< It may include the toolkit's headers.
+  std::vector<std::string>
+      variables;  ///< `__constant__` and `__device__` ones, by their C++ names.
 };
 
 /// `macros` come after those of `flags`, and apply to the user's text but not the toolkit's

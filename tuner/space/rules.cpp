@@ -85,7 +85,7 @@ std::vector<std::int64_t> SpaceRules::encode(const Config& config, const Target&
   std::vector<std::int64_t> values;
   for (const Setting& setting : config.settings)
     values.push_back(encode(values.size(), setting.value));
-  const auto& [workload, n] = target.problem;
+  const auto& [workload, n, shape] = target.problem;
   values.insert(values.end(), {target.arch, element_bytes(workload.dtype),
                                static_cast<std::int64_t>(n), static_cast<int>(workload.cache)});
   for (const auto& fact : definition_.facts) values.push_back(fact.value);

@@ -68,7 +68,7 @@ PlannedLaunch with_arrays(const Op& op, const Problem& problem) {
 
 }  // namespace
 
-Plan SteppedOp::plan(const Problem& problem, const Config& config) const {
+Plan SteppedOp::plan(const Problem& problem, const Config& config, int) const {
   const std::vector<Step> all = steps(config);
   // Only the default config is raced on a size that it does not suit, as the baseline.
   const bool falls_back = is_ragged(problem) && view_step(config);
@@ -104,7 +104,7 @@ std::string SteppedOp::source_fingerprint(Dtype dtype) const {
   std::string launches;
   for (const std::string& specimen : specimens()) {
     for (const PlannedLaunch& launch :
-         plan({{key, dtype}, 1 << 20}, parse_config(specimen)).launches) {
+         plan({{key, dtype}, 1 << 20}, parse_config(specimen), 1).launches) {
       launches += fmt::format("{} {} {} {} {}", shape_member(launch.shape), launch.span_bytes,
                               launch.dependent, launch.words, launch.arrays);
     }

@@ -40,7 +40,7 @@ class SteppedOp : public Op {
   /// Its `Layout` in the templates.
   virtual std::string layout() const { return "separate"; }
 
-  Plan plan(const Problem& problem, const Config& config) const final;
+  Plan plan(const Problem& problem, const Config& config, int sm_count) const final;
   std::string preamble(Dtype dtype) const final;
   std::string source_fingerprint(Dtype dtype) const final;
   std::string header(const std::vector<Function>& functions) const final;

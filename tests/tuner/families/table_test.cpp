@@ -26,7 +26,7 @@ TEST(Families, APlanPassesEveryArrayAndNoOther) {
   for (const OpPtr& op : named_ops()) {
     const Problem problem{{op->key, Dtype::f32}, 4096};
     std::set<int> passed = {-1};
-    for (const PlannedLaunch& launch : op->plan(problem, op->default_config()).launches)
+    for (const PlannedLaunch& launch : op->plan(problem, op->default_config(), 1).launches)
       passed.insert(launch.arrays.begin(), launch.arrays.end());
     EXPECT_EQ(passed.size() - 1, op->arrays(problem).size()) << op->key;
     EXPECT_EQ(*passed.rbegin() + 1, std::ssize(op->arrays(problem))) << op->key;

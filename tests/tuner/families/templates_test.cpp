@@ -58,7 +58,7 @@ TEST(Templates, EveryValueInTheSpaceCompilesForItsArchitecture) {
     const Target where = target(arch, static_cast<Dtype>(compiled++ % 5));
     std::set<std::string> definitions;
     for (const Config& each : covering_configs(where))
-      definitions.insert(add().plan(where.problem, each).unit.source);
+      definitions.insert(add().plan(where.problem, each, 1).unit.source);
     std::string source = add().preamble(where.problem.workload.dtype);
     for (const std::string& definition : definitions) source += definition;
     const Compilation result = nvrtc().compile(source, arch);
@@ -71,7 +71,7 @@ TEST(Templates, EveryValueInTheSpaceCompilesForItsArchitecture) {
 TEST(Templates, NoTwoHintsGiveTheSameMachineCode) {
   const Workload workload = target(90).problem.workload;
   const auto cubin = [&](const std::string& text) {
-    const Plan plan = add().plan(target(90).problem, config(text));
+    const Plan plan = add().plan(target(90).problem, config(text), 1);
     std::string source = plan.unit.source;
     replace_all(source, plan.launches.front().entry, "add");
     return nvrtc().compile(add().preamble(workload.dtype) + source, 90).cubin;

@@ -14,11 +14,6 @@ SpaceDefinition space_of_one_config();
 
 /// After the parameters.
 void add_argument(OwnKernel& own, Operand argument);
-/// After the arguments. Scalars with no `type` take the declared one.
-void match_declaration(OwnKernel& own);
 void set_check(OwnKernel& own, const std::string& check);
-
-/// Comes last.
-void choose_macros(OwnKernel& own);
 
 }  // namespace vectune

@@ -9,8 +9,8 @@ namespace {
 
 /// What an array points to, with a template parameter filled in. Empty if that is not known.
 std::string element_named(const OwnKernel& own, std::size_t argument) {
-  const std::string& kernel = own.launch.kernel;
-  const KernelDeclaration* declared = find_declaration(own.source, kernel);
+  const std::string& kernel = own.call.launches.front().kernel;
+  const KernelDeclaration* declared = find_declaration(own.call.source, kernel);
   if (declared == nullptr || !own.arguments[argument].is_array()) return "";
   const std::string& type = declared->parameters.at(argument).type;
   const std::size_t place = index_in(declared->template_parameters, type);
@@ -56,7 +56,7 @@ std::optional<Dtype> declared_dtype(const OwnKernel& own) {
 
 Dtype likely_dtype(const OwnKernel& own) {
   if (const auto declared = declared_dtype(own)) return *declared;
-  if (own.macros.contains("dtype") || contains(words_in(own.launch.kernel), "dtype"))
+  if (own.macros.contains("dtype") || contains(words_in(own.call.launches.front().kernel), "dtype"))
     return Dtype::f16;
   const auto untyped = std::ranges::find_if(
       own.arguments, [](const Operand& each) { return each.is_array() && each.type.empty(); });
@@ -65,8 +65,8 @@ Dtype likely_dtype(const OwnKernel& own) {
   const std::string type = element_named(own, untyped - own.arguments.begin());
   if (type == "float2" || type == "float4") return Dtype::f32;
   if (type == "double2" || type == "double4") return Dtype::f64;
-  throw bad_input(fmt::format("{} does not show what {} holds. Name the dtype", own.launch.kernel,
-                              untyped->name));
+  throw bad_input(fmt::format("{} does not show what {} holds. Name the dtype",
+                              own.call.launches.front().kernel, untyped->name));
 }
 
 void require_declared_dtype(const OwnKernel& own, Dtype dtype) {
@@ -75,8 +75,8 @@ void require_declared_dtype(const OwnKernel& own, Dtype dtype) {
     if (const auto declared = declared_dtype(own, i); declared && declared != array.dtype(dtype)) {
       throw bad_input(fmt::format(
           "{} takes {} as {}, not as {}. Change the dtype, or give the argument type = \"{}\"",
-          own.launch.kernel, array.name, name_of(*declared), name_of(array.dtype(dtype)),
-          name_of(*declared)));
+          own.call.launches.front().kernel, array.name, name_of(*declared),
+          name_of(array.dtype(dtype)), name_of(*declared)));
     }
   }
 }

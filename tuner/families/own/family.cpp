@@ -4,6 +4,7 @@
 
 #include "tuner/families/job_file.hpp"
 #include "tuner/families/own/assembly.hpp"
+#include "tuner/families/own/binding.hpp"
 #include "tuner/families/own/op.hpp"
 #include "tuner/source/declarations.hpp"
 
@@ -67,18 +68,19 @@ class JobReader {
 
   OwnKernel read() {
     own_.job = path_;
+    own_.call.launches.emplace_back();
     read_source();
     need("kernel", "\"add\"", [&](const toml::node& node) {
-      own_.launch.kernel = job_.kernel.value_or(text_of("kernel", node));
-      require_kernel(own_.source, own_.launch.kernel);
+      own_.call.launches.front().kernel = job_.kernel.value_or(text_of("kernel", node));
+      require_kernel(own_.call.source, own_.call.launches.front().kernel);
     });
     read_space();
     read_arguments();
-    read_shape(file_, own_.launch, true);
+    read_shape(file_, own_.call.launches.front(), true);
+    blaming(path_, [&] { bind_to_source(own_); });
     read_check();
     if (const toml::node* node = file_.get("constraints"))
       at(*node, [&] { own_.constraints = texts_of("constraints", *node); });
-    blaming(path_, [&] { choose_macros(own_); });
     return own_;
   }
 
@@ -102,8 +104,8 @@ class JobReader {
     }
     need("source", "\"my.cu\"", [&](const toml::node& node) {
       const std::filesystem::path source = folder / text_of("source", node);
-      own_.file = source.filename().string();
-      own_.source = load_source(source, own_.flags);
+      own_.call.file = source.filename().string();
+      own_.call.source = load_source(source, own_.flags);
     });
   }
 
@@ -127,7 +129,7 @@ class JobReader {
          });
     const toml::array& list = *file_["arguments"].as_array();
     for (const toml::node& node : list) at(node, [&] { add_argument(own_, read_argument(node)); });
-    at(list, [&] { match_declaration(own_); });
+    own_.call.launches.front().arguments = mapped(own_.arguments, &Operand::name);
   }
 
   /// A reference kernel keeps what it does not name from the launch that it starts as.
@@ -167,11 +169,11 @@ class JobReader {
         return;
       }
       require_keys(*table, {"kernel", "block", "grid", "shared"});
-      own_.reference_kernel = own_.launch;
-      own_.reference_kernel->kernel = text_of("kernel", *table->get("kernel"));
-      require_kernel(own_.source, own_.reference_kernel->kernel);
+      OwnLaunch& launch = own_.reference.emplace(own_.call).launches.front();
+      launch.kernel = text_of("kernel", *table->get("kernel"));
+      require_kernel(own_.call.source, launch.kernel);
     });
-    if (own_.reference_kernel) read_shape(*table, *own_.reference_kernel, false);
+    if (own_.reference) read_shape(*table, own_.reference->launches.front(), false);
   }
 
   void read_check() {

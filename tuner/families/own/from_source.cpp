@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "tuner/families/own/assembly.hpp"
+#include "tuner/families/own/binding.hpp"
 #include "tuner/families/own/declared_types.hpp"
 #include "tuner/families/own/op.hpp"
 #include "tuner/families/user_kernel.hpp"
@@ -123,22 +124,25 @@ std::vector<std::vector<Config>> launches_like(const Config& usual) {
 UserKernel user_kernel(const KernelRequest& request, const Op& expression, Dtype dtype) {
   if (!expression.is_pointwise)
     throw too_special("a kernel in a .cu file is compared with an expression, not with a sum");
-  OwnKernel own{.file = request.file.filename().string(), .flags = parse_flags(request.flags, ".")};
-  own.source = load_source(request.file, own.flags);
-  own.launch = {chosen_kernel(own.source, request),
-                {"block"},
-                {request.grid.value_or("cdiv(n, block * per_thread)")}};
+  OwnKernel own{.call = {request.file.filename().string()},
+                .flags = parse_flags(request.flags, ".")};
+  own.call.source = load_source(request.file, own.flags);
+  own.call.launches = {{chosen_kernel(own.call.source, request),
+                        {"block"},
+                        {request.grid.value_or("cdiv(n, block * per_thread)")}}};
   add_parameter(own.space, "block", {std::to_string(request.block)});
   if (!request.grid) add_parameter(own.space, "per_thread", {"1"});
-  own.quantities(own.space.default_config).require(own.launch.grid.front());
+  own.quantities(own.space.default_config).require(own.call.launches.front().grid.front());
   add_parameter(own.space, "per_count", {"1"});
 
-  const KernelDeclaration& kernel = *find_declaration(own.source, own.launch.kernel);
+  const KernelDeclaration& kernel =
+      *find_declaration(own.call.source, own.call.launches.front().kernel);
   Matcher matcher(expression, kernel);
   for (const Declared& declared : kernel.parameters)
     add_argument(own, argument_for(matcher.take(declared), expression, dtype));
   matcher.require_all_taken();
-  match_declaration(own);
+  own.call.launches.front().arguments = mapped(own.arguments, &Operand::name);
+  bind_to_source(own);
   return {own_op(own, expression.operands, expression.templates), declared_dtype(own),
           launches_like(own.space.default_config)};
 }

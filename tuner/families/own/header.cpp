@@ -2,73 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "tuner/codegen/source_text.hpp"
+#include "tuner/families/own/copies.hpp"
 #include "tuner/lang/size.hpp"
 
 namespace vectune {
 namespace {
-
-// Users overload these for their vector types, which in a namespace would hide the toolkit's.
-constexpr std::string_view often_overloaded =
-    "abs atomicAdd atomicMax atomicMin ceilf exp expf fabs fabsf floorf fma fmaf fmaxf fminf fmodf "
-    "log logf make_float2 make_float3 make_float4 make_int2 make_int3 make_int4 make_uint2 "
-    "make_uint3 make_uint4 max min pow powf rsqrtf sqrt sqrtf tanh tanhf";
-
-/// The user's device code with no paths in it, and no names that another copy would share.
-std::string portable_text(const UserSource& source, const std::vector<Macro>& macros) {
-  std::string text;
-  std::istringstream lines(source.device_text);
-  for (std::string line; std::getline(lines, line);) {
-    line.erase(line.find_last_not_of(" \t\r") + 1);
-    if (line.starts_with("#line ") || (line.empty() && text.ends_with("\n\n"))) continue;
-    // NVRTC expands a macro in this pragma, and nvcc does not.
-    const bool unrolls = trim(line).starts_with("#pragma unroll");
-    const std::vector<std::string> words = words_in(line);
-    for (const auto& [name, value] : macros) {
-      if (unrolls && contains(words, name)) line.replace(line.rfind(name), name.size(), value);
-    }
-    text += line + '\n';
-  }
-  for (std::size_t at = 0; (at = text.find("\"C\"", at)) != std::string::npos; ++at) {
-    if (trim(std::string_view(text).substr(0, at)).ends_with("extern")) text.insert(at + 2, "++");
-  }
-  return std::string(trim(text)) + '\n';
-}
-
-/// The user's code under one set of macros, and the kernels that are taken from it.
-struct Copy {
-  std::string definitions;
-  std::set<std::string> macros;
-  std::vector<Macro> settings;
-  std::vector<std::string> kernels;
-};
-
-/// The macros of the file that includes the export are put aside meanwhile.
-std::string namespace_of(const UserSource& source, const Copy& copy, const std::string& name) {
-  std::string before;
-  std::string after;
-  for (const std::string& macro : copy.macros) {
-    before += fmt::format("#pragma push_macro(\"{}\")\n", macro);
-    // The toolkit's own, such as `__device__`, are defined by a source only where they are missing.
-    if (!macro.starts_with("__") || copy.definitions.find(macro) != std::string::npos)
-      before += fmt::format("#undef {}\n", macro);
-    after += fmt::format("#pragma pop_macro(\"{}\")\n", macro);
-  }
-  std::string usings;
-  for (const std::string& function : split(often_overloaded, ' ')) {
-    if (source.identifiers.contains(function)) usings += fmt::format("using ::{};\n", function);
-  }
-  std::string kernels;
-  for (std::size_t i = 0; i < copy.kernels.size(); ++i) {
-    kernels +=
-        fmt::format("inline auto vectune_kernel{}() {{ return &{}; }}\n", i + 1, copy.kernels[i]);
-  }
-  return fmt::format("namespace {0} {{\n{1}{2}{3}\n{4}\n{5}{6}}}  // namespace {0}\n\n", name,
-                     usings, before, copy.definitions, portable_text(source, copy.settings),
-                     kernels, after);
-}
 
 /// "const float* a, float alpha, float* b", under these names.
 std::string declared(const Function& function, const std::vector<std::string>& names) {
@@ -89,7 +28,10 @@ std::string parameters_of(const Function& function) {
 /// Writes the copies of the user's code, and for each function a dispatch that launches from them.
 class Writer {
  public:
-  Writer(const OwnKernel& own, const OwnLaunch& launch) : own_(own), launch_(launch) {}
+  Writer(const OwnKernel& own, const OwnCall& call)
+      : own_(own), call_(call), launch_(call.launches.front()), copies_(own, call) {}
+
+  std::string includes() const { return copies_.includes(); }
 
   void write(const Function& function) {
     const Dispatch& dispatch = function.dispatches.front();
@@ -113,10 +55,7 @@ class Writer {
 
   /// The launches have a namespace beside the user's, whose `min` is not theirs.
   std::string text(const Templates& templates) const {
-    std::string text;
-    for (std::size_t i = 0; i < copies_.size(); ++i)
-      text += namespace_of(own_.source, copies_[i], fmt::format("source{}", i + 1));
-    return fmt::format("{}namespace launches {{\n\n{}{}}}  // namespace launches\n", text,
+    return fmt::format("{}namespace launches {{\n\n{}{}}}  // namespace launches\n", copies_.text(),
                        templates.amalgamate(files_), dispatches_);
   }
 
@@ -124,7 +63,7 @@ class Writer {
   /// For each constraint that names `n`, but not `arch`.
   std::string refusals(const Config& config, const Workload& workload) const {
     // As in tuning, a reference kernel is not held to the tuned one's constraints.
-    if (&launch_ != &own_.launch) return {};
+    if (&call_ != &own_.call) return {};
     std::string text;
     for (const std::string& constraint : own_.constraints) {
       const std::vector<std::string> words = words_in(constraint);
@@ -133,25 +72,6 @@ class Writer {
                           own_.quantities(config, {workload}).cpp_condition(constraint));
     }
     return text;
-  }
-
-  std::string kernel_of(const Config& config, Dtype dtype) {
-    Copy copy{.macros = own_.source.macros, .settings = macros_of(own_, config, dtype)};
-    // What a source hides from NVRTC was not tuned, and may need the headers that were left out.
-    std::vector<Macro> as_tuned;
-    if (own_.source.identifiers.contains("__CUDACC_RTC__")) as_tuned = {{"__CUDACC_RTC__", "1"}};
-    for (const auto& macros : {as_tuned, own_.flags.macros, copy.settings}) {
-      for (const Macro& macro : macros) {
-        const std::string name = macro.name.substr(0, macro.name.find('('));
-        if (copy.definitions.find("#define " + name + ' ') != std::string::npos)
-          copy.definitions += fmt::format("#undef {}\n", name);
-        copy.definitions += fmt::format("#define {} {}\n", macro.name, macro.value);
-        copy.macros.insert(name);
-      }
-    }
-    const std::size_t place = add_once(copies_, copy, &Copy::definitions);
-    return fmt::format("source{}::vectune_kernel{}()", place + 1,
-                       add_once(copies_[place].kernels, kernel_name(launch_, config, dtype)) + 1);
   }
 
   std::string launch_of(const Config& config, const Workload& workload) {
@@ -168,14 +88,15 @@ class Writer {
     }
     return fmt::format(
         "launch(\n      {}, /*grid=*/{{{}}},\n      /*block=*/{{{}}}, /*shared=*/{}, stream, {})",
-        kernel_of(config, workload.dtype), in_cpp(launch_.grid), in_cpp(launch_.block),
+        copies_.kernel(0, config, workload.dtype), in_cpp(launch_.grid), in_cpp(launch_.block),
         in_cpp({launch_.shared}), join(arguments, ", "));
   }
 
   const OwnKernel& own_;
+  const OwnCall& call_;
   const OwnLaunch& launch_;
   std::vector<std::string> files_ = {"own_launch.cuh"};
-  std::vector<Copy> copies_;
+  Copies copies_;
   std::string dispatches_;
 };
 
@@ -196,8 +117,8 @@ std::string public_functions(const std::vector<Function>& functions, const std::
 
 /// The functions in the namespace `space`, under an include guard.
 std::string definitions(const OwnKernel& own, const std::vector<Function>& functions,
-                        const OwnLaunch& launch, const std::string& space) {
-  Writer writer(own, launch);
+                        const OwnCall& call, const std::string& space) {
+  Writer writer(own, call);
   for (const Function& function : functions) writer.write(function);
   const std::string code = writer.text(functions.front().op().templates);
 
@@ -206,7 +127,7 @@ std::string definitions(const OwnKernel& own, const std::vector<Function>& funct
   for (const DtypeFacts& dtype : dtype_table) {
     const std::string line = fmt::format("#include <{}>\n", dtype.cuda_header);
     if ((declarations + code).find(dtype.cuda_type) != std::string::npos &&
-        (includes + own.source.includes).find(line) == std::string::npos) {
+        (includes + writer.includes()).find(line) == std::string::npos) {
       includes += line;
     }
   }
@@ -235,13 +156,13 @@ namespace {{
 
 #endif
 )",
-                     id, trim(includes + own.source.includes), space, code,
+                     id, trim(includes + writer.includes()), space, code,
                      public_functions(functions, "detail_" + id));
 }
 
 std::string introduction(const OwnKernel& own, const std::vector<Function>& functions) {
   std::vector<std::string> lines = {
-      fmt::format("The kernel {} of {}.", own.launch.kernel, own.file), "",
+      fmt::format("The kernel {} of {}.", own.call.launches.front().kernel, own.call.file), "",
       fmt::format("Written by vectune {}. Runs on the current device, and needs C++17 and CUDA 12 "
                   "or later.",
                   VECTUNE_VERSION)};
@@ -265,7 +186,7 @@ std::string introduction(const OwnKernel& own, const std::vector<Function>& func
 }  // namespace
 
 std::string own_header(const OwnKernel& own, const std::vector<Function>& functions) {
-  return introduction(own, functions) + '\n' + definitions(own, functions, own.launch, "vectune");
+  return introduction(own, functions) + '\n' + definitions(own, functions, own.call, "vectune");
 }
 
 std::string own_references(const OwnKernel& own, const std::vector<Function>& functions) {
@@ -275,7 +196,7 @@ std::string own_references(const OwnKernel& own, const std::vector<Function>& fu
     function.dispatches.front().ranges = {{config}};
     function.dispatches.front().models.clear();
   }
-  return definitions(own, references, own.reference_kernel.value_or(own.launch),
+  return definitions(own, references, own.reference ? *own.reference : own.call,
                      "vectune_reference");
 }
 

@@ -13,27 +13,38 @@ struct OwnLaunch {
   std::vector<std::string> block;  ///< One to three.
   std::vector<std::string> grid;
   std::string shared = "0";
+  std::vector<std::string> arguments;  ///< Names of the job's, in the kernel's order.
+  bool cooperative = false;
+};
+
+/// The launches of one call, and the file that has their kernels.
+struct OwnCall {
+  std::string file;  ///< Its name, without the folder.
+  UserSource source;
+  std::vector<OwnLaunch> launches;
 };
 
 /// A user's kernel as their job describes it.
 struct OwnKernel {
-  std::string file;  ///< Its name, without the folder.
-  std::string job;   ///< The path of the job file, if there is one.
-  OwnLaunch launch;
+  std::string job;  ///< The path of the job file, if there is one.
+  OwnCall call;
   std::vector<std::string> axes = {"n"};
-  std::vector<Operand> arguments;
+  std::vector<Operand> arguments;  ///< With the constants, which are symbols.
 
   // One of these three says what is right.
   std::string check;  ///< An expression in the arguments' names.
-  std::optional<OwnLaunch> reference_kernel;
+  std::optional<OwnCall> reference;
   std::optional<Config> reference_config;  ///< A complete one.
   std::optional<double> tolerance;
 
-  UserSource source;
   CompilerFlags flags;
   SpaceDefinition space;
   std::vector<std::string> constraints;
   std::set<std::string> macros;  ///< The parameters that are defined as macros, and `dtype`.
+
+  const Operand& argument(const std::string& name) const {
+    return arguments.at(index_in(arguments, name, &Operand::name));
+  }
 
   /// The config is a complete one, or empty.
   Quantities quantities(const Config& config, const Problem& problem = {}) const {

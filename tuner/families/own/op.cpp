@@ -15,10 +15,10 @@ namespace vectune {
 namespace {
 
 Description description_of(const OwnKernel& own, const std::vector<Operand>& operands) {
-  std::string kernel = own.launch.kernel;
+  std::string kernel = own.call.launches.front().kernel;
   std::erase_if(kernel, [](unsigned char c) { return std::isspace(c) != 0; });
   const std::string name = kernel.substr(0, kernel.find('<'));
-  const std::string key = fmt::format("kernel {} in {}", kernel, own.file);
+  const std::string key = fmt::format("kernel {} in {}", kernel, own.call.file);
   const NamedFormula formula = own.check.empty() ? NamedFormula() : canonical(check_formula(own));
   return {.key = key,
           .title = key,
@@ -51,12 +51,12 @@ class OwnOp : public Op {
     Op::require_dtype(check_dtype(own_, dtype));
   }
 
-  std::vector<std::filesystem::path> files() const override { return own_.source.files; }
+  std::vector<std::filesystem::path> files() const override { return own_.call.source.files; }
   Dtype usual_dtype() const override { return likely_dtype(own_); }
 
   std::vector<std::string> warnings() const override {
-    if (!has_unset_constant(own_.source)) return {};
-    return {one_line(own_.file) +
+    if (!has_unset_constant(own_.call.source)) return {};
+    return {one_line(own_.call.file) +
             " has __constant__ data with no initializer. Its host code does not run here or in an "
             "export, so that data is zeros. Pass it as an argument, or initialize it"};
   }
@@ -70,8 +70,8 @@ class OwnOp : public Op {
         target.problem.n);
   }
 
-  Plan plan(const Problem& problem, const Config& config) const override {
-    return own_plan(own_, own_.launch, config, *this, problem);
+  Plan plan(const Problem& problem, const Config& config, int) const override {
+    return own_plan(own_, own_.call, config, *this, problem);
   }
 
   std::string source_fingerprint(Dtype) const override {
@@ -83,8 +83,8 @@ class OwnOp : public Op {
                                   each.type, each.amount, each.timed_value.value_or(0)));
     }
     for (const Parameter& parameter : own_.space.parameters) parts.push_back(parameter.name);
-    append(parts, {own_.source.fingerprint, text_of(own_.launch), own_.check,
-                   text_of(own_.reference_kernel.value_or(OwnLaunch())),
+    append(parts, {own_.call.source.fingerprint, text_of(own_.call.launches.front()), own_.check,
+                   text_of(own_.reference ? own_.reference->launches.front() : OwnLaunch()),
                    to_string(own_.reference_config.value_or(Config())),
                    fmt::format("{}", own_.tolerance.value_or(-1))});
     std::string all = join(parts, "\n");
@@ -96,10 +96,10 @@ class OwnOp : public Op {
     return {.working = check_dtype(own_, dtype), .by_tolerance = true, .tolerance = own_.tolerance};
   }
 
-  std::optional<Plan> reference(const Problem& problem) const override {
+  std::optional<Plan> reference(const Problem& problem, int) const override {
     if (!own_.check.empty()) return std::nullopt;
     Plan found =
-        own_plan(own_, own_.reference_kernel.value_or(own_.launch),
+        own_plan(own_, own_.reference ? *own_.reference : own_.call,
                  own_.reference_config.value_or(own_.space.default_config), *this, problem);
     found.checking = Plan::Checking::reference;
     return found;

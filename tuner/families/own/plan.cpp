@@ -5,25 +5,13 @@
 #include <bit>
 #include <limits>
 
+#include "tuner/families/own/unit.hpp"
+
 namespace vectune {
 namespace {
 
 constexpr std::int64_t most_int = std::numeric_limits<int>::max();
 constexpr std::int64_t most_threads = 1024;
-
-// A launch passes bytes, so only how each parameter is passed has to agree. This is C++11, and goes
-// before the user's macros.
-constexpr std::string_view signature_templates = R"(template <class... T> struct vectune_list {};
-template <class T> struct vectune_passed { using type = T; };
-template <class T> struct vectune_passed<T*> { using type = void*; };
-template <> struct vectune_passed<unsigned> { using type = int; };
-template <> struct vectune_passed<long> { using type = long long; };
-template <> struct vectune_passed<unsigned long> { using type = long long; };
-template <> struct vectune_passed<unsigned long long> { using type = long long; };
-template <class... T> vectune_list<typename vectune_passed<T>::type...> vectune_taken(void (*)(T...));
-template <class A, class B> struct vectune_same { static constexpr bool vectune_is = false; };
-template <class A> struct vectune_same<A, A> { static constexpr bool vectune_is = true; };
-)";
 
 std::int64_t within(std::int64_t value, std::int64_t least, std::int64_t most,
                     std::string_view what) {
@@ -62,35 +50,23 @@ PlannedLaunch planned_launch(const OwnKernel& own, const OwnLaunch& launch, cons
           static_cast<unsigned>(within(quantities.value(launch.shared), 0, most_int, "shared"))};
   within(planned.threads(), 1, most_threads, "the number of threads in a block");
   op.arrays(problem);  // Throws for a length that the job gets wrong at this size.
-  for (const Operand& each : own.arguments) {
+  for (const std::string& name : launch.arguments) {
+    const Operand& each = own.argument(name);
     each.is_array() ? planned.pass_array(op.array_index(each.name))
                     : planned.pass_word(word_of(each, quantities, problem.workload.dtype));
   }
   return planned;
 }
 
-CompileUnit own_unit(const OwnKernel& own, const OwnLaunch& launch, const Config& config,
-                     Dtype dtype) {
-  const std::string kernel = kernel_name(launch, config, dtype);
-  CompileUnit unit = compile_unit(own.source, own.flags, macros_of(own, config, dtype), {kernel});
-  std::vector<std::string> types;
-  for (const Operand& each : own.arguments)
-    types.push_back(each.is_array() ? "void*" : each.cpp_type(dtype));
-  unit.source = fmt::format(
-      "{0}{1}\n#line 1 \"its "
-      "arguments\"\nstatic_assert(vectune_same<decltype(vectune_taken(&{2})), "
-      "vectune_list<{3}>>::vectune_is, \"the kernel does not take the arguments ({3})\");\n",
-      signature_templates, unit.source, kernel, join(types, ", "));
-  return unit;
-}
-
 }  // namespace
 
-Plan own_plan(const OwnKernel& own, const OwnLaunch& launch, const Config& config, const Op& op,
+Plan own_plan(const OwnKernel& own, const OwnCall& call, const Config& config, const Op& op,
               const Problem& problem) {
-  Plan plan{Plan::Checking::tolerance, own_unit(own, launch, config, problem.workload.dtype)};
+  Plan plan{Plan::Checking::tolerance, own_unit(own, call, config, problem.workload.dtype)};
   try {
-    plan.launches = {planned_launch(own, launch, config, op, problem)};
+    plan.launches = mapped(call.launches, [&](const OwnLaunch& launch) {
+      return planned_launch(own, launch, config, op, problem);
+    });
   } catch (const Error& error) {
     plan.objection = error.what();
   }
