@@ -18,7 +18,8 @@ constexpr Values extreme = {Limits::max(), Limits::min(), -1, 0};
 
 void use(const std::vector<Constraint::Node>& nodes) {
   for (const Values& values : {usual, extreme, Values{}}) value_of(nodes, values);
-  require_that(!cpp_text(nodes, usual, 0, "n").empty(), "it can be written as C++");
+  require_that(!code_of(nodes, usual, {{0, "n"}}, Language::cpp).empty(),
+               "it can be written as C++");
 }
 
 }  // namespace

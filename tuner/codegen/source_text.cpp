@@ -37,13 +37,20 @@ void require_function_name(std::string_view name) {
   }
 }
 
+bool can_name_axis(std::string_view name) {
+  return is_identifier(name) && !name.starts_with('_') && !name.ends_with('_') &&
+         !is_among(name, cpp_keywords) && !is_among(name, "None True False NULL EOF") &&
+         (name == "n" || !is_among(name, other_taken_names));
+}
+
 std::vector<std::string> parameter_names(const Op& op) {
   std::vector<std::string> names;
   for (const Operand& operand : op.signature) {
     std::string name = operand.name;
-    if (!is_free(name)) {
+    if (!is_free(name) || contains(op.axes, name)) {
       do name.insert(0, "arg_");
-      while (contains(op.signature, name, &Operand::name) || contains(names, name));
+      while (contains(op.signature, name, &Operand::name) || contains(names, name) ||
+             contains(op.axes, name));
     }
     names.push_back(name);
   }

@@ -9,6 +9,9 @@ namespace vectune {
 /// Throws bad input unless `name` can name a function in C++.
 void require_function_name(std::string_view name);
 
+/// Whether exports can give this name to the parameter for an axis.
+bool can_name_axis(std::string_view name);
+
 /// The names in the op's signature, changed where C++, Python or the export has a use for one.
 std::vector<std::string> parameter_names(const Op& op);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "tuner/lang/constraint.hpp"
 
 namespace vectune {
@@ -21,10 +23,13 @@ class Quantity {
   std::vector<Constraint::Node> nodes_;
 };
 
-/// A quantity or a constraint as C++ in `long long`s, with `cdiv`, `min`, `max` and `isqrt`. The
-/// variable `open` stays `name`. The others take their `values`, and what is then known is worked
-/// out.
-std::string cpp_text(const std::vector<Constraint::Node>& nodes,
-                     std::span<const std::int64_t> values, std::size_t open, std::string_view name);
+enum class Language { cpp, python };
+
+/// A quantity or a constraint as code that may call `cdiv`, `min`, `max` and `isqrt`, and in Python
+/// `div` and `rem` for C's `/` and `%`. A variable with an entry in `open` is written as that. The
+/// others take their `values`, and what is then known is worked out.
+std::string code_of(const std::vector<Constraint::Node>& nodes,
+                    std::span<const std::int64_t> values,
+                    const std::map<std::size_t, std::string>& open, Language language);
 
 }  // namespace vectune

@@ -7,13 +7,15 @@
 
 namespace vectune {
 
+Quantities Op::quantities(const Problem& problem) const { return {axes, problem}; }
+
 std::vector<Array> Op::arrays(const Problem& problem) const {
-  const Quantities quantities(axes, problem);
+  const Quantities known = quantities(problem);
   return mapped(filtered(operands, &Operand::is_array), [&](const Operand& each) {
-    const std::int64_t elements = quantities.value(each.amount);
+    const std::int64_t elements = known.value(each.amount);
     if (!is_general && (elements < 1 || static_cast<std::uint64_t>(elements) > max_size)) {
-      throw bad_input(fmt::format("at n = {}, {} has {} elements, and may have from 1 to {}",
-                                  problem.n, each.name, elements, format_size(max_size)));
+      throw bad_input(fmt::format("at {}, {} has {} elements, and may have from 1 to {}",
+                                  known.place(), each.name, elements, format_size(max_size)));
     }
     return Array{each, static_cast<std::uint64_t>(elements), each.dtype(problem.workload.dtype)};
   });

@@ -14,6 +14,7 @@ namespace vectune {
 class Op;
 using OpPtr = std::shared_ptr<const Op>;
 struct Function;
+class Quantities;
 
 /// What one exported function chooses among several ops by, in its second parameter.
 struct Variant {
@@ -99,6 +100,8 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
   virtual std::vector<std::filesystem::path> files() const { return {}; }
 
   // Work.
+  /// What its arrays' lengths may name.
+  virtual Quantities quantities(const Problem& problem) const;
   /// A scratch array has its default config's length on a GPU of one SM: see `most_scratch`.
   std::vector<Array> arrays(const Problem& problem) const;
   /// For each scratch array, the most elements that any config may use.
@@ -142,7 +145,7 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
   /// To follow it in a self-test: each function again in `vectune_reference`, if it has a
   /// reference.
   virtual std::string reference_header(const std::vector<Function>&) const { return {}; }
-  /// An operand's amount, as C++ in a variable `n`.
+  /// An operand's amount, as C++ in variables named as the axes, and `sms`.
   virtual std::string cpp_amount(const Operand& operand, const Workload&) const {
     return operand.amount;
   }

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include "tuner/core/text.hpp"
-#include "tuner/lang/quantity.hpp"
 
 namespace vectune {
 
 Quantities::Quantities(const std::vector<std::string>& axes, const Problem& problem,
                        const std::vector<Parameter>& parameters, const Config& config)
-    : problem_(problem) {
+    : cache_(problem.workload.cache) {
   for (const auto& [name, values] : parameters) {
     const Value* value = config.find(name);
     if (value == nullptr) continue;
@@ -21,10 +20,24 @@ Quantities::Quantities(const std::vector<std::string>& axes, const Problem& prob
     }
   }
   add({"element_bytes"}, element_bytes(problem.workload.dtype));
-  for (std::size_t i = 0; i < axes.size(); ++i) add({axes[i]}, problem.extents().at(i));
+  std::vector<std::uint64_t> extents = problem.extents();
+  extents.resize(axes.size());
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    add({axes[i]}, extents[i], axes[i]);
+    place_ += fmt::format("{}{} = {}", i == 0 ? "" : ", ", axes[i], extents[i]);
+  }
+  add({"n"}, problem.n, axes.size() == 1 ? axes.front() : '(' + join(axes, " * ") + ')');
 }
 
-void Quantities::add(const Variable& variable, std::size_t value) {
+Quantities Quantities::on_gpu(int sm_count) const {
+  Quantities wider = *this;
+  wider.add({"sms"}, sm_count, "sms");
+  return wider;
+}
+
+void Quantities::add(const Variable& variable, std::size_t value, const std::string& in_code) {
+  if (contains(variables_, variable.name, &Variable::name)) return;
+  if (!in_code.empty()) open_[variables_.size()] = in_code;
   variables_.push_back(variable);
   values_.push_back(static_cast<std::int64_t>(value));
 }
@@ -35,19 +48,18 @@ void Quantities::require(const std::string& quantity) const {
 
 std::int64_t Quantities::value(const std::string& quantity) const {
   if (const auto value = Quantity(quantity, variables_).value(values_)) return *value;
-  throw bad_input(fmt::format("{} has no value at n = {}: it divides by zero or overflows",
-                              quote(quantity), problem_.n));
+  throw bad_input(fmt::format("{} has no value at {}: it divides by zero or overflows",
+                              quote(quantity), place_));
 }
 
-std::string Quantities::cpp(const std::string& quantity) const {
-  return cpp_text(Quantity(quantity, variables_).nodes(), values_, values_.size() - 1, "n");
+std::string Quantities::code(const std::string& quantity, Language language) const {
+  return code_of(Quantity(quantity, variables_).nodes(), values_, open_, language);
 }
 
-std::string Quantities::cpp_condition(const std::string& constraint) const {
+std::string Quantities::condition(const std::string& constraint, Language language) const {
   Quantities wider = *this;
-  wider.add({"cache", cache_names()}, static_cast<int>(problem_.workload.cache));
-  return cpp_text(Constraint(constraint, wider.variables_).nodes(), wider.values_,
-                  values_.size() - 1, "n");
+  wider.add({"cache", cache_names()}, static_cast<int>(cache_));
+  return code_of(Constraint(constraint, wider.variables_).nodes(), wider.values_, open_, language);
 }
 
 }  // namespace vectune

@@ -43,8 +43,8 @@ TEST(Quantity, RefusesWhatIsNoNumber) {
 }
 
 TEST(Quantity, KeepsOnlyTheOpenVariableInCpp) {
-  EXPECT_EQ(cpp_text(parsed("cdiv(isqrt(n), tile * 2) % 7").nodes(),
-                     std::array<std::int64_t, 3>{32, 0, 0}, 1, "n"),
+  EXPECT_EQ(code_of(parsed("cdiv(isqrt(n), tile * 2) % 7").nodes(),
+                    std::array<std::int64_t, 3>{32, 0, 0}, {{1, "n"}}, Language::cpp),
             "(cdiv(isqrt(n), 64LL) % 7LL)");
 }
 

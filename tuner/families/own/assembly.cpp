@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "tuner/codegen/source_text.hpp"
 #include "tuner/lang/canonical.hpp"
 
 namespace vectune {
 namespace {
 
 constexpr std::size_t most_parameters = 32;
+constexpr std::size_t most_axes = 8;
 constexpr std::size_t most_arguments = 64;
 
 Value checked_value(const std::string& name, const std::string& text) {
@@ -17,6 +19,21 @@ Value checked_value(const std::string& name, const std::string& text) {
 }
 
 }  // namespace
+
+void set_axes(OwnKernel& own, const std::vector<std::string>& names) {
+  if (names.empty() || names.size() > most_axes)
+    throw bad_input(fmt::format("axes takes from 1 to {} names", most_axes));
+  for (const std::string& name : names) {
+    if (!can_name_axis(name) ||
+        is_among(name, "arch cache dtype element_bytes sms model cdiv min max isqrt div rem")) {
+      throw bad_input(quote(name) + " cannot name an axis: exports or quantities need that word");
+    }
+    if (contains(own.space.parameters, name, &Parameter::name))
+      throw bad_input(name + " is both an axis and a parameter");
+    if (std::ranges::count(names, name) > 1) throw bad_input("two axes are named " + name);
+  }
+  own.axes = names;
+}
 
 void add_parameter(SpaceDefinition& space, const std::string& name,
                    const std::vector<std::string>& values) {
@@ -44,10 +61,12 @@ void add_argument(OwnKernel& own, Operand argument) {
   if (!is_identifier(argument.name)) throw bad_input(quote(argument.name) + " is no name");
   if (contains(own.arguments, argument.name, &Operand::name))
     throw bad_input("two arguments are named " + argument.name);
-  if (!argument.amount.empty() || argument.is_array())
-    own.quantities(argument.is_array() ? Config() : own.space.default_config)
-        .require(argument.amount);
-  argument.fill = Operand::Fill::moderate;
+  if (argument.is_array()) {
+    own.quantities({}).require(argument.amount);
+  } else if (!argument.amount.empty()) {
+    own.quantities(own.space.default_config).on_gpu(1).require(argument.amount);
+  }
+  if (argument.fill == Operand().fill) argument.fill = Operand::Fill::moderate;
   own.arguments.push_back(argument);
   if (own.arguments.size() > most_arguments ||
       std::ranges::count_if(own.arguments, &Operand::is_array) >

@@ -12,7 +12,8 @@ void add_parameter(SpaceDefinition& space, const std::string& name,
                    const std::vector<std::string>& values);
 SpaceDefinition space_of_one_config();
 
-/// After the parameters.
+/// After the parameters, and in this order.
+void set_axes(OwnKernel& own, const std::vector<std::string>& names);
 void add_argument(OwnKernel& own, Operand argument);
 void set_check(OwnKernel& own, const std::string& check);
 

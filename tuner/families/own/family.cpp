@@ -5,6 +5,7 @@
 #include "tuner/families/job_file.hpp"
 #include "tuner/families/own/assembly.hpp"
 #include "tuner/families/own/binding.hpp"
+#include "tuner/families/own/contents.hpp"
 #include "tuner/families/own/op.hpp"
 #include "tuner/source/declarations.hpp"
 
@@ -37,14 +38,16 @@ void read_scalar(const toml::node& value, Operand& scalar) {
   }
 }
 
-Operand read_argument(const toml::node& node) {
+Operand read_argument(const toml::node& node, const OwnKernel& own) {
   const toml::table* table = node.as_table();
   if (table == nullptr) throw bad_input(R"(an argument is a table: { name = "a", in = "n" })");
-  require_keys(*table, {"name", "in", "out", "inout", "value", "type"});
+  std::vector<std::string> keys = {"name", "in", "out", "inout", "value", "type"};
+  if (!table->contains("value")) append(keys, contents_keys());
+  require_keys(*table, keys);
   Operand argument{text_of("name", required(*table, "name", "\"a\""))};
   int roles = 0;
   for (const auto& [key, value] : *table) {
-    if (key == "name" || key == "type") continue;
+    if (!is_among(key.str(), "in out inout value")) continue;
     ++roles;
     using enum Operand::Role;
     argument.role = key == "in" ? in : key == "out" ? out : key == "inout" ? inout : scalar;
@@ -59,6 +62,7 @@ Operand read_argument(const toml::node& node) {
       throw unknown_word("scalar type", text, scalars);
     argument.type = argument.is_array() ? name_of(parse_dtype(text)) : text;
   }
+  if (argument.is_array()) read_contents(*table, own, argument);
   return argument;
 }
 
@@ -75,12 +79,15 @@ class JobReader {
       require_kernel(own_.call.source, own_.call.launches.front().kernel);
     });
     read_space();
+    if (const toml::node* node = file_.get("axes"))
+      at(*node, [&] { set_axes(own_, texts_of("axes", *node)); });
     read_arguments();
     read_shape(file_, own_.call.launches.front(), true);
-    blaming(path_, [&] { bind_to_source(own_); });
-    read_check();
+    if (const toml::node* node = file_.get("reference")) read_reference(*node);
     if (const toml::node* node = file_.get("constraints"))
       at(*node, [&] { own_.constraints = texts_of("constraints", *node); });
+    blaming(path_, [&] { bind_to_source(own_); });
+    read_check();
     return own_;
   }
 
@@ -101,6 +108,13 @@ class JobReader {
       own_.flags = parse_flags(*job_.compiler_flags, ".");
     } else if (const toml::node* node = file_.get("flags")) {
       at(*node, [&] { own_.flags = parse_flags(join(texts_of("flags", *node), " "), folder); });
+    }
+    if (const toml::node* node = file_.get("compiler")) {
+      at(*node, [&] {
+        const std::vector<std::string> known = {"auto", "nvcc", "nvrtc"};
+        own_.compiler = lowercase(text_of("compiler", *node));
+        if (!contains(known, own_.compiler)) throw unknown_word("compiler", own_.compiler, known);
+      });
     }
     need("source", "\"my.cu\"", [&](const toml::node& node) {
       const std::filesystem::path source = folder / text_of("source", node);
@@ -128,7 +142,8 @@ class JobReader {
            if (!node.is_array()) throw bad_input("arguments is a list of tables");
          });
     const toml::array& list = *file_["arguments"].as_array();
-    for (const toml::node& node : list) at(node, [&] { add_argument(own_, read_argument(node)); });
+    for (const toml::node& node : list)
+      at(node, [&] { add_argument(own_, read_argument(node, own_)); });
     own_.call.launches.front().arguments = mapped(own_.arguments, &Operand::name);
   }
 
@@ -149,7 +164,7 @@ class JobReader {
           throw bad_input(
               fmt::format("{} takes {}", key, most == 1 ? "one quantity" : "1 to 3 quantities"));
         for (const std::string& text : texts)
-          own_.quantities(own_.space.default_config).require(text);
+          own_.quantities(own_.space.default_config).on_gpu(1).require(text);
         store(texts);
       });
     };
@@ -177,11 +192,14 @@ class JobReader {
   }
 
   void read_check() {
-    if (file_.contains("check") == file_.contains("reference")) {
+    const int ways = int{file_.contains("check")} + int{file_.contains("reference")};
+    const bool is_all_expected = std::ranges::all_of(own_.arguments, [](const Operand& each) {
+      return !each.is_written() || has_expected(each);
+    });
+    if (ways == 2 || (ways == 0 && !is_all_expected)) {
       throw bad_input(path_ +
                       R"(: say what is right with either check = "c = a + b" or a reference)");
     }
-    if (const toml::node* node = file_.get("reference")) read_reference(*node);
     if (const toml::node* node = file_.get("check"))
       at(*node, [&] { set_check(own_, join(texts_of("check", *node), "\n")); });
     if (const toml::node* node = file_.get("tolerance")) {
@@ -212,7 +230,7 @@ OpPtr own_from_job(const JobFile& job, const Templates& templates) {
 
 Family own_family() {
   return {.job_keys = {"source", "kernel", "flags", "arguments", "block", "grid", "shared", "check",
-                       "reference", "tolerance"},
+                       "reference", "tolerance", "axes", "compiler"},
           .job_purpose = "a job that names your kernel's source",
           .key_prefix = "kernel ",
           .from_job = own_from_job};

@@ -69,14 +69,14 @@ class Writer {
       const std::vector<std::string> words = words_in(constraint);
       if (!contains(words, "n") || contains(words, "arch")) continue;
       text += fmt::format("!{} ? cudaErrorInvalidValue : ",
-                          own_.quantities(config, {workload}).cpp_condition(constraint));
+                          own_.quantities(config, {workload}).condition(constraint));
     }
     return text;
   }
 
   std::string launch_of(const Config& config, const Workload& workload) {
     const auto in_cpp = [&](std::vector<std::string> texts) {
-      for (std::string& each : texts) each = own_.quantities(config, {workload}).cpp(each);
+      for (std::string& each : texts) each = own_.quantities(config, {workload}).code(each);
       return join(texts, ", ");
     };
     std::vector<std::string> arguments;

@@ -30,6 +30,7 @@ struct OwnKernel {
   OwnCall call;
   std::vector<std::string> axes = {"n"};
   std::vector<Operand> arguments;  ///< With the constants, which are symbols.
+  std::set<std::string> zeroed;    ///< The scratch arrays that each call begins by zeroing.
 
   // One of these three says what is right.
   std::string check;  ///< An expression in the arguments' names.
@@ -37,6 +38,7 @@ struct OwnKernel {
   std::optional<Config> reference_config;  ///< A complete one.
   std::optional<double> tolerance;
 
+  std::string compiler = "auto";  ///< Or "nvcc", or "nvrtc".
   CompilerFlags flags;
   SpaceDefinition space;
   std::vector<std::string> constraints;
@@ -51,6 +53,11 @@ struct OwnKernel {
     return {axes, problem, space.parameters, config};
   }
 };
+
+/// A pointer that the kernel gets as null. It is an argument, but no operand of the op.
+inline bool is_null(const Operand& argument) {
+  return argument.is_array() && !argument.is_symbol && argument.amount.empty();
+}
 
 /// Its `check`, as it is written. Throws bad input if that is no expression.
 NamedFormula check_formula(const OwnKernel& own);

@@ -4,6 +4,7 @@
 
 #include <cctype>
 
+#include "tuner/families/own/contents.hpp"
 #include "tuner/families/own/declared_types.hpp"
 #include "tuner/families/own/header.hpp"
 #include "tuner/families/own/plan.hpp"
@@ -51,7 +52,17 @@ class OwnOp : public Op {
     Op::require_dtype(check_dtype(own_, dtype));
   }
 
-  std::vector<std::filesystem::path> files() const override { return own_.call.source.files; }
+  void require_tunable(const Problem& problem) const override {
+    for (const Array& array : arrays(problem)) require_contents(*this, array, problem);
+  }
+
+  std::vector<std::filesystem::path> files() const override {
+    std::vector<std::filesystem::path> all = own_.call.source.files;
+    if (own_.reference) append(all, own_.reference->source.files);
+    for (const Operand& each : own_.arguments) append(all, contents_files(each));
+    return all;
+  }
+
   Dtype usual_dtype() const override { return likely_dtype(own_); }
 
   std::vector<std::string> warnings() const override {
@@ -70,8 +81,8 @@ class OwnOp : public Op {
         target.problem.n);
   }
 
-  Plan plan(const Problem& problem, const Config& config, int) const override {
-    return own_plan(own_, own_.call, config, *this, problem);
+  Plan plan(const Problem& problem, const Config& config, int sm_count) const override {
+    return own_plan(own_, own_.call, config, *this, problem, sm_count);
   }
 
   std::string source_fingerprint(Dtype) const override {
@@ -79,14 +90,16 @@ class OwnOp : public Op {
     for (const auto& [macro, value] : own_.flags.macros)
       parts.push_back(fmt::format("{}={}", macro, value));
     for (const Operand& each : own_.arguments) {
-      parts.push_back(fmt::format("{};{};{};{};{};{}", each.name, each.is_read(), each.is_written(),
-                                  each.type, each.amount, each.timed_value.value_or(0)));
+      parts.push_back(fmt::format("{};{};{};{};{};{}{}", each.name, each.is_read(),
+                                  each.is_written(), each.type, each.amount,
+                                  each.timed_value.value_or(0), contents_fingerprint(each)));
     }
     for (const Parameter& parameter : own_.space.parameters) parts.push_back(parameter.name);
     append(parts, {own_.call.source.fingerprint, text_of(own_.call.launches.front()), own_.check,
                    text_of(own_.reference ? own_.reference->launches.front() : OwnLaunch()),
                    to_string(own_.reference_config.value_or(Config())),
                    fmt::format("{}", own_.tolerance.value_or(-1))});
+    if (own_.axes != OwnKernel().axes) append(parts, own_.axes);
     std::string all = join(parts, "\n");
     std::erase(all, ' ');
     return fingerprint(all);
@@ -96,11 +109,11 @@ class OwnOp : public Op {
     return {.working = check_dtype(own_, dtype), .by_tolerance = true, .tolerance = own_.tolerance};
   }
 
-  std::optional<Plan> reference(const Problem& problem, int) const override {
-    if (!own_.check.empty()) return std::nullopt;
-    Plan found =
-        own_plan(own_, own_.reference ? *own_.reference : own_.call,
-                 own_.reference_config.value_or(own_.space.default_config), *this, problem);
+  std::optional<Plan> reference(const Problem& problem, int sm_count) const override {
+    if (!own_.reference && !own_.reference_config) return std::nullopt;
+    Plan found = own_plan(own_, own_.reference ? *own_.reference : own_.call,
+                          own_.reference_config.value_or(own_.space.default_config), *this, problem,
+                          sm_count);
     found.checking = Plan::Checking::reference;
     return found;
   }
@@ -110,11 +123,11 @@ class OwnOp : public Op {
   }
 
   std::string reference_header(const std::vector<Function>& functions) const override {
-    return own_.check.empty() ? own_references(own_, functions) + '\n' : "";
+    return own_.reference || own_.reference_config ? own_references(own_, functions) + '\n' : "";
   }
 
   std::string cpp_amount(const Operand& operand, const Workload& workload) const override {
-    return own_.quantities(own_.space.default_config, {workload}).cpp(operand.amount);
+    return own_.quantities(own_.space.default_config, {workload}).on_gpu(1).code(operand.amount);
   }
 
  private:

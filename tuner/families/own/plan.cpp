@@ -32,8 +32,8 @@ std::uint64_t word_of(const Operand& scalar, const Quantities& quantities, Dtype
 }
 
 PlannedLaunch planned_launch(const OwnKernel& own, const OwnLaunch& launch, const Config& config,
-                             const Op& op, const Problem& problem) {
-  const Quantities quantities = own.quantities(config, problem);
+                             const Op& op, const Problem& problem, int sm_count) {
+  const Quantities quantities = own.quantities(config, problem).on_gpu(sm_count);
   const auto dimensions = [&](const std::vector<std::string>& texts, const char* name,
                               const std::array<std::int64_t, 3>& most) {
     PlannedLaunch::Dimensions sizes = {1, 1, 1};
@@ -61,11 +61,11 @@ PlannedLaunch planned_launch(const OwnKernel& own, const OwnLaunch& launch, cons
 }  // namespace
 
 Plan own_plan(const OwnKernel& own, const OwnCall& call, const Config& config, const Op& op,
-              const Problem& problem) {
+              const Problem& problem, int sm_count) {
   Plan plan{Plan::Checking::tolerance, own_unit(own, call, config, problem.workload.dtype)};
   try {
     plan.launches = mapped(call.launches, [&](const OwnLaunch& launch) {
-      return planned_launch(own, launch, config, op, problem);
+      return planned_launch(own, launch, config, op, problem, sm_count);
     });
   } catch (const Error& error) {
     plan.objection = error.what();

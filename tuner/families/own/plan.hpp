@@ -9,6 +9,6 @@ namespace vectune {
 /// On the arrays of `op`, which have the arguments' names. Its program compiles only if the kernel
 /// takes the job's arguments. A launch that no GPU takes gives a plan with an `objection`.
 Plan own_plan(const OwnKernel& own, const OwnCall& call, const Config& config, const Op& op,
-              const Problem& problem);
+              const Problem& problem, int sm_count);
 
 }  // namespace vectune
