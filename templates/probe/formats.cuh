@@ -67,12 +67,14 @@ __device__ inline Word bits_of(Format format, double x) {
 }
 
 __device__ inline Word read_element(const void* array, Format format, long long i) {
+  if (format.bytes == 1) return static_cast<const unsigned char*>(array)[i];
   if (format.bytes == 2) return static_cast<const unsigned short*>(array)[i];
   if (format.bytes == 4) return static_cast<const unsigned*>(array)[i];
   return static_cast<const Word*>(array)[i];
 }
 
 __device__ inline void write_element(void* array, Format format, long long i, Word bits) {
+  if (format.bytes == 1) static_cast<unsigned char*>(array)[i] = static_cast<unsigned char>(bits);
   if (format.bytes == 2) static_cast<unsigned short*>(array)[i] = static_cast<unsigned short>(bits);
   if (format.bytes == 4) static_cast<unsigned*>(array)[i] = static_cast<unsigned>(bits);
   if (format.bytes == 8) static_cast<Word*>(array)[i] = bits;

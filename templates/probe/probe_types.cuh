@@ -6,10 +6,11 @@
 
 using Word = unsigned long long;
 
-// A binary floating-point format, or with no fraction bits, a 32-bit integer.
+// A binary floating-point format, or with no fraction bits, an integer.
 struct Format {
   int bytes;
   int fraction_bits;
+  bool is_unsigned;
 };
 
 // How inputs are made: random bits, of which some are kept and some set.

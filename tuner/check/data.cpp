@@ -70,7 +70,7 @@ Data widest_data(const Op& op, Dtype dtype, int calls) {
 }
 
 Data moderate_data(Dtype dtype) {
-  if (is_integer(dtype)) return {.keep = 255};
+  if (is_integer(dtype)) return {.keep = greatest_of(dtype) & 255};
   Data data = ranges_of(format_of(dtype))[2];
   data.keep |= sign_bit(format_of(dtype));
   return data;

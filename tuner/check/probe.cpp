@@ -8,8 +8,6 @@ static_assert(most_instructions >=
               Formula::max_operations + Formula::max_arrays + Formula::max_scalars);
 static_assert(most_slots >= Formula::max_live_values && most_arrays >= Formula::max_arrays);
 
-Format format_of(Dtype dtype) { return {element_bytes(dtype), facts_of(dtype).fraction_bits}; }
-
 Program program_of(const Op& op, Dtype dtype) {
   const Formula& formula = op.formula;
   const Check check = op.check(dtype);

@@ -2,11 +2,9 @@
 
 // Tells the checking kernels what a problem computes.
 
-#include "tuner/op/op.hpp"
+#include "tuner/op/numbers.hpp"
 
 namespace vectune {
-
-Format format_of(Dtype dtype);
 
 /// The op's formula, with each scalar at its `timed_scalar`. Empty if the op has a reference.
 Program program_of(const Op& op, Dtype dtype);

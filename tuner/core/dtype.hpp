@@ -6,10 +6,11 @@
 
 namespace vectune {
 
-enum class Dtype { f16, bf16, f32, f64, i32 };
+/// Built-in ops take those up to `i32`. The rest are for a user's kernel.
+enum class Dtype { f16, bf16, f32, f64, i32, i8, u8, i16, u16, u32, i64, u64, boolean };
 
 struct DtypeFacts {
-  std::string_view names;  ///< The first is stored, and names its file in templates/numbers/.
+  std::string_view names;  ///< The first is stored, and names any file in templates/numbers/.
   int bytes;
   int fraction_bits;  ///< 0 for an integer.
   Dtype computes_in;
@@ -18,6 +19,7 @@ struct DtypeFacts {
   std::string_view cuda_header;
   std::string_view declared_as;  ///< In a user's source, less `std::` and `__`.
   std::string_view torch_name;
+  bool is_unsigned = false;
 };
 
 /// In the order of the enum. Lists are separated by spaces.
@@ -32,6 +34,21 @@ inline constexpr auto dtype_table = std::to_array<DtypeFacts>({
      "torch.float64"},
     {"i32 int int32 int32_t s32", 4, 0, Dtype::i32, 0, "int", "cuda_runtime.h", "int int32_t",
      "torch.int32"},
+    {"i8 int8 int8_t s8 char", 1, 0, Dtype::i8, 0, "signed char", "cuda_runtime.h", "char int8_t",
+     "torch.int8"},
+    {"u8 uint8 uint8_t uchar byte", 1, 0, Dtype::u8, 0, "unsigned char", "cuda_runtime.h",
+     "uint8_t uchar", "torch.uint8", true},
+    {"i16 int16 int16_t s16 short", 2, 0, Dtype::i16, 0, "short", "cuda_runtime.h", "short int16_t",
+     "torch.int16"},
+    {"u16 uint16 uint16_t ushort", 2, 0, Dtype::u16, 0, "unsigned short", "cuda_runtime.h",
+     "uint16_t ushort", "torch.uint16", true},
+    {"u32 uint32 uint32_t uint unsigned", 4, 0, Dtype::u32, 0, "unsigned", "cuda_runtime.h",
+     "unsigned uint32_t uint", "torch.uint32", true},
+    {"i64 int64 int64_t s64 long", 8, 0, Dtype::i64, 0, "long long", "cuda_runtime.h",
+     "long int64_t ptrdiff_t", "torch.int64"},
+    {"u64 uint64 uint64_t ulong size_t", 8, 0, Dtype::u64, 0, "unsigned long long",
+     "cuda_runtime.h", "uint64_t ulong size_t", "torch.uint64", true},
+    {"bool", 1, 0, Dtype::boolean, 0, "bool", "cuda_runtime.h", "bool", "torch.bool", true},
 });
 
 constexpr const DtypeFacts& facts_of(Dtype dtype) {
@@ -40,6 +57,7 @@ constexpr const DtypeFacts& facts_of(Dtype dtype) {
 constexpr int element_bytes(Dtype dtype) { return facts_of(dtype).bytes; }
 constexpr Dtype computes_in(Dtype dtype) { return facts_of(dtype).computes_in; }
 constexpr bool is_integer(Dtype dtype) { return facts_of(dtype).fraction_bits == 0; }
+constexpr bool is_built_in(Dtype dtype) { return dtype <= Dtype::i32; }
 inline std::string cuda_type(Dtype dtype) { return std::string(facts_of(dtype).cuda_type); }
 
 }  // namespace vectune

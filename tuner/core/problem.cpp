@@ -10,7 +10,9 @@ Dtype parse_dtype(std::string_view text) {
   for (std::size_t i = 0; i < dtype_table.size(); ++i) {
     if (is_among(word, dtype_table[i].names)) return static_cast<Dtype>(i);
   }
-  throw unknown_word("dtype", text, dtype_names());
+  throw unknown_word("dtype", text, mapped(dtype_table, [](const DtypeFacts& facts) {
+                       return split(facts.names, ' ')[0];
+                     }));
 }
 
 std::string name_of(Dtype dtype) {
@@ -19,7 +21,10 @@ std::string name_of(Dtype dtype) {
 }
 
 std::vector<std::string> dtype_names() {
-  return mapped(dtype_table, [](const DtypeFacts& facts) { return split(facts.names, ' ')[0]; });
+  std::vector<std::string> names;
+  for (int i = 0; is_built_in(static_cast<Dtype>(i)); ++i)
+    names.push_back(name_of(static_cast<Dtype>(i)));
+  return names;
 }
 
 Cache parse_cache(std::string_view text) {

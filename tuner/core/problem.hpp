@@ -12,6 +12,7 @@ namespace vectune {
 /// Takes the canonical names and the usual aliases (`half`, `float32`), in any letter case.
 Dtype parse_dtype(std::string_view text);
 std::string name_of(Dtype dtype);
+/// Of those that built-in ops take.
 std::vector<std::string> dtype_names();
 
 Cache parse_cache(std::string_view text);

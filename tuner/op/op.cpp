@@ -9,6 +9,14 @@ namespace vectune {
 
 Quantities Op::quantities(const Problem& problem) const { return {axes, problem}; }
 
+void Op::require_dtype(Dtype dtype) const {
+  if (!is_built_in(dtype)) {
+    throw bad_input(fmt::format("the dtype {} is only for your own kernels. Built-in ops take {}",
+                                name_of(dtype), join(dtype_names(), ", ")));
+  }
+  require_computable(formula, dtype);
+}
+
 std::vector<Array> Op::arrays(const Problem& problem) const {
   const Quantities known = quantities(problem);
   return mapped(filtered(operands, &Operand::is_array), [&](const Operand& each) {

@@ -91,7 +91,7 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
   virtual ~Op() = default;
 
   // Needs. The first two throw bad input.
-  virtual void require_dtype(Dtype dtype) const { require_computable(formula, dtype); }
+  virtual void require_dtype(Dtype dtype) const;
   virtual void require_tunable(const Problem&) const {}
   /// For a job that names none. Throws bad input if there is no telling.
   virtual Dtype usual_dtype() const { return Workload().dtype; }

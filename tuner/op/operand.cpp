@@ -4,10 +4,13 @@
 
 namespace vectune {
 
+Dtype Operand::scalar_dtype(Dtype of_workload) const {
+  if (!type.empty()) return parse_dtype(type);
+  return amount.empty() ? computes_in(of_workload) : Dtype::i32;
+}
+
 std::string Operand::cpp_type(Dtype of_workload) const {
-  if (type == "i64") return "long long";
-  if (is_array() || !type.empty()) return cuda_type(dtype(of_workload));
-  return amount.empty() ? cuda_type(computes_in(of_workload)) : "int";
+  return cuda_type(is_array() ? dtype(of_workload) : scalar_dtype(of_workload));
 }
 
 std::vector<Operand> operands_of(const NamedFormula& named) {

@@ -22,8 +22,7 @@ struct Operand {
   /// Only a scalar's may name the parameters. Empty for a scalar that an export's caller gives.
   std::string amount;
   Fill fill = Fill::widest;
-  /// A dtype's name, or for a scalar also "i64". Empty for the workload's dtype, or for a scalar,
-  /// what that computes in.
+  /// A dtype's name. Empty for the workload's dtype, or for a scalar, what `scalar_dtype` says.
   std::string type;
   std::optional<double> timed_value;  ///< Of a scalar with no `amount`, if not `timed_scalar`'s.
   /// A read-only array that is no argument: it is copied to the module's variable of this name.
@@ -35,6 +34,8 @@ struct Operand {
   bool is_array() const { return !is_scalar(); }
 
   Dtype dtype(Dtype of_workload) const { return type.empty() ? of_workload : parse_dtype(type); }
+  /// With no `type`: i32 for a quantity, else what the workload's dtype computes in.
+  Dtype scalar_dtype(Dtype of_workload) const;
   /// "__half", "float", "long long": of an array's elements, or of a scalar.
   std::string cpp_type(Dtype of_workload) const;
 };

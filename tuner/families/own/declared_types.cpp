@@ -30,7 +30,7 @@ std::optional<Dtype> declared_dtype(const OwnKernel& own, std::size_t argument) 
 std::optional<Dtype> dtype_named(std::string_view type) {
   if (type.starts_with("std::")) type.remove_prefix(5);
   if (type.starts_with("__")) type.remove_prefix(2);
-  for (std::size_t i = 0; i < dtype_table.size(); ++i) {
+  for (std::size_t i = 0; is_built_in(static_cast<Dtype>(i)); ++i) {
     if (is_among(type, dtype_table[i].declared_as)) return static_cast<Dtype>(i);
   }
   return std::nullopt;

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <limits>
 
 #include "tuner/families/own/unit.hpp"
+#include "tuner/op/numbers.hpp"
 
 namespace vectune {
 namespace {
@@ -21,14 +21,9 @@ std::int64_t within(std::int64_t value, std::int64_t least, std::int64_t most,
 
 /// The bits that a scalar is passed as.
 std::uint64_t word_of(const Operand& scalar, const Quantities& quantities, Dtype dtype) {
-  const std::string type = scalar.cpp_type(dtype);
-  const bool is_given = scalar.amount.empty();
-  const std::int64_t whole = is_given ? 0 : quantities.value(scalar.amount);
-  const double real = is_given ? scalar.timed_value.value_or(0) : static_cast<double>(whole);
-  if (type == "double") return std::bit_cast<std::uint64_t>(real);
-  if (type == "float") return std::bit_cast<std::uint32_t>(static_cast<float>(real));
-  const std::int64_t value = is_given ? static_cast<std::int64_t>(real) : whole;
-  return type == "int" ? within(value, -most_int - 1, most_int, "the i32 " + scalar.name) : value;
+  const Dtype type = scalar.scalar_dtype(dtype);
+  return scalar.amount.empty() ? scalar_bits(type, scalar.timed_value.value_or(0), scalar.name)
+                               : scalar_bits(type, quantities.value(scalar.amount), scalar.name);
 }
 
 PlannedLaunch planned_launch(const OwnKernel& own, const OwnLaunch& launch, const Config& config,

@@ -55,6 +55,7 @@ class SumRows : public PassOp {
   void require_dtype(Dtype dtype) const override {
     if (how_.has_producers() && dtype != Dtype::f16)
       throw bad_input("--producers is for f16, not " + name_of(dtype));
+    Op::require_dtype(dtype);
   }
 
   void require_tunable(const Problem& problem) const override {
