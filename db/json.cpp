@@ -14,7 +14,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr const char* dump_format = "vectune-dump";
-constexpr int dump_version = 3;
+constexpr int dump_version = 4;
 constexpr int deepest_nesting = 8;
 constexpr std::size_t most_keys = 64;
 constexpr std::size_t most_objects = 64;
@@ -140,6 +140,8 @@ Race read_race(const Field& line) {
   race.problem.workload.dtype = parse_dtype(line["dtype"].text());
   race.problem.workload.cache = parse_cache(line["cache"].text());
   race.problem.n = line["n"].whole<std::uint64_t>();
+  if (line.json.contains("shape"))
+    race.problem.shape = line["shape"].list(&Field::whole<std::uint64_t>);
   race.kind = parse_race_kind(line["kind"].text());
   race.source = line["source"].text();
   race.scope = line["scope"].text();
@@ -207,6 +209,7 @@ std::string to_json(const Race& race) {
              {"warnings", race.warnings},
              {"standings", std::move(standings)},
              {"trials", std::move(trials)}});
+  if (!race.problem.shape.empty()) line["shape"] = race.problem.shape;
   if (race.accuracy) line["accuracy"] = as_object(*race.accuracy);
   if (race.precise_accuracy) line["precise_accuracy"] = as_object(*race.precise_accuracy);
   return print(line);

@@ -51,16 +51,16 @@ std::vector<Workload> Catalog::workloads(const GpuModel& gpu) const {
 
 std::vector<Winner> Catalog::winners(const GpuModel& gpu, const Workload& workload,
                                      std::string_view source) const {
-  std::map<std::uint64_t, Winner> by_size;
+  std::map<Extents, Winner, ShapeOrder> by_shape;
   for (const auto& [store, origin] : layers_) {
     for (Result& verdict : store->current(gpu, workload, RaceKind::verdict, source)) {
-      const std::uint64_t n = verdict.race.problem.n;
+      const Extents shape = verdict.race.problem.extents();
       const bool stale = verdict.race.source != source;
-      by_size.try_emplace(n, Winner{std::move(verdict), std::nullopt, origin, stale});
+      by_shape.try_emplace(shape, Winner{std::move(verdict), std::nullopt, origin, stale});
     }
     for (Result& cross : store->current(gpu, workload, RaceKind::cross, source)) {
-      const auto found = by_size.find(cross.race.problem.n);
-      if (found == by_size.end()) continue;
+      const auto found = by_shape.find(cross.race.problem.extents());
+      if (found == by_shape.end()) continue;
       Winner& winner = found->second;
       if (winner.origin == origin && speaks_for(cross.race, winner.verdict.race)) {
         winner.cross = std::move(cross.race);
@@ -68,8 +68,8 @@ std::vector<Winner> Catalog::winners(const GpuModel& gpu, const Workload& worklo
     }
   }
   std::vector<Winner> winners;
-  winners.reserve(by_size.size());
-  for (auto& [n, winner] : by_size) {
+  winners.reserve(by_shape.size());
+  for (auto& [shape, winner] : by_shape) {
     winner.failed = has_failed_since(winner.verdict);
     winners.push_back(std::move(winner));
   }
@@ -78,20 +78,20 @@ std::vector<Winner> Catalog::winners(const GpuModel& gpu, const Workload& worklo
 
 std::vector<Winner> Catalog::all_rounders(const GpuModel& gpu, const Workload& workload,
                                           std::string_view source) const {
-  std::map<std::uint64_t, Winner> by_size;
+  std::map<Extents, Winner, ShapeOrder> by_shape;
   for (const auto& [store, origin] : layers_) {
-    std::map<std::uint64_t, std::vector<Result>> heats;
+    std::map<Extents, std::vector<Result>> heats;
     for (const Cache cache : all_round_states) {
       for (Result& heat :
            store->current(gpu, {workload.op, workload.dtype, cache}, RaceKind::all_round, source))
-        heats[heat.race.problem.n].push_back(std::move(heat));
+        heats[heat.race.problem.extents()].push_back(std::move(heat));
     }
-    for (const auto& [n, results] : heats) {
-      if (!are_one_choice(results) || by_size.contains(n)) continue;
-      Winner& winner = by_size[n] = {.verdict = results.front(),
-                                     .origin = origin,
-                                     .stale = results.front().race.source != source,
-                                     .states = mapped(results, &Result::race)};
+    for (const auto& [shape, results] : heats) {
+      if (!are_one_choice(results) || by_shape.contains(shape)) continue;
+      Winner& winner = by_shape[shape] = {.verdict = results.front(),
+                                          .origin = origin,
+                                          .stale = results.front().race.source != source,
+                                          .states = mapped(results, &Result::race)};
       winner.verdict.race.standings = mean_standings(mapped(winner.states, &Race::standings));
       for (const Result& heat : results) {
         winner.failed |= has_failed_since(heat);
@@ -100,7 +100,7 @@ std::vector<Winner> Catalog::all_rounders(const GpuModel& gpu, const Workload& w
       }
     }
   }
-  return mapped(by_size, [](const auto& entry) { return entry.second; });
+  return mapped(by_shape, [](const auto& entry) { return entry.second; });
 }
 
 bool Catalog::has_failed_since(const Result& verdict) const {
@@ -117,23 +117,37 @@ std::optional<TrialStatus> Catalog::failure_of(const Config& config, const Winne
   return std::nullopt;
 }
 
-std::uint64_t last_size_served(const Winner& lower, const Winner& upper) {
-  const std::uint64_t last = last_size_nearer(lower.problem().n, upper.problem().n);
-  const bool equally_near = Wide{last} * last == Wide{lower.problem().n} * upper.problem().n;
-  const bool upper_is_preferred = lower.origin == Origin::shipped && upper.origin == Origin::local;
-  return equally_near && upper_is_preferred ? last - 1 : last;
+std::vector<Extents> last_served(std::span<const Winner> winners) {
+  const std::vector<Extents> shapes = mapped(winners, &Winner::shape);
+  std::vector<Extents> bounds =
+      mapped(shapes, [](const Extents& shape) { return Extents(shape.size(), UINT64_MAX); });
+  for (std::size_t upper = 1; upper < shapes.size(); ++upper) {
+    const Extents& below = shapes[upper - 1];
+    std::size_t axis = below.size() - 1;
+    while (axis > 0 && shapes[upper][axis] == below[axis]) --axis;
+    std::uint64_t last = last_size_nearer(below[axis], shapes[upper][axis]);
+    const bool equally_near = Wide{last} * last == Wide{below[axis]} * shapes[upper][axis];
+    if (equally_near && winners[upper - 1].origin == Origin::shipped &&
+        winners[upper].origin == Origin::local)
+      --last;
+    // The bound holds for all that agree with the lower one from this axis on.
+    const auto from = static_cast<std::ptrdiff_t>(axis);
+    for (std::size_t i = upper;
+         i-- > 0 && std::equal(below.begin() + from, below.end(), shapes[i].begin() + from);)
+      bounds[i][axis] = last;
+  }
+  return bounds;
 }
 
-std::optional<Winner> winner_at(std::span<const Winner> winners, std::uint64_t n) {
-  const auto found =
-      std::ranges::find(winners, n, [](const Winner& each) { return each.problem().n; });
+std::size_t nearest_winner(std::span<const Winner> winners, const Extents& shape) {
+  return index_in(last_served(winners), true, [&](const Extents& last) {
+    return std::ranges::equal(shape, last, std::less_equal());
+  });
+}
+
+std::optional<Winner> winner_at(std::span<const Winner> winners, const Extents& shape) {
+  const auto found = std::ranges::find(winners, shape, &Winner::shape);
   return found != winners.end() ? std::optional(*found) : std::nullopt;
-}
-
-std::size_t nearest_winner(std::span<const Winner> winners, std::uint64_t n) {
-  std::size_t i = 0;
-  while (i + 1 < winners.size() && n > last_size_served(winners[i], winners[i + 1])) ++i;
-  return i;
 }
 
 }  // namespace vectune

@@ -21,6 +21,7 @@ struct Winner {
   std::vector<Race> states;
 
   const Problem& problem() const { return verdict.race.problem; }
+  Extents shape() const { return problem().extents(); }
   const GpuModel& gpu() const { return verdict.run.device.model; }
   const Standing& best() const { return verdict.race.standings.front(); }
   /// Whether others can be timed against it with no search first.
@@ -39,7 +40,7 @@ class Catalog {
   /// Ordered by op, dtype and cache state.
   std::vector<Workload> workloads(const GpuModel& gpu) const;
 
-  /// One for each tuned size, ascending. Where both stores have a size, the local one wins.
+  /// One for each tuned shape, ascending. Where both stores have a shape, the local one wins.
   std::vector<Winner> winners(const GpuModel& gpu, const Workload& workload,
                               std::string_view source) const;
 
@@ -63,14 +64,16 @@ class Catalog {
 
 inline std::string name_of(Origin origin) { return origin == Origin::local ? "local" : "shipped"; }
 
-/// The largest N that goes to `lower` rather than to `upper`: the nearer by ratio, and at equal
-/// distance the local one, else `lower`.
-std::uint64_t last_size_served(const Winner& lower, const Winner& upper);
+/// For each of the winners, the most that it serves along each axis: a shape goes to the first
+/// within whose bounds it lies. That is the nearest by ratio in the last axis, of those the nearest
+/// in the axis before, and so on. At equal distance a local one is taken, else the smaller.
+/// `winners` ascend, and have equally many axes. `UINT64_MAX` is no bound.
+std::vector<Extents> last_served(std::span<const Winner> winners);
 
-/// The one that was tuned at `n`, if any.
-std::optional<Winner> winner_at(std::span<const Winner> winners, std::uint64_t n);
+/// The index of the winner that serves `shape` by that rule. `winners` is not empty.
+std::size_t nearest_winner(std::span<const Winner> winners, const Extents& shape);
 
-/// The index of the winner that serves `n`. `winners` ascends and is not empty.
-std::size_t nearest_winner(std::span<const Winner> winners, std::uint64_t n);
+/// The one that was tuned at `shape`, if any.
+std::optional<Winner> winner_at(std::span<const Winner> winners, const Extents& shape);
 
 }  // namespace vectune

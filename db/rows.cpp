@@ -6,7 +6,8 @@
 
 #include "db/json.hpp"
 #include "db/validate.hpp"
-#include "tuner/core/error.hpp"
+#include "tuner/core/text.hpp"
+#include "tuner/lang/shape.hpp"
 
 namespace vectune {
 namespace {
@@ -61,14 +62,14 @@ RowId intern_problem(Database& database, const std::string& run, const Problem& 
   const auto bound = [&](const char* sql) -> SQLite::Statement& {
     const Workload& workload = problem.workload;
     return database.prepare(sql, run, workload.op, name_of(workload.dtype), name_of(workload.cache),
-                            static_cast<std::int64_t>(problem.n));
+                            static_cast<std::int64_t>(problem.n), shape_column(problem));
   };
   const auto id = first_id(bound(R"(
       SELECT id FROM problems WHERE gpu = (SELECT gpu FROM runs WHERE id = ?)
-        AND op = ? AND dtype = ? AND cache = ? AND n = ?)"));
+        AND op = ? AND dtype = ? AND cache = ? AND n = ? AND shape = ?)"));
   if (id) return *id;
-  bound(R"(INSERT INTO problems (gpu, op, dtype, cache, n)
-           VALUES ((SELECT gpu FROM runs WHERE id = ?), ?, ?, ?, ?))")
+  bound(R"(INSERT INTO problems (gpu, op, dtype, cache, n, shape)
+           VALUES ((SELECT gpu FROM runs WHERE id = ?), ?, ?, ?, ?, ?))")
       .exec();
   return database.getLastInsertRowid();
 }
@@ -191,7 +192,7 @@ std::optional<Run> read_run(Database& database, const std::string& id) {
 
 Race read_race(Database& database, RowId id) try {
   auto& row = database.prepare(R"(
-      SELECT op, dtype, cache, n, races.*
+      SELECT op, dtype, cache, n, shape, races.*
       FROM races JOIN problems ON problems.id = races.problem WHERE races.id = ?)",
                                id);
   if (!row.executeStep()) throw damaged("a race has no problem");
@@ -199,8 +200,7 @@ Race read_race(Database& database, RowId id) try {
   race.run_id = text(row, "run");
   race.sequence = row.getColumn("sequence").getInt64();
   race.date = text(row, "date");
-  race.problem.workload = workload_from(row);
-  race.problem.n = row.getColumn("n").getInt64();
+  race.problem = problem_from(row);
   race.kind = parse_race_kind(text(row, "kind"));
   race.source = text(row, "source");
   race.scope = text(row, "scope");
@@ -236,6 +236,19 @@ Workload workload_from(const SQLite::Statement& row) try {
           parse_cache(row.getColumn(2).getString())};
 } catch (const Error& error) {
   throw damaged(error.what());
+}
+
+Problem problem_from(const SQLite::Statement& row) {
+  Problem problem{workload_from(row), static_cast<std::uint64_t>(row.getColumn("n").getInt64())};
+  if (const std::string shape = text(row, "shape"); !shape.empty()) {
+    for (const std::string& side : split(shape, 'x'))
+      problem.shape.push_back(parse_integer(side).value_or(0));
+  }
+  return problem;
+}
+
+std::string shape_column(const Problem& problem) {
+  return problem.shape.empty() ? "" : format_shape(problem);
 }
 
 std::vector<RowId> ids_from(SQLite::Statement& rows) {

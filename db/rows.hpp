@@ -38,6 +38,11 @@ GpuModel gpu_from(const SQLite::Statement& row);
 /// From a row that starts with the columns op, dtype, cache.
 Workload workload_from(const SQLite::Statement& row);
 
+/// The same, and with columns named n and shape.
+Problem problem_from(const SQLite::Statement& row);
+/// What the column shape holds.
+std::string shape_column(const Problem& problem);
+
 /// The first column of every row.
 std::vector<RowId> ids_from(SQLite::Statement& rows);
 

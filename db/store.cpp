@@ -48,13 +48,14 @@ std::optional<TrialStatus> latest_status(Connection& connection, const Result& v
     const auto& [workload, n, shape] = verdict.race.problem;
     const std::string query = fmt::format(R"(
         SELECT status FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
-        WHERE gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND source = ?
-          AND config = ? AND date >= ? AND {}
+        WHERE gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND shape = ?
+          AND source = ? AND config = ? AND date >= ? AND {}
         ORDER BY date DESC, run DESC, sequence DESC LIMIT 1)",
                                           gpus, condition);
-    auto& row = database.prepare(query, workload.op, name_of(workload.dtype),
-                                 name_of(workload.cache), static_cast<std::int64_t>(n),
-                                 verdict.race.source, to_string(config), since);
+    auto& row =
+        database.prepare(query, workload.op, name_of(workload.dtype), name_of(workload.cache),
+                         static_cast<std::int64_t>(n), shape_column(verdict.race.problem),
+                         verdict.race.source, to_string(config), since);
     while (row.executeStep()) status = parse_trial_status(row.getColumn(0).getString());
   });
   return status;
@@ -85,7 +86,18 @@ constexpr const char* winning_races = R"(
       JOIN races ON races.problem = latest.problem AND races.source = latest.source
         AND races.date >= latest.date
       JOIN trials ON trials.race = races.id AND trials.config = standings.config
-      WHERE latest.kind != 'cross' AND {})
+      WHERE latest.kind != 'cross' AND {}
+      UNION
+      SELECT races.id
+      FROM trials
+      CROSS JOIN races ON races.id = trials.race
+      CROSS JOIN problems AS here ON here.id = races.problem
+      WHERE status IN ('wrong_output', 'crashed') AND EXISTS (
+        SELECT 1 FROM problems AS other
+        JOIN latest ON latest.problem = other.id AND latest.source = races.source
+        JOIN standings ON standings.race = latest.id AND standings.config = trials.config
+        WHERE (other.gpu, other.op, other.dtype) = (here.gpu, here.op, here.dtype)
+          AND other.id != here.id))
     SELECT races.id, races.id IN failures, run
     FROM races JOIN runs ON runs.id = run
     WHERE races.id IN (SELECT id FROM latest UNION SELECT id FROM failures)
@@ -186,14 +198,14 @@ std::vector<Result> Store::current(const GpuModel& gpu, const Workload& workload
            ORDER BY date DESC, run DESC, sequence DESC LIMIT 1),
           (SELECT id FROM races WHERE problem = problems.id AND kind = ?1
            ORDER BY date DESC, run DESC, sequence DESC LIMIT 1))
-        FROM problems WHERE gpu IN ({}) AND op = ?3 AND dtype = ?4 AND cache = ?5 ORDER BY n)",
+        FROM problems WHERE gpu IN ({}) AND op = ?3 AND dtype = ?4 AND cache = ?5 ORDER BY n, shape)",
                                           gpu_ids(database, gpu));
     auto& row = database.prepare(query, name_of(kind), std::string(source), workload.op,
                                  name_of(workload.dtype), name_of(workload.cache));
     while (row.executeStep()) {
       if (row.isColumnNull(0)) continue;
       Race race = read_race(database, row.getColumn(0).getInt64());
-      if (!results.empty() && results.back().race.problem.n == race.problem.n) {
+      if (!results.empty() && results.back().race.problem == race.problem) {
         if (!supersedes(race, results.back().race, source)) continue;
         results.pop_back();
       }
@@ -201,6 +213,8 @@ std::vector<Result> Store::current(const GpuModel& gpu, const Workload& workload
       results.push_back({std::move(run), std::move(race)});
     }
   });
+  std::ranges::sort(results, ShapeOrder(),
+                    [](const Result& each) { return each.race.problem.extents(); });
   return results;
 }
 
@@ -213,13 +227,14 @@ std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
         SELECT races.id
         FROM problems JOIN races ON problem = problems.id JOIN runs ON runs.id = run
         WHERE problems.gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ?
-          AND source = ? AND compiler = ? AND method = ?
+          AND shape = ? AND source = ? AND compiler = ? AND method = ?
           AND (kind = 'restart' OR EXISTS (SELECT 1 FROM trials WHERE race = races.id))
         ORDER BY races.date DESC, run DESC, sequence DESC)",
                                           gpu_ids(database, run.device.model));
-    auto& row = database.prepare(query, workload.op, name_of(workload.dtype),
-                                 name_of(workload.cache), static_cast<std::int64_t>(problem.n),
-                                 std::string(source), run.compiler, run.method);
+    auto& row =
+        database.prepare(query, workload.op, name_of(workload.dtype), name_of(workload.cache),
+                         static_cast<std::int64_t>(problem.n), shape_column(problem),
+                         std::string(source), run.compiler, run.method);
     for (const RowId id : ids_from(row)) {
       Race race = read_race(database, id);
       if (race.kind == RaceKind::restart) break;
@@ -238,6 +253,28 @@ bool Store::has_failed_since(const Result& verdict) const {
 
 std::optional<TrialStatus> Store::last_status(const Result& verdict, const Config& config) const {
   return latest_status(*connection_, verdict, config, "", "TRUE");
+}
+
+std::vector<LastTrial> Store::last_trials(const GpuModel& gpu, const Workload& workload,
+                                          std::string_view source) const {
+  std::vector<LastTrial> all;
+  connection_->read([&](Database& database) {
+    // SQLite takes the other columns from the row that has the maximum.
+    const std::string query = fmt::format(R"(
+        SELECT op, dtype, cache, n, shape, config, status,
+               max(printf('%s %s %020d', date, run, sequence))
+        FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
+        WHERE gpu IN ({}) AND op = ? AND dtype = ? AND source = ?
+          AND status NOT IN ('timed_out', 'out_of_memory', 'bad_timer')
+        GROUP BY n, shape, cache, config)",
+                                          gpu_ids(database, gpu));
+    auto& row = database.prepare(query, workload.op, name_of(workload.dtype), std::string(source));
+    while (row.executeStep()) {
+      all.push_back({problem_from(row), database.config(row.getColumn("config").getString()),
+                     parse_trial_status(row.getColumn("status").getString())});
+    }
+  });
+  return all;
 }
 
 void Store::visit(DumpScope scope, const std::function<void(const Run&)>& on_run,

@@ -23,10 +23,19 @@ struct GpuSummary {
   bool operator==(const GpuSummary&) const = default;
 };
 
+/// How the latest trial of a config on a problem ended.
+struct LastTrial {
+  Problem problem;
+  Config config;
+  TrialStatus status = TrialStatus::ok;
+
+  bool operator==(const LastTrial&) const = default;
+};
+
 enum class DumpScope {
   everything,
   /// Each problem's latest verdict, cross and all-round race on each kernel source, without trials,
-  /// and the whole races in which a winner has failed since.
+  /// and the whole races in which a winner has failed since, or a finalist on another problem.
   winners,
 };
 
@@ -64,7 +73,7 @@ class Store {
   /// The workloads with at least one verdict on the model.
   std::vector<Workload> workloads(const GpuModel& gpu) const;
 
-  /// The current race of a kind for each size, by ascending size, without trials.
+  /// The current race of a kind for each shape, in `ShapeOrder`, without trials.
   std::vector<Result> current(const GpuModel& gpu, const Workload& workload, RaceKind kind,
                               std::string_view source) const;
 
@@ -77,6 +86,11 @@ class Store {
 
   /// How the latest trial of `config` ended, on the verdict's model, problem and source.
   std::optional<TrialStatus> last_status(const Result& verdict, const Config& config) const;
+
+  /// Of each config that was tried on the workload's op and dtype, in any state and at any shape.
+  /// Transient failures do not count.
+  std::vector<LastTrial> last_trials(const GpuModel& gpu, const Workload& workload,
+                                     std::string_view source) const;
 
   /// Visits the runs by date and id, then the races by their run and sequence. No lock is held
   /// during a call, so a slow visitor keeps no writer waiting.

@@ -9,7 +9,7 @@
 
 #include "db/json.hpp"
 #include "tuner/core/text.hpp"
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 
 namespace vectune {
 namespace {
@@ -73,6 +73,14 @@ void check_accuracy(std::string_view field, const std::optional<Accuracy>& accur
   }
 }
 
+void check_shape(const Problem& problem) {
+  const Extents& shape = problem.shape;
+  if (shape.empty() || (is_within_limit(shape) && problem_at(problem.workload, shape) == problem))
+    return;
+  throw bad_input(fmt::format("'shape' is {}, not two or more extents whose product is {}",
+                              quote(format_shape(shape)), problem.n));
+}
+
 /// Asks what `parse_config` asks, so that the config's text can be read back.
 void check_config(const Config& config) {
   const auto is_sound = [&](const Setting& setting) {
@@ -111,6 +119,7 @@ void validate(const Race& race) {
   check_date(race.date);
   check_name("op", race.problem.workload.op);
   check_range("n", race.problem.n, 1, max_size);
+  check_shape(race.problem);
   check_text("source", race.source);
   check_text("scope", race.scope);
   check_accuracy("accuracy", race.accuracy);

@@ -153,6 +153,8 @@ std::string unsteady_lines(const Score& score) {
 }  // namespace
 
 std::string limit_text(const Benchmark& benchmark, const Score& best, const Diagnosis& diagnosis) {
+  if (diagnosis.limit == Limit::miscount)
+    return line("limit", std::string("not known, since ") + miscount_note);
   const double best_us = best.time_us.value;
   return line("ceiling", ceiling_sentence(diagnosis)) +
          line("limit", name_of(diagnosis.limit) + ": " + evidence(benchmark, best_us, diagnosis)) +

@@ -42,7 +42,8 @@ std::optional<Limit> other_limit(const Op& op, const Problem& problem) {
 }  // namespace
 
 std::string name_of(Limit limit) {
-  constexpr std::array names = {"launch", "L2", "DRAM", "arithmetic", "kernel", "neighbours"};
+  constexpr std::array names = {"launch", "L2",         "DRAM",    "arithmetic",
+                                "kernel", "neighbours", "miscount"};
   return names[static_cast<int>(limit)];
 }
 
@@ -62,6 +63,11 @@ Diagnosis diagnose(const Benchmark& benchmark, const Scores& scores) {
   found.moving_us = std::max(passes_us, copy != nullptr ? copy->time_us.value : 0);
   // Each pass touches only some of the arrays, and so stays in L2 up to a larger size.
   found.uses_l2 = is_cached(benchmark, 2, passes_us);
+
+  if (is_miscounted(benchmark, best)) {
+    found.limit = Limit::miscount;
+    return found;
+  }
 
   // An empty kernel's time includes the timer's own cost, which further launches do not pay.
   const double launching_us = empty_us * (1 + found.launches) / 2;
@@ -87,9 +93,13 @@ Diagnosis diagnose(const Benchmark& benchmark, const Scores& scores) {
   return found;
 }
 
+bool is_miscounted(const Benchmark& benchmark, const Score& score) {
+  return is_miscounted(*benchmark.op, benchmark.problem, benchmark.device, score.time_us.value);
+}
+
 std::optional<double> share_of_peak(const Benchmark& benchmark, const Score& score) {
   const double peak = dram_peak_gbps(benchmark.device);
-  if (peak <= 0) return std::nullopt;
+  if (peak <= 0 || is_miscounted(benchmark, score)) return std::nullopt;
   return gbps(*benchmark.op, benchmark.problem, score.time_us.value) / peak;
 }
 

@@ -4,10 +4,11 @@
 
 namespace vectune {
 
-/// `kernel` is time beyond the memory's that may be arithmetic, access pattern or atomics.
-enum class Limit { launch, l2, dram, arithmetic, kernel, neighbours };
+/// `kernel` is time beyond the memory's that may be arithmetic, access pattern or atomics. With a
+/// `miscount` of the bytes there is no telling.
+enum class Limit { launch, l2, dram, arithmetic, kernel, neighbours, miscount };
 
-/// "launch", "L2", "DRAM", "arithmetic", "kernel" or "neighbours".
+/// "launch", "L2", "DRAM", "arithmetic", "kernel", "neighbours" or "miscount".
 std::string name_of(Limit limit);
 
 /// What holds back the best runner of a race.
@@ -30,7 +31,9 @@ struct Diagnosis {
 /// `scores` has a best.
 Diagnosis diagnose(const Benchmark& benchmark, const Scores& scores);
 
-/// Nothing if the device's peak, or the ceiling, is not known.
+bool is_miscounted(const Benchmark& benchmark, const Score& score);
+
+/// Nothing if the device's peak, or the ceiling, is not known, or the bytes are miscounted.
 std::optional<double> share_of_peak(const Benchmark& benchmark, const Score& score);
 std::optional<double> share_of_ceiling(const Diagnosis& diagnosis, const Score& score);
 

@@ -7,7 +7,7 @@
 #include "src/bench/advice.hpp"
 #include "src/report/figures.hpp"
 #include "src/report/table.hpp"
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 
 namespace vectune {
 namespace {
@@ -51,7 +51,9 @@ std::string runners_table(const Analysis& analysis, const Config& usual) {
     table.add({join(role_names(runner), ", "), format_time(score.time_us),
                rate_text(gbps(op, problem, time_us)),
                computes ? rate_text(gflops(op, problem, time_us)) : "-",
-               (of_peak > 1 ? "(L2) " : "") + share_text(of_peak),
+               is_miscounted(*benchmark, score)
+                   ? "miscounted"
+                   : (of_peak > 1 ? "(L2) " : "") + share_text(of_peak),
                share_text(share_of_ceiling(diagnosis, score)),
                score.outcome == Showing::best ? "" : ratio_text(score.ratio),
                outcomes[static_cast<int>(score.outcome)], config_text(runner, usual)});
@@ -109,7 +111,7 @@ std::string dtypes_table(const std::vector<Analysis>& group) {
   }
   return fmt::format("Dtypes of {}, {}, at {}, each from a race of its own\n{}",
                      one_line(first.benchmark->op->title), name_of(shared.workload.cache),
-                     format_size(shared.n), table.text());
+                     format_shape(shared), table.text());
 }
 
 void add_to_its_group(std::vector<std::vector<Analysis>>& groups, const Analysis& analysis) {

@@ -103,7 +103,7 @@ int run_bench(const CommonFlags& common, const BenchFlags& flags) {
   const int arch = workshop.tuning.device().model.arch;
   // What cannot run here is refused before any time goes into tuning.
   for (const Workload& workload : job.workloads()) {
-    const Problem first{workload, job.sizes.front()};
+    const Problem first = problem_at(workload, job.shapes.front());
     given_configs(flags, job, {first, arch});
     if (!kernels.contains(workload)) continue;
     const Op& op = *kernels.at(workload).op;

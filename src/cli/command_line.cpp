@@ -37,6 +37,8 @@ void add_tune(CLI::App& root, Flags& flags) {
                   [&] { return run_tune(flags.common, tune); });
   add_job_flags(app, tune.job);
   add_text(app, "--sizes", tune.job.sizes, "LIST", "Such as 1e6,4Mi or 2^10..2^28 (the default)");
+  add_text(app, "--shapes", tune.job.shapes, "LIST",
+           "For an op with several axes, such as 8192x768,1..4096x1024");
   add_text(app, "--budget", tune.job.budget, "TIME",
            "Take about this long, such as 60s. A config that hangs may add its --timeout");
   auto* exhaustive = app.add_flag("--exhaustive", tune.exhaustive, "Try every config of the space");
@@ -65,7 +67,9 @@ void add_bench(CLI::App& root, Flags& flags) {
   CLI::App& app = add_command(root, "bench", "Race kernels side by side, and say what limits them",
                               flags, [&] { return run_bench(flags.common, bench); });
   add_job_flags(app, bench.job, "A TOML job, or a .cu file with a kernel that computes --expr");
-  add_text(app, "-n,--sizes", bench.job.sizes, "LIST", "Else the job's sizes, or 2^26");
+  add_text(app, "--sizes", bench.job.sizes, "LIST", "Else the job's sizes, or 2^26");
+  add_text(app, "--shapes", bench.job.shapes, "LIST", "The same for an op with several axes");
+  add_text(app, "-n", bench.job.n, "LIST", "Sizes or shapes, whichever the op takes");
   app.add_option("--config", bench.configs, "One more config to race. May be repeated")
       ->type_name("K=V,...")
       ->allow_extra_args(false);
@@ -88,7 +92,7 @@ void add_inspect(CLI::App& root, Flags& flags) {
   add_job_flags(app, inspect.job,
                 "A TOML job, a .cu, .ptx or .cubin file, or a built object, library or program");
   add_text(app, "--gpu", inspect.gpu, "NAME", "Words of a GPU's name. Else the local GPU");
-  add_text(app, "-n", inspect.n, "N", "Only the winner for this size");
+  add_text(app, "-n", inspect.n, "N", "Only the winner for this size or shape");
   add_text(app, "--config", inspect.config, "K=V,...", "This config, not a tuned one");
   add_text(app, "--arch", inspect.arch, "sm_XX",
            "Else the winner's GPU, the flags' target, the local GPU or sm_90");
@@ -106,7 +110,9 @@ void add_query(CLI::App& root, Flags& flags) {
   QueryFlags& query = flags.query;
   CLI::App& app = add_command(root, "query", "Name the best config for a size", flags,
                               [&] { return run_query(flags.common, query); });
-  app.add_option("n", query.n, "The number of elements, such as 1e7")->required()->type_name("N");
+  app.add_option("n", query.n, "The number of elements, such as 1e7, or a shape, such as 700x4096")
+      ->required()
+      ->type_name("N");
   add_job_flags(app, query.job);
   add_text(app, "--gpu", query.gpu, "NAME",
            "Words of a GPU's name. Else the local GPU, or with none, all");
@@ -123,6 +129,7 @@ void add_compare(CLI::App& root, Flags& flags) {
   app.add_option("second", compare.second, "And of another's")->required()->type_name("GPU");
   add_job_flags(app, compare.job);
   add_text(app, "--sizes", compare.job.sizes, "LIST", "Only these. Else all that either has");
+  add_text(app, "--shapes", compare.job.shapes, "LIST", "The same for an op with several axes");
   add_result_flags(app, flags.common);
 }
 
@@ -140,7 +147,7 @@ void add_export(CLI::App& root, Flags& flags) {
          "Words of a GPU's name. Else the local GPU. Repeat it for a header that picks at run time")
       ->type_name("NAME")
       ->allow_extra_args(false);
-  auto* size = add_text(app, "-n", exported.n, "N", "Only the config for this size");
+  auto* size = add_text(app, "-n", exported.n, "N", "Only the config for this size or shape");
   auto* config =
       add_text(app, "--config", exported.config, "K=V,...", "This config, not a tuned one");
   auto* rank = add_number(app, "--rank", exported.rank, 1,
@@ -158,6 +165,8 @@ void add_export(CLI::App& root, Flags& flags) {
                                  "Add a main that checks and times the export");
   add_text(app, "--sizes", exported.job.sizes, "LIST",
            "The self-test's. Else -n, the job's, or 2^20")
+      ->needs(self_test);
+  add_text(app, "--shapes", exported.job.shapes, "LIST", "The same for an op with several axes")
       ->needs(self_test);
   app.add_flag("--strict", exported.strict, "Refuse stale, shipped and since failed results");
   add_text(app, "-o,--output", exported.output, "FILE", "Write here, not to standard output");

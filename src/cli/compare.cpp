@@ -3,22 +3,23 @@
 #include "src/cli/console.hpp"
 #include "src/cli/places.hpp"
 #include "src/report/comparison_report.hpp"
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 #include "tuner/source/shell_words.hpp"
 
 namespace vectune {
 namespace {
 
 /// Says which of the wanted sizes are missing.
-void keep_sizes(const Op& op, std::vector<Comparison>& tuned, std::vector<std::uint64_t> wanted) {
+void keep_sizes(const Op& op, std::vector<Comparison>& tuned, std::vector<Extents> wanted) {
   const Workload workload = tuned.front().problem.workload;
-  const auto known = mapped(tuned, [](const Comparison& size) { return size.problem.n; });
-  std::erase_if(tuned,
-                [&](const Comparison& size) { return std::erase(wanted, size.problem.n) == 0; });
+  const auto known = mapped(tuned, [](const Comparison& size) { return size.problem.extents(); });
+  std::erase_if(tuned, [&](const Comparison& size) {
+    return std::erase(wanted, size.problem.extents()) == 0;
+  });
   if (wanted.empty()) return;
   (tuned.empty() ? print_error : warn)(
       fmt::format("neither GPU is tuned for {} at {}. The tuned sizes are {}",
-                  describe(op.title, workload), sizes_word(wanted), sizes_word(known)));
+                  describe(op.title, workload), shapes_word(wanted), shapes_word(known)));
 }
 
 /// A job file comes along for its space.
@@ -46,7 +47,7 @@ int run_compare(const CommonFlags& common, const CompareFlags& flags) {
     for (const Comparison& size : sizes) {
       json.push_back(comparison_json(op, size));
       for (const Side& side : size.sides) {
-        if (side.winner) warn_each(doubts_about(op, *side.winner, size.problem.n));
+        if (side.winner) warn_each(doubts_about(op, *side.winner, side.winner->shape()));
       }
     }
   };
@@ -56,8 +57,8 @@ int run_compare(const CommonFlags& common, const CompareFlags& flags) {
     std::vector<Comparison> sizes = compare_gpus(results, &op, gpus, workload);
     if (sizes.empty()) {
       print_error(results.missing({gpus.begin(), gpus.end()}, job, workload).what());
-    } else if (flags.job.sizes) {
-      keep_sizes(op, sizes, job.sizes);
+    } else if (flags.job.sizes || flags.job.shapes) {
+      keep_sizes(op, sizes, job.shapes);
     }
     if (sizes.empty()) status = static_cast<int>(ErrorKind::no_result);
     show(op, sizes, false, list);

@@ -12,7 +12,7 @@
 #include "src/report/trial_formats.hpp"
 #include "tuner/core/file.hpp"
 #include "tuner/families/table.hpp"
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 
 namespace vectune {
 namespace {
@@ -23,6 +23,7 @@ void list_workload(const Results& results, const GpuModel& gpu, const Workload& 
   const Op* op = results.find_op(workload.op);
   const std::string title = results.title_of(workload.op);
   const std::vector<Winner> winners = results.winners(op, gpu, workload);
+  if (winners.empty()) return;
   const std::size_t all_rounders = workload.cache == all_round_states.front()
                                        ? results.all_rounders(op, gpu, workload).size()
                                        : 0;
@@ -39,14 +40,17 @@ void list_workload(const Results& results, const GpuModel& gpu, const Workload& 
   const auto& [run, race] = winners.front().verdict;
   const std::size_t shipped = sizes.size() - local;
   const bool is_known = !needs_job(race.problem.workload.op);
-  table.add(
-      {describe(run.device.model), describe(title, race.problem.workload),
-       format_size(sizes.front()) + (sizes.size() > 1 ? ".." + format_size(sizes.back()) : ""),
-       std::to_string(local), std::to_string(shipped), is_known ? std::to_string(stale) : "?",
-       date.substr(0, 10)});
+  table.add({describe(run.device.model), describe(title, race.problem.workload),
+             format_shape(winners.front().shape()) +
+                 (sizes.size() > 1 ? (winners.back().problem().shape.empty() ? ".." : " to ") +
+                                         format_shape(winners.back().shape())
+                                   : ""),
+             std::to_string(local), std::to_string(shipped), is_known ? std::to_string(stale) : "?",
+             date.substr(0, 10)});
   Json entry = to_json(run.device.model);
   entry.update(to_json(title, race.problem.workload));
   entry.update({{"sizes", sizes},
+                {"shapes", mapped(winners, &Winner::shape)},
                 {"local", local},
                 {"shipped", shipped},
                 {"stale", is_known ? Json(stale) : Json()},

@@ -9,8 +9,9 @@ int run_export(const CommonFlags& common, const ExportFlags& flags) {
   const Templates templates = load_templates(common);
   JobFlags asked = flags.job;
   asked.default_sizes = "2^20";  // For a self-test.
-  if (flags.self_test && !asked.sizes) asked.sizes = flags.n;
+  if (flags.self_test && !asked.sizes && !asked.shapes) asked.n = flags.n;
   const Job job = make_job(asked, templates);
+  if (flags.self_test) require_shapes(job);
   std::vector<std::filesystem::path> inputs = job.ops.front()->files();
   if (flags.job.file) inputs.emplace_back(*flags.job.file);
   if (flags.output) require_not_input(*flags.output, common, inputs);

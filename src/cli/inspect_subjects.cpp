@@ -5,7 +5,7 @@
 #include "src/cli/console.hpp"
 #include "src/cli/local_gpu.hpp"
 #include "src/cli/places.hpp"
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 #include "tuner/source/declarations.hpp"
 #include "tuner/steps/step.hpp"
 
@@ -107,7 +107,7 @@ class JobInspector {
     const Op& op = *job_.ops.front();
     compiler_ = op.job.empty() ? parse_flags(job.compiler_flags.value_or(""), ".")
                                : CompilerFlags{.arch = op.arch};
-    if (flags.n) n_ = parse_size(*flags.n);
+    if (flags.n) shape_ = parse_shape(*flags.n, op.axes);
   }
 
   std::vector<Inspection> inspect() const {
@@ -116,29 +116,54 @@ class JobInspector {
         choose_target(flags_, chosen.tuned_on.value_or(GpuModel()).arch, compiler_);
     std::vector<Inspection> all;
     for (const Dispatch& dispatch : chosen.dispatches) {
-      std::uint64_t first_n = 0;
-      for (const auto& [config, last_n, model] : dispatch.ranges) {
-        const Problem problem{dispatch.workload,
-                              n_.value_or(std::clamp(job_.sizes.back(), first_n, last_n))};
-        for (Inspection& each : of_config(*dispatch.op, problem, config, target)) {
-          label(each, dispatch.op->title, problem.workload, config, chosen.tuned_on,
-                dispatch.ranges.size() > 1 ? std::optional(first_n) : std::nullopt);
+      for (const Subject& subject : subjects_of(dispatch)) {
+        for (Inspection& each : of_config(*dispatch.op, subject.problem, subject.config, target)) {
+          label(each, dispatch.op->title, subject, chosen.tuned_on);
           all.push_back(std::move(each));
         }
-        first_n = last_n + 1;
       }
     }
     return all;
   }
 
  private:
+  struct Subject {
+    Problem problem;
+    Config config;
+    std::optional<std::uint64_t> first_n;  ///< If it is for one of several ranges of N.
+    bool is_at_its_shape = false;
+  };
+
+  std::vector<Subject> subjects_of(const Dispatch& dispatch) const {
+    const auto at = [&](const Extents& shape) { return problem_at(dispatch.workload, shape); };
+    const std::vector<Dispatch::Range>& ranges = dispatch.ranges;
+    if (shape_) return {{at(*shape_), ranges.front().config}};
+    std::vector<Subject> subjects;
+    std::uint64_t first_n = 0;
+    bool is_by_n = job_.axes().size() == 1;  // Fallbacks follow the range with no bound.
+    for (const Dispatch::Range& range : ranges) {
+      if (is_by_n && !range.is_exact) {
+        subjects.push_back({at({std::clamp(job_.shapes.back().back(), first_n, range.last_n())}),
+                            range.config,
+                            ranges.size() > 1 ? std::optional(first_n) : std::nullopt});
+        is_by_n = range.last_n() != Dispatch::Range::unbounded;
+        first_n = range.last_n() + 1;
+      } else if (!contains(subjects, range.config, &Subject::config)) {
+        if (range.tuned.empty()) require_shapes(job_);
+        subjects.push_back(
+            {at(range.tuned.empty() ? job_.shapes.back() : range.tuned), range.config, {}, true});
+      }
+    }
+    return subjects;
+  }
+
   Chosen configs() const {
     if (flags_.config) return from_config(job_, *flags_.config);
     try {
       ExportRequest request;
       if (flags_.gpu) request.gpus = {*flags_.gpu};
       return from_results({job_, [&] { return open_results(common_, templates_); }, warn}, request,
-                          n_);
+                          shape_);
     } catch (const Error& error) {
       if (job_.ops.front()->job.empty() || flags_.gpu) throw;
       warn("no one GPU has a winner for the job, so this is its default config. See --gpu");
@@ -174,16 +199,19 @@ class JobInspector {
     return all;
   }
 
-  static void label(Inspection& kernel, const std::string& title, const Workload& workload,
-                    const Config& config, const std::optional<GpuModel>& gpu,
-                    std::optional<std::uint64_t> first_n) {
-    kernel.subject = fmt::format(
-        "{}{}{}: {}", describe(title, workload), gpu ? " on " + one_line(gpu->name) : "",
-        first_n ? fmt::format(", from N = {}", *first_n) : "", to_string(config));
-    kernel.subject_json = to_json(title, workload);
+  static void label(Inspection& kernel, const std::string& title, const Subject& subject,
+                    const std::optional<GpuModel>& gpu) {
+    const auto& [problem, config, first_n, is_at_its_shape] = subject;
+    kernel.subject =
+        fmt::format("{}{}{}: {}",
+                    is_at_its_shape ? describe(title, problem) : describe(title, problem.workload),
+                    gpu ? " on " + one_line(gpu->name) : "",
+                    first_n ? fmt::format(", from N = {}", *first_n) : "", to_string(config));
+    kernel.subject_json = to_json(title, problem.workload);
     kernel.subject_json.update({{"config", to_json(config)},
                                 {"gpu", gpu ? Json(gpu->name) : Json()},
-                                {"first_n", first_n ? Json(*first_n) : Json()}});
+                                {"first_n", first_n ? Json(*first_n) : Json()},
+                                {"shape", problem.extents()}});
   }
 
   const CommonFlags& common_;
@@ -191,7 +219,7 @@ class JobInspector {
   Templates templates_;
   CompilerFlags compiler_;  // An op that a job defines has its options in its units.
   Job job_;
-  std::optional<std::uint64_t> n_;
+  std::optional<Extents> shape_;
 };
 
 }  // namespace

@@ -3,14 +3,14 @@
 #include "src/report/json.hpp"
 #include "src/report/ways_table.hpp"
 #include "src/report/winners_text.hpp"
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 
 namespace vectune {
 
 int run_query(const CommonFlags& common, const QueryFlags& flags) {
-  const std::uint64_t n = parse_size(flags.n);
   const Templates templates = load_templates(common);
   const Job job = make_job(flags.job, templates);
+  const Extents shape = parse_shape(flags.n, job.axes());
   const Results results = open_results(common, templates);
   const std::vector<GpuModel> gpus = results.choose_gpus(flags.gpu);
 
@@ -20,18 +20,26 @@ int run_query(const CommonFlags& common, const QueryFlags& flags) {
   std::vector<Error> gaps;
   for (const Workload& workload : results.workloads(job, gpus)) {
     const Op& op = job.op(workload);
-    const std::size_t before = texts.size();
+    bool is_tuned = false;
     for (const GpuModel& gpu : gpus) {
       const std::vector<Winner> winners = results.answers(job, gpu, workload);
       if (winners.empty()) continue;
-      const Winner& winner = winners[nearest_winner(winners, n)];
-      serving.push_back(winner);
-      warn_each(doubts_about(op, winner, n));
-      texts.push_back(answer_text(op, winner, n, flags.top));
-      answers.push_back(answer_json(op, winner, n));
-      if (flags.top > 0) answers.back()["top"] = finalists_json(winner.verdict.race, flags.top);
+      is_tuned = true;
+      try {
+        const Answer answer = answer_for(results, job, winners, shape);
+        const Winner& winner = *answer.choice.winner;
+        serving.push_back(winner);
+        warn_each(answer.warnings);
+        warn_each(doubts_about(op, winner, shape));
+        texts.push_back(answer_text(op, answer, flags.top));
+        answers.push_back(answer_json(op, answer));
+        if (flags.top > 0) answers.back()["top"] = finalists_json(winner.verdict.race, flags.top);
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::no_result) throw;
+        gaps.push_back(error);
+      }
     }
-    if (texts.size() == before) gaps.push_back(results.missing(gpus, job, workload));
+    if (!is_tuned) gaps.push_back(results.missing(gpus, job, workload));
   }
   append(texts, ways_tables(job, serving));
   if (!texts.empty())

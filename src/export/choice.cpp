@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 
 namespace vectune {
 namespace {
@@ -47,11 +47,16 @@ struct Chooser {
     return finalist_at(op, winner, 1);
   }
 
-  std::vector<Choice> choose(const Op& op, const std::vector<Winner>& winners) const {
-    const Winner& first = winners.front();
-    if (request.rank > 0) return {finalist_at(op, first, request.rank)};
+  Choice choose_one(const Op& op, const std::vector<Winner>& winners, const Extents& asked) const {
+    const Winner& nearest = winners[nearest_winner(winners, asked)];
+    if (request.rank > 0) return finalist_at(op, nearest, request.rank);
     if (request.format == "gpumode")
-      return {finalist_for(op, first, target ? *target : board_gpu_of(first.gpu()))};
+      return finalist_for(op, nearest, target ? *target : board_gpu_of(nearest.gpu()));
+    return answer_for(results, from.job, winners, asked).choice;
+  }
+
+  std::vector<Choice> choose(const Op& op, const std::vector<Winner>& winners) const {
+    if (shape) return {choose_one(op, winners, *shape)};
     return request.tolerance ? choose_fewest(winners, tolerance) : choose_winners(winners);
   }
 
@@ -67,25 +72,27 @@ struct Chooser {
     for (const Workload& workload : results.workloads(from.job, {gpu})) {
       const Op& op = from.job.op(workload);
       // The board times a cold call.
-      std::vector<Winner> winners = request.format == "gpumode"
-                                        ? results.winners(&op, gpu, workload)
-                                        : results.answers(from.job, gpu, workload);
+      const std::vector<Winner> winners = request.format == "gpumode"
+                                              ? results.winners(&op, gpu, workload)
+                                              : results.answers(from.job, gpu, workload);
       if (winners.empty()) throw results.missing({gpu}, from.job, workload);
-      if (n) winners = {winners[nearest_winner(winners, *n)]};
-      for (const Winner& winner : winners) {
-        if (request.strict) require_current(op, winner);
-        std::ranges::for_each(doubts_about(op, winner, n.value_or(winner.problem().n)), from.warn);
-      }
       const std::vector<Choice> choices = choose(op, winners);
-      chosen.dispatches.push_back(dispatch_by_size(op, choices));
-      if (n) chosen.standing = *choices.front().standing;
+      for (const Choice& choice : choices) {
+        const Winner& winner = *choice.winner;
+        if (request.strict) require_current(op, winner);
+        std::ranges::for_each(doubts_about(op, winner, shape.value_or(winner.shape())), from.warn);
+      }
+      const Lineup lineup(results, from.job, winners, choices, shape.has_value());
+      std::ranges::for_each(lineup.warnings(), from.warn);
+      chosen.dispatches.push_back(dispatch_by_shape(op, choices, lineup));
+      if (shape) chosen.standing = *choices.front().standing;
     }
     return chosen;
   }
 
   const ExportSources& from;
   const ExportRequest& request;
-  std::optional<std::uint64_t> n;
+  std::optional<Extents> shape;
   std::optional<BoardGpu> target;
   double tolerance = parse_tolerance(request.tolerance.value_or("0%"));
   Results results = from.open_results();
@@ -122,7 +129,8 @@ Chosen from_config(const Job& job, const std::string& text) {
   for (const Workload& workload : job.workloads()) {
     const Op& op = job.op(workload);
     const Config config = op.rules().parse(text);
-    const auto objection = op.rules().objection(config, {{workload, max_size}, newest_arch});
+    const Problem largest = problem_at(workload, largest_shape(op.axes.size()));
+    const auto objection = op.rules().objection(config, {largest, newest_arch});
     // Unless a variant was named, a config is for each that it suits.
     if (objection && job.has_any_variant() && op.variant->value > 1) continue;
     if (objection)
@@ -134,9 +142,10 @@ Chosen from_config(const Job& job, const std::string& text) {
 }
 
 Chosen from_results(const ExportSources& from, const ExportRequest& request,
-                    std::optional<std::uint64_t> n, const std::optional<BoardGpu>& target) {
-  if (request.rank > 0 && !n) throw bad_input("--rank is among one size's finalists: give -n too");
-  const Chooser chooser{from, request, n, target};
+                    const std::optional<Extents>& shape, const std::optional<BoardGpu>& target) {
+  if (request.rank > 0 && !shape)
+    throw bad_input("--rank is among one size's finalists: give -n too");
+  const Chooser chooser{from, request, shape, target};
   if (request.gpus.size() > 1) return on_several(chooser);
   return chooser.on(
       chooser.gpu_named(request.gpus.empty() ? std::nullopt : std::optional(request.gpus.front())));

@@ -37,8 +37,9 @@ struct Chosen {
 
 Chosen from_config(const Job& job, const std::string& text);
 
-/// With `n`, the one config for that size. It is meant for `target`, if there is one.
+/// With `shape`, the one config for that. It is meant for `target`, if there is one.
 Chosen from_results(const ExportSources& from, const ExportRequest& request,
-                    std::optional<std::uint64_t> n, const std::optional<BoardGpu>& target = {});
+                    const std::optional<Extents>& shape,
+                    const std::optional<BoardGpu>& target = {});
 
 }  // namespace vectune

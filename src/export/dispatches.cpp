@@ -4,7 +4,7 @@
 
 #include "src/report/figures.hpp"
 #include "src/report/table.hpp"
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 
 namespace vectune {
 namespace {
@@ -24,7 +24,7 @@ std::vector<std::string> provenance_of(const Op& op, const std::vector<Choice>& 
       "Tuned {} on {}:",
       has_all_rounder ? "for any neighbours" : facts_of(first.race.problem.workload.cache).phrase,
       describe(first.run.device.model))};
-  Table table({"size>", has_all_rounder ? "cold (us, 99%)>" : "time (us, 99%)>", "GB/s>",
+  Table table({shape_heading(op), has_all_rounder ? "cold (us, 99%)>" : "time (us, 99%)>", "GB/s>",
                "config, as it differs from the default"});
   for (const Choice& choice : choices) {
     add_once(lines, describe_run(*choice.winner));
@@ -37,7 +37,7 @@ std::vector<std::string> provenance_of(const Op& op, const std::vector<Choice>& 
       config += fmt::format(" ({} against the winner)", format_ratio(choice.standing->ratio, "+-"));
     if (const std::string losses = losses_of(choice, op.default_config()); !losses.empty())
       config += " (" + losses + ")";
-    table.add({format_size(problem.n), stale ? "stale" : format_time(time, "+-"),
+    table.add({format_shape(problem), stale ? "stale" : format_time(time, "+-"),
                stale ? "-" : fmt::format("{:.0f}", gbps(op, problem, time.value)), config});
   }
   lines.emplace_back();
@@ -49,26 +49,41 @@ std::vector<std::string> provenance_of(const Op& op, const std::vector<Choice>& 
   return lines;
 }
 
+/// What the table of choices does not show.
+std::vector<std::string> exceptions_of(const Op& op, const Lineup& lineup) {
+  std::vector<std::string> lines;
+  for (const auto& [range, choice, is_fallback] : lineup.slots()) {
+    const std::string config = brief(range.config, op.default_config());
+    if (range.is_exact) {
+      lines.push_back(fmt::format("  Only at exactly {}, since it has failed elsewhere: {}",
+                                  format_shape(range.tuned), config));
+    }
+    if (is_fallback) lines.push_back("  Where no config above may run: " + config);
+  }
+  return lines;
+}
+
 }  // namespace
 
-Dispatch dispatch_by_size(const Op& op, const std::vector<Choice>& choices) {
+Dispatch dispatch_by_shape(const Op& op, const std::vector<Choice>& choices, const Lineup& lineup) {
   const Workload& workload = choices.front().winner->problem().workload;
-  Dispatch dispatch{op.shared_from_this(), workload, {}, provenance_of(op, choices)};
-  for (std::size_t i = 0; i < choices.size(); ++i) {
-    const auto& [run, race] = choices[i].winner->verdict;
+  for (const Choice& choice : choices) {
+    const auto& [run, race] = choice.winner->verdict;
     // A general op has another kernel for a size that a config cannot take, so any size will do.
-    const Problem problem = op.is_general ? Problem{workload, max_size} : race.problem;
-    const auto config = op.revived(choices[i].standing->config, {problem, run.device.model.arch});
-    if (!config) {
-      throw Error(ErrorKind::no_result,
-                  fmt::format("today's kernels cannot build the stored config of {}: tune it again",
-                              describe(op.title, race.problem)));
-    }
-    if (i > 0 && dispatch.ranges.back().config == *config) continue;
-    if (i > 0)
-      dispatch.ranges.back().last_n = last_size_served(*choices[i - 1].winner, *choices[i].winner);
-    dispatch.ranges.push_back({*config});
+    const Problem problem =
+        op.is_general ? problem_at(workload, largest_shape(op.axes.size())) : race.problem;
+    if (op.revived(choice.standing->config, {problem, run.device.model.arch})) continue;
+    throw Error(ErrorKind::no_result,
+                fmt::format("today's kernels cannot build the stored config of {}: tune it again",
+                            describe(op.title, race.problem)));
   }
+  if (lineup.slots().empty()) {
+    throw Error(ErrorKind::no_result, "every tuned config of " + describe(op.title, workload) +
+                                          " has failed: tune it again with --force");
+  }
+  Dispatch dispatch{op.shared_from_this(), workload, mapped(lineup.slots(), &Lineup::Slot::range),
+                    provenance_of(op, choices)};
+  append(dispatch.provenance, exceptions_of(op, lineup));
   return dispatch;
 }
 
@@ -83,16 +98,20 @@ Dispatch dispatch_given(const Op& op, const Workload& workload, const Config& co
 Dispatch dispatch_by_model(const std::vector<GpuModel>& models, const std::vector<Dispatch>& each) {
   const Dispatch& first = each.front();
   Dispatch all{.op = first.op, .workload = first.workload, .models = models};
+  const auto add_ranges = [&](const Dispatch& dispatch, int model) {
+    for (const Dispatch::Range& range : dispatch.ranges)
+      all.ranges.emplace_back(range).model = model;
+  };
   for (std::size_t i = 0; i < each.size(); ++i) {
-    for (const Dispatch::Range& range : each[i].ranges)
-      all.ranges.push_back({range.config, range.last_n, static_cast<int>(i) + 1});
+    add_ranges(each[i], static_cast<int>(i) + 1);
     append(all.provenance, each[i].provenance);
     all.provenance.emplace_back();
   }
   if (!first.op->is_general) {
     // The job may rule a newer architecture's configs out on an older one.
     const auto oldest = std::ranges::min_element(models, {}, &GpuModel::arch);
-    append(all.ranges, each[oldest - models.begin()].ranges);
+    // A call that a known model's ranges refuse must not fall through to these.
+    add_ranges(each[oldest - models.begin()], Dispatch::Range::other_models);
     all.provenance.push_back(
         fmt::format("Any other GPU runs the configs of the first sm_{}.", oldest->arch));
   } else {

@@ -1,13 +1,13 @@
 #pragma once
 
-// From chosen configs to what an export runs at which N.
+// From chosen configs to what an export runs at which shape.
 
-#include "src/results/selection.hpp"
-#include "tuner/codegen/dispatch.hpp"
+#include "src/results/lineup.hpp"
 
 namespace vectune {
 
-Dispatch dispatch_by_size(const Op& op, const std::vector<Choice>& choices);
+/// The lineup is that of the choices.
+Dispatch dispatch_by_shape(const Op& op, const std::vector<Choice>& choices, const Lineup& lineup);
 Dispatch dispatch_given(const Op& op, const Workload& workload, const Config& config);
 
 /// `each` has a dispatch of one workload for each of `models`. Other GPUs get a general op's

@@ -7,7 +7,7 @@
 #include "src/export/submission.hpp"
 #include "src/export/torch_module.hpp"
 #include "tuner/codegen/source_text.hpp"
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 #include "tuner/steps/stepped_op.hpp"
 
 namespace vectune {
@@ -54,7 +54,12 @@ class Exporter {
 
   Json cuda() const {
     const std::vector<Function> all = functions();
-    return {{"source", op_.header(all) + (request_.self_test ? self_test(all, job_.sizes) : "")}};
+    return {{"source", op_.header(all) + (request_.self_test
+                                              ? self_test(all, mapped(job_.shapes,
+                                                                      [](const Extents& shape) {
+                                                                        return shape.back();
+                                                                      }))
+                                              : "")}};
   }
 
   Json torch() const {
@@ -95,7 +100,7 @@ class Exporter {
       throw bad_input("a submission names the board's GPU: give --target with --config");
     const auto target =
         request_.target ? std::optional(parse_board_gpu(*request_.target)) : std::nullopt;
-    Chosen result = chosen(board.ranked_size, target);
+    Chosen result = chosen(Extents{board.ranked_size}, target);
     const BoardGpu gpu = target ? *target : board_gpu_of(result.tuned_on.value_or(GpuModel()));
     Dispatch& dispatch = result.dispatches.front();
     if (const auto lack =
@@ -110,9 +115,8 @@ class Exporter {
 
  private:
   /// `n` applies unless the flags give one.
-  Chosen chosen(std::optional<std::uint64_t> n = {},
-                const std::optional<BoardGpu>& target = {}) const {
-    if (request_.n && !request_.config) n = parse_size(*request_.n);
+  Chosen chosen(std::optional<Extents> n = {}, const std::optional<BoardGpu>& target = {}) const {
+    if (request_.n && !request_.config) n = parse_shape(*request_.n, op_.axes);
     return request_.config ? from_config(job_, *request_.config)
                            : from_results(from_, request_, n, target);
   }

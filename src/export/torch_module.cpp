@@ -75,13 +75,14 @@ class Tables {
     structs_.insert(name);
 
     dispatches_ += fmt::format("            _Dispatch(\"{}\", [\n", name);
-    for (const auto& [config, last_n, model] : dispatch.ranges) {
+    for (const Dispatch::Range& range : dispatch.ranges) {
+      const Config& config = range.config;
       const std::string aligned =
           join(mapped(op.steps(config), [&](const Step& step) { return variable_of(step); }), ", ");
       const std::optional<Step> view = op.view_step(config);
-      const bool is_last = last_n == dispatch.ranges.back().last_n;
+      const bool is_last = &range == &dispatch.ranges.back();
       dispatches_ += fmt::format("                _Range({}, aligned=[{}], unaligned=[{}]),\n",
-                                 is_last ? "2**64" : std::to_string(last_n), aligned,
+                                 is_last ? "2**64" : std::to_string(range.last_n()), aligned,
                                  view ? variable_of(*view) : aligned);
     }
     dispatches_ += "            ]),\n";

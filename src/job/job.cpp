@@ -5,7 +5,7 @@
 #include <charconv>
 #include <filesystem>
 
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 
 namespace vectune {
 namespace {
@@ -18,6 +18,29 @@ std::vector<T> parse_list(std::string_view text, T (*parse)(std::string_view)) {
   std::vector<T> items;
   for (const std::string& piece : split(text, ',')) add_once(items, parse(piece));
   return items;
+}
+
+std::string axes_text(const Job& job) { return "this op has the axes " + join(job.axes(), " x "); }
+
+std::vector<Extents> sizes_of(const Job& job, std::string_view text) {
+  if (job.axes().size() > 1)
+    throw bad_input(axes_text(job) + ", so it takes shapes or --shapes, not sizes");
+  const std::vector<std::uint64_t> sizes = parse_sizes(text);
+  if (sizes.size() > Job::max_shapes) {
+    throw bad_input(fmt::format("{} sizes are over the limit of {} for one job", sizes.size(),
+                                Job::max_shapes));
+  }
+  return mapped(sizes, [](std::uint64_t n) { return Extents{n}; });
+}
+
+void set_shapes(Job& job, const JobFlags& flags) {
+  if (int{flags.sizes.has_value()} + int{flags.shapes.has_value()} + int{flags.n.has_value()} > 1)
+    throw bad_input("give only one of --sizes, --shapes and -n");
+  const bool has_one_axis = job.axes().size() == 1;
+  if (flags.sizes) set_job_key(job, "sizes", *flags.sizes);
+  if (flags.shapes) set_job_key(job, "shapes", *flags.shapes);
+  if (flags.n) set_job_key(job, has_one_axis ? "sizes" : "shapes", *flags.n);
+  if (job.shapes.empty() && has_one_axis) set_job_key(job, "sizes", flags.default_sizes);
 }
 
 bool has_a_point(const Space& space, const Config& usual) {
@@ -44,8 +67,9 @@ std::vector<Workload> Job::workloads() const {
 std::vector<Problem> Job::problems() const {
   std::vector<Problem> all;
   for (const Workload& workload : workloads()) {
-    for (const std::uint64_t n : sizes) {
-      if (!skipped.contains({workload, n})) all.push_back({workload, n});
+    for (const Extents& shape : shapes) {
+      const Problem problem = problem_at(workload, shape);
+      if (!skipped.contains(problem)) all.push_back(problem);
     }
   }
   return all;
@@ -91,11 +115,8 @@ void set_job_key(Job& job, std::string_view key, std::string_view text) {
   if (key == "cache") job.caches = parse_list(text, parse_cache);
   job.names_cache |= key == "cache";
   if (key == "budget") job.budget = parse_duration(text);
-  if (key == "sizes") job.sizes = parse_sizes(text);
-  if (job.sizes.size() > Job::max_sizes) {
-    throw bad_input(fmt::format("{} sizes are over the limit of {} for one job", job.sizes.size(),
-                                Job::max_sizes));
-  }
+  if (key == "sizes") job.shapes = sizes_of(job, text);
+  if (key == "shapes") job.shapes = parse_shapes(text, job.axes(), Job::max_shapes);
 }
 
 bool is_cuda_source(std::string_view path) {
@@ -104,7 +125,6 @@ bool is_cuda_source(std::string_view path) {
 
 Job make_job(const JobFlags& flags, const Templates& templates) {
   Job job;
-  set_job_key(job, "sizes", flags.default_sizes);
   if (flags.file && is_cuda_source(*flags.file) && std::filesystem::exists(*flags.file)) {
     throw bad_input(quote(*flags.file) +
                     " is source, which only bench and inspect take. To tune it, name it in a job "
@@ -125,13 +145,21 @@ Job make_job(const JobFlags& flags, const Templates& templates) {
     throw bad_input("--kernel and --flags are for your own kernel: name its job or its .cu file");
   if (flags.dtype) set_job_key(job, "dtype", *flags.dtype);
   if (flags.cache) set_job_key(job, "cache", *flags.cache);
-  if (flags.sizes) set_job_key(job, "sizes", *flags.sizes);
+  set_shapes(job, flags);
   if (flags.budget) set_job_key(job, "budget", *flags.budget);
   for (const Workload& workload : job.workloads()) job.op(workload).require_dtype(workload.dtype);
   return job;
 }
 
+void require_shapes(const Job& job) {
+  if (!job.shapes.empty()) return;
+  throw bad_input(fmt::format(
+      "{}, and no shape is given: add such as shapes = [\"{}\"] to the job, or give --shapes",
+      axes_text(job), format_shape(Extents(job.axes().size(), 256))));
+}
+
 void require_configs(const Job& job, int arch) {
+  require_shapes(job);
   for (const Problem& problem : job.problems()) {
     const Op& op = job.op(problem.workload);
     const SpaceRules& rules = op.rules();

@@ -20,13 +20,13 @@ Shard parse_shard(std::string_view text);
 
 /// What to tune, or to look up.
 struct Job {
-  static constexpr std::size_t max_sizes = 256;
+  static constexpr std::size_t max_shapes = 256;
 
   std::vector<OpPtr> ops;  ///< Of one family. Several if its options list several values.
   std::vector<Dtype> dtypes = {Workload().dtype};
   std::vector<Cache> caches = {Workload().cache};
-  bool names_cache = false;  ///< If not, it is about all-rounders where there are any.
-  std::vector<std::uint64_t> sizes;
+  bool names_cache = false;     ///< If not, it is about all-rounders where there are any.
+  std::vector<Extents> shapes;  ///< Ascending. An op with several axes has none by default.
   std::optional<Seconds> budget;
   SpaceEdits edits;
   std::set<Problem> skipped;  ///< Left out of `problems`.
@@ -34,13 +34,14 @@ struct Job {
   const Op& op(const Workload& workload) const {
     return *ops.at(index_in(ops, workload.op, &Op::key));
   }
+  const std::vector<std::string>& axes() const { return ops.front()->axes; }
   std::string describe(const Problem& problem) const {
     return vectune::describe(op(problem.workload).title, problem);
   }
   /// Whether `ops` has every variant, each to be left out where it has no results.
   bool has_any_variant() const { return ops.front()->variant && !ops.front()->variant->is_asked; }
   std::vector<Workload> workloads() const;
-  /// Workload by workload, with sizes ascending.
+  /// Workload by workload, with shapes ascending.
   std::vector<Problem> problems() const;
   /// The problems are dealt out in turn, so that each part has small and large ones.
   Job part(Shard shard) const;
@@ -55,6 +56,8 @@ struct JobFlags {
   std::optional<std::string> dtype;
   std::optional<std::string> cache;
   std::optional<std::string> sizes;
+  std::optional<std::string> shapes;
+  std::optional<std::string> n;  ///< Sizes or shapes, whichever the op takes.
   std::optional<std::string> budget;
   std::string default_sizes = "2^10..2^28";
   bool any_op_takes_flags =
@@ -66,7 +69,8 @@ bool is_cuda_source(std::string_view path);
 /// The defaults, overridden by the job file, overridden by the flags.
 Job make_job(const JobFlags& flags, const Templates& templates);
 
-/// Sets `dtype`, `cache`, `sizes` or `budget` from text. Lists are comma-separated.
+/// Sets `dtype`, `cache`, `sizes`, `shapes` or `budget` from text. Lists are comma-separated.
+/// Sizes and shapes need the job's ops.
 void set_job_key(Job& job, std::string_view key, std::string_view text);
 
 /// Overrides `job` with a TOML file's keys, and sets its ops from those and `flags`. An error names
@@ -77,7 +81,10 @@ void read_job_file(const std::string& path, const Templates& templates, const Jo
 /// "60s", "500ms", "2m", "1.5h", or a bare number of seconds.
 Seconds parse_duration(std::string_view text);
 
-/// Throws bad input if the job leaves some problem no config on the architecture.
+/// Throws bad input if the job has no shape.
+void require_shapes(const Job& job);
+
+/// Throws bad input if the job has no shape, or leaves some problem no config on the architecture.
 void require_configs(const Job& job, int arch);
 
 }  // namespace vectune

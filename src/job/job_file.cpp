@@ -13,7 +13,7 @@ constexpr std::size_t largest_job_file = std::size_t{64} << 10;
 /// Those that a job for any op may have.
 std::vector<std::string> common_keys() {
   std::vector<std::string> keys = op_keys();
-  append(keys, {"dtype", "sizes", "cache", "budget", "constraints", "space"});
+  append(keys, {"dtype", "sizes", "shapes", "cache", "budget", "constraints", "space"});
   return keys;
 }
 
@@ -37,13 +37,22 @@ void read_parameter(std::string_view name, const toml::node& node, Job& job) {
   job.edits.values.push_back({std::string(name), mapped(texts_of(name, node), parse_value)});
 }
 
+bool gives_shapes(std::string_view key) { return key == "sizes" || key == "shapes"; }
+
+/// A shape may also be a list of its sides.
+std::vector<std::string> shape_texts(const toml::node& node) {
+  const toml::array* list = node.as_array();
+  if (list == nullptr) return texts_of("shapes", node);
+  return mapped(*list, [](const toml::node& each) { return join(texts_of("shapes", each), "x"); });
+}
+
 void read_key(const std::string& key, const toml::node& node, Job& job, OpRequest& request) {
   for (const Family& family : families()) {
     if (contains(family.job_keys, key))
       throw bad_input(key + " belongs below a [space] line, or in " + family.job_purpose);
   }
   if (key == "space") throw bad_input("space is a table: write [space] on a line of its own");
-  const std::vector<std::string> texts = texts_of(key, node);
+  const std::vector<std::string> texts = key == "shapes" ? shape_texts(node) : texts_of(key, node);
   if (key == "constraints") {
     job.edits.constraints = texts;
   } else if (texts.empty()) {
@@ -78,7 +87,7 @@ void read_job_file(const std::string& path, const Templates& templates, const Jo
   for (const auto& entry : file) {
     at(entry.first, [&](const std::string& key) {
       const bool is_edit = key == "constraints" || (key == "space" && entry.second.is_table());
-      if (!is_edit && !(family != nullptr && contains(family->job_keys, key)))
+      if (!is_edit && !gives_shapes(key) && !(family != nullptr && contains(family->job_keys, key)))
         read_key(key, entry.second, job, request);
     });
   }
@@ -96,6 +105,14 @@ void read_job_file(const std::string& path, const Templates& templates, const Jo
   const Op& op = *job.ops.front();
   if (!file.contains("dtype") && !flags.dtype)
     blaming(path, [&] { job.dtypes = {op.usual_dtype()}; });
+
+  for (const auto& entry : file) {
+    if (!gives_shapes(entry.first.str())) continue;
+    at(entry.first, [&](const std::string& key) {
+      if (!job.shapes.empty()) throw bad_input("a job has sizes or shapes, not both");
+      read_key(key, entry.second, job, request);
+    });
+  }
 
   // Which edits are right depends on the op. Each is checked while its line is known.
   const auto edit = [&](const toml::key& key, const toml::node& node, bool is_parameter) {

@@ -4,7 +4,7 @@
 
 #include "src/report/figures.hpp"
 #include "src/report/table.hpp"
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 
 namespace vectune {
 namespace {
@@ -24,7 +24,7 @@ std::string cost_text(const Comparison& size, std::size_t host) {
 }
 
 std::vector<std::string> row_of(const Comparison& size, std::size_t host, const Op& op) {
-  std::vector<std::string> row = {host == 0 ? format_size(size.problem.n) : "", labels[host]};
+  std::vector<std::string> row = {host == 0 ? format_shape(size.problem) : "", labels[host]};
   const std::optional<Winner>& winner = size.sides[host].winner;
   if (!winner) {
     row.insert(row.end(), {"not tuned", "-", "-", ""});
@@ -41,21 +41,21 @@ std::vector<std::string> row_of(const Comparison& size, std::size_t host, const 
 
 std::string advice(const std::string& what, const std::vector<Comparison>& sizes, std::size_t host,
                    bool all_round) {
-  std::vector<std::uint64_t> open;
+  std::vector<Extents> open;
   bool needs_search = false;
   for (const Comparison& size : sizes) {
     const Side& side = size.sides[host];
     if (side.basis != Basis::not_raced || !size.sides[1 - host].winner) continue;
-    open.push_back(size.problem.n);
+    open.push_back(size.problem.extents());
     needs_search |= !side.winner || !side.winner->is_current();
   }
   if (open.empty()) return {};
   const Workload& workload = sizes.front().problem.workload;
   return fmt::format(
       "To time {0}'s winners on {1}, run there with {0}'s results in the database:\n"
-      "  vectune tune{2}{3} --sizes {4}{5}\n",
+      "  vectune tune{2}{3} {4}{5}\n",
       labels[1 - host], labels[host], what,
-      all_round ? " --dtype " + name_of(workload.dtype) : flags_of(workload), sizes_word(open),
+      all_round ? " --dtype " + name_of(workload.dtype) : flags_of(workload), shapes_flag(open),
       needs_search ? "" : " --no-search");
 }
 
@@ -65,7 +65,7 @@ std::string comparison_text(const std::array<GpuModel, 2>& gpus, const std::stri
                             const Op& op, const std::vector<Comparison>& sizes, bool all_round) {
   const Workload& workload = sizes.front().problem.workload;
   Table table(
-      {"size>", "GPU", all_round ? "cold (µs)>" : "time (µs)>", "GB/s>",
+      {shape_heading(op), "GPU", all_round ? "cold (µs)>" : "time (µs)>", "GB/s>",
        all_round ? "the other's costs, in the mean>" : "the other's winner costs>",
        (all_round ? "all-rounder" : "winner") + std::string(", as it differs from the default")});
   for (const Comparison& size : sizes) {
@@ -80,7 +80,7 @@ std::string comparison_text(const std::array<GpuModel, 2>& gpus, const std::stri
 Json comparison_json(const Op& op, const Comparison& size) {
   Json json = to_json(op.title, size.problem);
   for (const auto& [winner, basis, cost, failure] : size.sides) {
-    json["sides"].push_back({{"winner", winner ? answer_json(op, *winner, size.problem.n) : Json()},
+    json["sides"].push_back({{"winner", winner ? answer_json(op, answer_of(*winner)) : Json()},
                              {"basis", name_of(basis)},
                              {"other_failure", failure ? Json(name_of(*failure)) : Json()},
                              {"other_ratio", cost ? Json(cost->value) : Json()},

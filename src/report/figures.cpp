@@ -14,6 +14,26 @@ double gflops(const Op& op, const Problem& problem, double time_us) {
   return static_cast<double>(op.flops(problem)) / time_us / 1000;
 }
 
+bool is_miscounted(const Op& op, const Problem& problem, const Device& device, double time_us) {
+  constexpr double margin = 1.02;
+  const double peak = dram_peak_gbps(device);
+  if (op.is_general || peak <= 0 || device.l2_bytes == 0) return false;
+  // Writes may still lie in L2 when the time ends. What stays there from call to call is neither
+  // read nor written, and a fed call's neighbours gain as much again.
+  const CacheFacts& facts = facts_of(problem.workload.cache);
+  std::uint64_t written = 0;
+  for (const Array& array : op.arrays(problem)) written += array.is_written() ? array.bytes() : 0;
+  const std::uint64_t spared = facts.is_fed    ? 4 * device.l2_bytes
+                               : facts.repeats ? 2 * device.l2_bytes
+                                               : std::min<std::uint64_t>(written, device.l2_bytes);
+  const std::uint64_t bytes = timed_bytes(op, problem);
+  return bytes > spared && static_cast<double>(bytes - spared) / time_us / 1000 > margin * peak;
+}
+
+std::string shape_heading(const Op& op) {
+  return (op.axes.size() == 1 ? "size" : join(op.axes, " x ")) + '>';
+}
+
 unsigned grid_for(const Op& op, const Standing& standing, const GpuModel& gpu,
                   const Problem& problem) {
   const Plan plan = op.plan(problem, standing.config, gpu.sm_count);

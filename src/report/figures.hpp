@@ -9,6 +9,17 @@ namespace vectune {
 double gbps(const Op& op, const Problem& problem, double time_us);
 double gflops(const Op& op, const Problem& problem, double time_us);
 
+/// Whether the time beats DRAM by more than L2 can explain, so that the op's lengths must count
+/// bytes that the kernel never touches.
+bool is_miscounted(const Op& op, const Problem& problem, const Device& device, double time_us);
+inline constexpr const char* miscount_note =
+    "the bytes are miscounted: the rate is above the DRAM peak, and L2 cannot explain it. The "
+    "job's lengths count more than the kernel touches, so its data may be unlike the real data. "
+    "See docs/own-data.md";
+
+/// For a table's column of sizes or shapes.
+std::string shape_heading(const Op& op);
+
 /// The blocks that a standing's config launches, in its main launch, for a problem of any size.
 unsigned grid_for(const Op& op, const Standing& standing, const GpuModel& gpu,
                   const Problem& problem);

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "src/report/figures.hpp"
-#include "src/results/selection.hpp"
 #include "tuner/measure/method.hpp"
 
 namespace vectune {
@@ -59,36 +58,46 @@ Json to_json(const std::string& title, const Workload& workload) {
 Json to_json(const std::string& title, const Problem& problem) {
   Json json = to_json(title, problem.workload);
   json["n"] = problem.n;
+  json["shape"] = problem.extents();
   return json;
 }
 
-Json answer_json(const Op& op, const Winner& winner, std::uint64_t n) {
+Json answer_json(const Op& op, const Answer& answer) {
+  const Winner& winner = *answer.choice.winner;
   const auto& [run, race] = winner.verdict;
-  const Standing& best = race.standings.front();
-  const Problem asked{race.problem.workload, n};
-  Json answer = to_json(run.device.model);
-  answer.update(to_json(op.title, asked));
-  answer.update({{"match", n == race.problem.n ? "exact" : "nearest"},
-                 {"config", to_json(best.config)},
-                 {"grid", grid_for(op, best, run.device.model, asked)},
-                 {"measured",
-                  {{"n", race.problem.n},
-                   {"time_us", best.time_us.value},
-                   {"interval_us", to_interval(best.time_us)},
-                   {"gbps", std::round(10 * gbps(op, race.problem, best.time_us.value)) / 10},
-                   {"date", race.date},
-                   {"bytes", timed_bytes(op, race.problem)},
-                   {"flops", op.flops(race.problem)},
-                   {"gflops", std::round(10 * gflops(op, race.problem, best.time_us.value)) / 10},
-                   {"error", error_json(race.accuracy)},
-                   {"error_without_fast_math", error_json(race.precise_accuracy)}}},
-                 {"tie", count_ties(race) > 0},
-                 {"source", name_of(winner.origin)},
-                 {"stale", winner.stale},
-                 {"failed", winner.failed},
-                 {"warnings", race.warnings},
-                 {"states", states_json(op, winner)}});
-  return answer;
+  const Standing& best = *answer.choice.standing;
+  const bool has_won = &best == &winner.best();
+  const Problem asked = problem_at(race.problem.workload, answer.shape);
+  const bool miscounted = is_miscounted(op, race.problem, run.device, best.time_us.value);
+  std::vector<std::string> warnings = race.warnings;
+  append(warnings, answer.warnings);
+  if (miscounted) warnings.emplace_back(miscount_note);
+  Json json = to_json(run.device.model);
+  json.update(to_json(op.title, asked));
+  json.update({{"match", asked == race.problem ? "exact" : "nearest"},
+               {"fallback", answer.is_fallback},
+               {"config", to_json(best.config)},
+               {"grid", grid_for(op, best, run.device.model, asked)},
+               {"measured",
+                {{"n", race.problem.n},
+                 {"shape", winner.shape()},
+                 {"time_us", best.time_us.value},
+                 {"interval_us", to_interval(best.time_us)},
+                 {"gbps", std::round(10 * gbps(op, race.problem, best.time_us.value)) / 10},
+                 {"date", race.date},
+                 {"bytes", timed_bytes(op, race.problem)},
+                 {"miscounted", miscounted},
+                 {"flops", op.flops(race.problem)},
+                 {"gflops", std::round(10 * gflops(op, race.problem, best.time_us.value)) / 10},
+                 {"error", has_won ? error_json(race.accuracy) : Json()},
+                 {"error_without_fast_math", error_json(race.precise_accuracy)}}},
+               {"tie", has_won ? count_ties(race) > 0 : is_tie(best)},
+               {"source", name_of(winner.origin)},
+               {"stale", winner.stale},
+               {"failed", winner.failed},
+               {"warnings", warnings},
+               {"states", has_won ? states_json(op, winner) : Json()}});
+  return json;
 }
 
 Json finalists_json(const Race& verdict, std::size_t count) {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "db/lookup.hpp"
+#include "src/results/lineup.hpp"
 #include "tuner/inspect/findings.hpp"
 #include "tuner/op/op.hpp"
 
@@ -20,8 +20,8 @@ Json to_json(const std::vector<Finding>& findings);
 Json to_json(const std::string& title, const Workload& workload);
 Json to_json(const std::string& title, const Problem& problem);
 
-/// The answer for `n` that `query` and `tune` print.
-Json answer_json(const Op& op, const Winner& winner, std::uint64_t n);
+/// What `query` and `tune` print.
+Json answer_json(const Op& op, const Answer& answer);
 
 /// The first `count` finalists, the winner among them.
 Json finalists_json(const Race& verdict, std::size_t count);

@@ -49,6 +49,7 @@ Json winner_json(const Sources& from, const Op* op, const Winner& winner) {
   const Standing& best = race.standings.front();
   const Effects* effects = from.trials.effects(winner);
   Json json = {{"n", race.problem.n},
+               {"shape", winner.shape()},
                {"config", to_json(best.config)},
                {"time_us", estimate_json(best.time_us)},
                {"date", race.date},
@@ -82,7 +83,9 @@ Json comparison_json(const Sources& from, const Workload& workload, std::size_t 
   Json sizes = Json::array();
   for (const auto& [problem, sides] : compare_gpus(from.results, from.results.find_op(workload.op),
                                                    {from.gpus[a], from.gpus[b]}, workload)) {
-    sizes.push_back({{"n", problem.n}, {"guests", {guest_json(sides[0]), guest_json(sides[1])}}});
+    sizes.push_back({{"n", problem.n},
+                     {"shape", problem.extents()},
+                     {"guests", {guest_json(sides[0]), guest_json(sides[1])}}});
   }
   return {{"gpus", {a, b}}, {"sizes", std::move(sizes)}};
 }
@@ -129,8 +132,11 @@ Json gpu_json(const Sources& from, const GpuModel& gpu, const Device& device) {
 
 Json failures_json(const Sources& from, const Failures& failures) {
   Json examples = Json::array();
-  for (const auto& [config, n, detail] : failures.examples)
-    examples.push_back({{"config", to_json(config)}, {"n", n}, {"detail", detail}});
+  for (const auto& [config, problem, detail] : failures.examples)
+    examples.push_back({{"config", to_json(config)},
+                        {"n", problem.n},
+                        {"shape", problem.extents()},
+                        {"detail", detail}});
   Json json = to_json(from.results.title_of(failures.workload.op), failures.workload);
   json.update({{"gpu", index_in(from.gpus, failures.gpu)},
                {"cause", name_of(failures.cause)},
@@ -152,8 +158,10 @@ Json page_data(const Results& results) {
 
   Json data = {{"gpus", Json::array()}, {"workloads", Json::array()}, {"failures", Json::array()}};
   std::vector<Run> latest(from.gpus.size());
-  for (const Workload& workload : workloads)
-    data["workloads"].push_back(results_json(from, workload, latest));
+  for (const Workload& workload : workloads) {
+    Json json = results_json(from, workload, latest);
+    if (!json["results"].empty()) data["workloads"].push_back(std::move(json));
+  }
   for (std::size_t gpu = 0; gpu < from.gpus.size(); ++gpu)
     data["gpus"].push_back(gpu_json(from, from.gpus[gpu], latest[gpu].device));
   for (const Failures& failures : from.trials.failures())

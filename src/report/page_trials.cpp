@@ -22,7 +22,7 @@ TrialSummary::TrialSummary(const Results& results) {
         tally.source = op->source_fingerprint(workload.dtype);
       for (const Winner& winner :
            results.catalog().winners(gpu, workload, tally.source.value_or("")))
-        tally.winners_sources[winner.problem().n] = winner.verdict.race.source;
+        tally.winners_sources[winner.problem()] = winner.verdict.race.source;
     }
     counts_[gpu] += race.trials.size();
     add(tally, gpu, race);
@@ -31,10 +31,10 @@ TrialSummary::TrialSummary(const Results& results) {
 }
 
 void TrialSummary::add(Tally& tally, const GpuModel& gpu, const Race& race) {
-  const auto& [workload, n, shape] = race.problem;
-  const auto winner = tally.winners_sources.find(n);
+  const Workload& workload = race.problem.workload;
+  const auto winner = tally.winners_sources.find(race.problem);
   if (winner != tally.winners_sources.end() && winner->second == race.source)
-    tally.effects[n].add(race.trials);
+    tally.effects[race.problem].add(race.trials);
 
   const bool stale = tally.source && *tally.source != race.source;
   for (const Trial& trial : race.trials) {
@@ -45,7 +45,8 @@ void TrialSummary::add(Tally& tally, const GpuModel& gpu, const Race& race) {
             .first->second;
     const bool is_new = failures.configs.insert(to_string(trial.config)).second;
     if (is_new && failures.examples.size() < most_examples)
-      failures.examples.push_back({trial.config, n, trial.detail.substr(0, longest_detail)});
+      failures.examples.push_back(
+          {trial.config, race.problem, trial.detail.substr(0, longest_detail)});
   }
 }
 
@@ -53,7 +54,7 @@ const Effects* TrialSummary::effects(const Winner& winner) const {
   const auto& [run, race] = winner.verdict;
   const auto tally = tallies_.find({run.device.model, race.problem.workload});
   if (tally == tallies_.end()) return nullptr;
-  const auto found = tally->second.effects.find(race.problem.n);
+  const auto found = tally->second.effects.find(race.problem);
   const bool has_any = found != tally->second.effects.end() && found->second.configs() > 0;
   return has_any ? &found->second : nullptr;
 }

@@ -9,7 +9,7 @@ namespace vectune {
 struct Failures {
   struct Example {
     Config config;
-    std::uint64_t n = 0;
+    Problem problem;
     std::string detail;
   };
 
@@ -37,8 +37,8 @@ class TrialSummary {
  private:
   struct Tally {
     std::optional<std::string> source;  ///< Today's, if the op is known.
-    std::map<std::uint64_t, std::string> winners_sources;
-    std::map<std::uint64_t, Effects> effects;
+    std::map<Problem, std::string> winners_sources;
+    std::map<Problem, Effects> effects;
     std::map<std::pair<TrialStatus, bool>, Failures> failures;  ///< By cause and staleness.
   };
 

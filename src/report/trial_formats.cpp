@@ -1,6 +1,7 @@
 #include "src/report/trial_formats.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ostream>
 
@@ -17,6 +18,10 @@ std::string cell(std::string_view text) {
   std::string quoted = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';
+}
+
+std::string sides_text(const Problem& problem) {
+  return fmt::to_string(fmt::join(problem.extents(), "x"));
 }
 
 const char* invalidity_of(TrialStatus status) {
@@ -41,6 +46,7 @@ Json t4_result(const TrialRow& row) {
   if (time_us)
     measurements.push_back({{"name", "time"}, {"value", *time_us / 1000}, {"unit", "ms"}});
   Json subject = to_json(op_title, race.problem);
+  subject["shape"] = sides_text(race.problem);
   subject["gpu"] = describe(gpu);
   for (const auto& entry : subject.items())
     measurements.push_back({{"name", entry.key()}, {"value", entry.value()}, {"unit", ""}});
@@ -92,17 +98,17 @@ TrialRows sound_winners(const Results& results) {
 
 void write_csv(const TrialRows& rows, std::ostream& out) {
   out << "gpu,arch,sm_count,bus_bits,op,dtype,cache,n,date,run,sequence,kind,source,config,status,"
-         "detail,time_us,samples_us\r\n";
+         "detail,time_us,samples_us,shape\r\n";
   rows([&](const TrialRow& row) {
     const auto& [gpu, op_title, race, trial, time_us] = row;
     const Workload& workload = race.problem.workload;
-    out << fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\r\n", cell(gpu.name),
-                       gpu.arch, gpu.sm_count, gpu.bus_bits, cell(op_title),
+    out << fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\r\n",
+                       cell(gpu.name), gpu.arch, gpu.sm_count, gpu.bus_bits, cell(op_title),
                        name_of(workload.dtype), name_of(workload.cache), race.problem.n,
                        cell(race.date), cell(race.run_id), race.sequence, name_of(race.kind),
                        cell(race.source), cell(to_string(trial.config)), name_of(trial.status),
                        cell(trial.detail), time_us ? fmt::format("{:.4f}", *time_us) : "",
-                       fmt::join(trial.samples_us, " "));
+                       fmt::join(trial.samples_us, " "), sides_text(race.problem));
     require_written(out);
   });
 }

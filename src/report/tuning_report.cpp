@@ -48,13 +48,13 @@ void add_json(const Results& results, const Job& job, const Tuned& tuned, Json& 
     const Op& op = job.op(workload);
     const std::vector<Winner> winners = winners_of(results, op, workload, tuned);
     for (const Winner& winner : winners) {
-      Json& result = lists["results"].emplace_back(answer_json(op, winner, winner.problem().n));
+      Json& result = lists["results"].emplace_back(answer_json(op, answer_of(winner)));
       const Standing* usual = find_standing(winner.verdict.race, op.default_config());
       result["gain_over_default"] = usual != nullptr ? Json(usual->ratio.value) : Json();
       result.update(effort_json(*attempt_behind(winner, tuned.attempts)));
     }
     for (const Winner& winner : all_rounders_of(results, job, workload, tuned))
-      lists["all_rounders"].push_back(answer_json(op, winner, winner.problem().n));
+      lists["all_rounders"].push_back(answer_json(op, answer_of(winner)));
     if (const auto single = winners.size() > 1 ? choose_single(winners) : std::vector<Choice>();
         !single.empty()) {
       const Choice& worst = costliest(single);

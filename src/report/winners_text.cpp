@@ -4,23 +4,23 @@
 
 #include "src/report/figures.hpp"
 #include "src/report/table.hpp"
-#include "src/results/selection.hpp"
-#include "tuner/lang/size.hpp"
+#include "src/session/soundness.hpp"
+#include "tuner/lang/shape.hpp"
 #include "tuner/measure/method.hpp"
 
 namespace vectune {
 namespace {
 
-double share_of_peak(const Op& op, const Result& verdict) {
-  const double peak = dram_peak_gbps(verdict.run.device);
-  return peak > 0
-             ? gbps(op, verdict.race.problem, verdict.race.standings.front().time_us.value) / peak
-             : 0;
-}
+constexpr const char* miscounted_cell = "miscounted";
 
-std::string peak_text(const Op& op, const Result& verdict) {
-  const double share = share_of_peak(op, verdict);
-  return share == 0 ? "-" : fmt::format("{}{:.1f}%", share > 1 ? "(L2) " : "", 100 * share);
+std::string peak_text(const Op& op, const Choice& choice) {
+  const auto& [run, race] = choice.winner->verdict;
+  const double time_us = choice.standing->time_us.value;
+  const double peak = dram_peak_gbps(run.device);
+  if (peak <= 0) return "-";
+  if (is_miscounted(op, race.problem, run.device, time_us)) return miscounted_cell;
+  const double share = gbps(op, race.problem, time_us) / peak;
+  return fmt::format("{}{:.1f}%", share > 1 ? "(L2) " : "", 100 * share);
 }
 
 std::string gain_text(const Race& verdict, const Config& default_config) {
@@ -55,6 +55,26 @@ std::string states_lines(const Op& op, const Winner& winner) {
   return "  states    " + join(lines, "\n            ") + '\n';
 }
 
+/// How the config fared against the other finalists.
+std::string standing_lines(const Op& op, const Choice& choice) {
+  const Winner& winner = *choice.winner;
+  const Race& race = winner.verdict.race;
+  if (choice.standing != &winner.best())
+    return "  cost      " + format_ratio(choice.standing->ratio) + " against the winner there\n";
+  return fmt::format("{}  gain      {}{}; ties with {} of {} other finalists\n{}",
+                     error_line(op, race, "  error     "), gain_sentence(race, op.default_config()),
+                     winner.states.empty() ? "" : ", as an all-rounder", count_ties(race),
+                     race.standings.size() - 1, states_lines(op, winner));
+}
+
+std::string elsewhere_text(const Answer& answer) {
+  if (answer.shape == answer.choice.winner->shape()) return {};
+  if (answer.shape.size() == 1 && !answer.is_fallback) return " (the nearest tuned size)";
+  return fmt::format(" ({}not measured at {})",
+                     answer.is_fallback ? "" : "the nearest tuned shape; ",
+                     format_shape(answer.shape));
+}
+
 std::string finalists_table(const Winner& winner, std::size_t top, const Config& default_config) {
   const Race& verdict = winner.verdict.race;
   const bool all_round = !winner.states.empty();
@@ -75,34 +95,39 @@ std::string finalists_table(const Winner& winner, std::size_t top, const Config&
 
 std::string winners_table(const Op& op, std::span<const Winner> winners) {
   const Config& default_config = op.default_config();
-  Table table({"size>", "config, as it differs from the default", "time (µs)>", "GB/s>",
+  Table table({shape_heading(op), "config, as it differs from the default", "time (µs)>", "GB/s>",
                "of DRAM peak>", "gain over default>", "ties with>"});
-  bool from_l2 = false;
+  std::vector<std::string> notes;
   for (const Winner& winner : winners) {
     const Race& race = winner.verdict.race;
     const Standing& best = race.standings.front();
-    table.add({format_size(race.problem.n), brief(best.config, default_config),
+    const std::string of_peak = peak_text(op, {&winner, &best});
+    const std::optional<std::string> doubt = mostly_wrong_warning(race);
+    table.add({format_shape(race.problem), brief(best.config, default_config),
                format_time(best.time_us),
-               fmt::format("{:.0f}", gbps(op, race.problem, best.time_us.value)),
-               peak_text(op, winner.verdict), gain_text(race, default_config),
+               fmt::format("{:.0f}", gbps(op, race.problem, best.time_us.value)), of_peak,
+               doubt ? "most were wrong" : gain_text(race, default_config),
                fmt::format("{} of {}", count_ties(race), race.standings.size() - 1)});
-    from_l2 |= share_of_peak(op, winner.verdict) > 1;
+    if (of_peak.starts_with("(L2)"))
+      add_once<std::string>(
+          notes, "(L2): faster than DRAM can be, so the data comes from the L2 cache.\n");
+    if (of_peak == miscounted_cell) add_once(notes, fmt::format("Warning: {}.\n", miscount_note));
+    if (doubt) add_once(notes, fmt::format("Warning: {}.\n", one_line(*doubt)));
   }
   const Result& first = winners.front().verdict;
-  return fmt::format(
-      "{} on {}, with 99% intervals\n{}{}{}", describe(op.title, first.race.problem.workload),
-      describe(first.run.device.model), table.text(),
-      from_l2 ? "(L2): faster than DRAM can be, so the data comes from the L2 cache.\n" : "",
-      error_line(op, winners.back().verdict.race, "Error against f64: "));
+  return fmt::format("{} on {}, with 99% intervals\n{}{}{}",
+                     describe(op.title, first.race.problem.workload),
+                     describe(first.run.device.model), table.text(), join(notes, ""),
+                     error_line(op, winners.back().verdict.race, "Error against f64: "));
 }
 
 std::string all_rounders_table(const Op& op, std::span<const Winner> winners) {
-  std::vector<std::string> headings = {"size>", "config, as it differs from the default"};
+  std::vector<std::string> headings = {shape_heading(op), "config, as it differs from the default"};
   for (const Cache cache : all_round_states) headings.push_back(name_of(cache) + '>');
   headings.emplace_back("mean>");
   Table table(headings);
   for (const Winner& winner : winners) {
-    std::vector<std::string> row = {format_size(winner.problem().n),
+    std::vector<std::string> row = {format_shape(winner.shape()),
                                     brief(winner.best().config, op.default_config())};
     for (const Race& race : winner.states) row.push_back(gain_text(race, op.default_config()));
     row.push_back(gain_text(winner.verdict.race, op.default_config()));
@@ -122,34 +147,38 @@ std::string single_config_advice(const Op& op, std::span<const Winner> winners) 
   return fmt::format(
       "One config for all sizes costs {} where it does worst (at {}): {}\n"
       "Within 1% of every winner as measured, {} would do: vectune export{}{} --tolerance 1%\n",
-      format_ratio(worst.standing->ratio), format_size(worst.winner->problem().n),
+      format_ratio(worst.standing->ratio), format_shape(worst.winner->shape()),
       brief(worst.standing->config, op.default_config()),
       distinct_configs(choose_fewest(winners, 0.01)), op.flags,
       flags_of(worst.winner->problem().workload));
 }
 
-std::string answer_text(const Op& op, const Winner& winner, std::uint64_t n, std::size_t top) {
+std::string answer_text(const Op& op, const Answer& answer, std::size_t top) {
+  const Winner& winner = *answer.choice.winner;
   const auto& [run, race] = winner.verdict;
-  const Standing& best = race.standings.front();
-  const Problem asked{race.problem.workload, n};
+  const Standing& best = *answer.choice.standing;
+  const Problem asked = problem_at(race.problem.workload, answer.shape);
+  const std::string of_peak = peak_text(op, answer.choice);
   std::string text = fmt::format(
       "{} on {}\n"
-      "  config    {}\n"
+      "  config    {}\n{}"
       "  grid      {}\n"
-      "  measured  {} µs (99%) at {}{}{}, {:.0f} GB/s, {} of the DRAM peak\n"
+      "  measured  {} µs (99%) at {}{}{}, {}\n"
       "  work      {} bytes and {} FLOPs there, {:.0f} GFLOP/s\n{}"
-      "  gain      {}{}; ties with {} of {} other finalists\n{}"
       "  source    {}, {}{}\n",
       describe(op.title, asked), describe(run.device.model), to_string(best.config),
+      answer.is_fallback
+          ? "            a fallback, as in an export: the nearest winner may not run here\n"
+          : "",
       grid_for(op, best, run.device.model, asked), format_time(best.time_us),
-      format_size(race.problem.n), n == race.problem.n ? "" : " (the nearest tuned size)",
+      format_shape(race.problem), elsewhere_text(answer),
       facts_of(asked.workload.cache).is_fed ? " with its producer and consumer" : "",
-      gbps(op, race.problem, best.time_us.value), peak_text(op, winner.verdict),
+      of_peak == miscounted_cell ? std::string("but ") + miscount_note
+                                 : fmt::format("{:.0f} GB/s, {} of the DRAM peak",
+                                               gbps(op, race.problem, best.time_us.value), of_peak),
       timed_bytes(op, race.problem), op.flops(race.problem),
-      gflops(op, race.problem, best.time_us.value), error_line(op, race, "  error     "),
-      gain_sentence(race, op.default_config()), winner.states.empty() ? "" : ", as an all-rounder",
-      count_ties(race), race.standings.size() - 1, states_lines(op, winner), name_of(winner.origin),
-      one_line(race.date.substr(0, 10)), winner.stale ? ", stale" : "");
+      gflops(op, race.problem, best.time_us.value), standing_lines(op, answer.choice),
+      name_of(winner.origin), one_line(race.date.substr(0, 10)), winner.stale ? ", stale" : "");
   if (top > 0) text += finalists_table(winner, top, op.default_config());
   return text;
 }

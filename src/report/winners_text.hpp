@@ -1,7 +1,6 @@
 #pragma once
 
-#include "db/lookup.hpp"
-#include "tuner/op/op.hpp"
+#include "src/results/lineup.hpp"
 
 namespace vectune {
 
@@ -14,7 +13,7 @@ std::string all_rounders_table(const Op& op, std::span<const Winner> winners);
 /// What one config for all of these sizes would cost. Empty if that is not known.
 std::string single_config_advice(const Op& op, std::span<const Winner> winners);
 
-/// The answer for `n` that `query` prints, with the first `top` finalists if that is not 0.
-std::string answer_text(const Op& op, const Winner& winner, std::uint64_t n, std::size_t top);
+/// What `query` prints, with the first `top` finalists if that is not 0.
+std::string answer_text(const Op& op, const Answer& answer, std::size_t top);
 
 }  // namespace vectune

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "tuner/families/table.hpp"
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 
 namespace vectune {
 namespace {
@@ -24,6 +24,8 @@ std::string source_of(const Op* op, const Workload& workload) {
 
 std::vector<Winner> as_of_today(const Op* op, std::vector<Winner> winners) {
   if (op == nullptr) return winners;
+  std::erase_if(winners,
+                [&](const Winner& each) { return each.shape().size() != op->axes.size(); });
   for (Winner& winner : winners) {
     add_missing_settings(winner.verdict.race, op->default_config());
     if (winner.cross) add_missing_settings(*winner.cross, op->default_config());
@@ -76,7 +78,7 @@ std::vector<Winner> Results::answers(const Job& job, const GpuModel& gpu,
   if (job.names_cache) return found;
   const std::vector<Winner> others = all_rounders(&job.op(workload), gpu, workload);
   for (Winner& winner : found) {
-    const std::optional<Winner> other = winner_at(others, winner.problem().n);
+    const std::optional<Winner> other = winner_at(others, winner.shape());
     if (!other) continue;
     // A local result comes before a shipped one, and a sound one before any other.
     const auto rank = [](const Winner& each) {
@@ -149,7 +151,7 @@ Error Results::missing(const std::vector<GpuModel>& gpus, const Job& job,
   return {ErrorKind::no_result, text};
 }
 
-std::vector<std::string> doubts_about(const Op& op, const Winner& winner, std::uint64_t n) {
+std::vector<std::string> doubts_about(const Op& op, const Winner& winner, const Extents& shape) {
   const Problem& tuned = winner.problem();
   const std::string subject = describe(op.title, tuned) +
                               (winner.states.empty() ? "" : " (the all-rounder)") + " on " +
@@ -165,12 +167,15 @@ std::vector<std::string> doubts_about(const Op& op, const Winner& winner, std::u
         subject +
         " was wrong or crashed when it last ran. Do not use it: tune it again with --force");
   }
-  if (n > 2 * tuned.n || (n != 0 && 2 * n < tuned.n)) {
-    doubts.push_back(fmt::format(
-        "{} is the nearest result, more than a factor of two away. Tune with --sizes {}", subject,
-        format_size(n)));
+  const auto is_near = [](std::uint64_t asked, std::uint64_t measured) {
+    return asked <= 2 * measured && (asked == 0 || 2 * asked >= measured);
+  };
+  if (!std::ranges::equal(shape, winner.shape(), is_near)) {
+    doubts.push_back(
+        fmt::format("{} is the nearest result, more than a factor of two away. Tune with {}",
+                    subject, shapes_flag({shape})));
   }
-  const Target target{{tuned.workload, n}, winner.gpu().arch};
+  const Target target{problem_at(tuned.workload, shape), winner.gpu().arch};
   if (const auto misfit = op.misfit(winner.best().config, target, winner.stale))
     doubts.push_back(*misfit);
   for (const std::string& warning : winner.verdict.race.warnings)

@@ -24,7 +24,8 @@ class Results {
   std::string title_of(const std::string& key) const;
 
   /// `op` is the workload's. If it is null all are stale. A parameter that is newer than a stored
-  /// config takes its default value there.
+  /// config takes its default value there. Those from when its job had another number of axes
+  /// are left out.
   std::vector<Winner> winners(const Op* op, const GpuModel& gpu, const Workload& workload) const;
 
   std::vector<Winner> all_rounders(const Op* op, const GpuModel& gpu,
@@ -58,7 +59,8 @@ class Results {
   mutable std::map<std::string, OpPtr> ops_;
 };
 
-/// What to warn of in the answer for `n`: it is stale, from a far size, or from a disturbed GPU.
-std::vector<std::string> doubts_about(const Op& op, const Winner& winner, std::uint64_t n);
+/// What to warn of in the answer for `shape`: it is stale, from a far size, or from a disturbed
+/// GPU.
+std::vector<std::string> doubts_about(const Op& op, const Winner& winner, const Extents& shape);
 
 }  // namespace vectune

@@ -36,14 +36,15 @@ class AllRounderChooser {
       : tuning_(tuning), options_(options), hints_(tuning.results(), tuning.device().model) {}
 
   std::optional<OpenChoice> open_choice(const Problem& problem) {
-    OpenChoice open{problem, winner_at(all_rounders(tuning_.device().model, problem), problem.n)};
+    OpenChoice open{problem,
+                    winner_at(all_rounders(tuning_.device().model, problem), problem.extents())};
     open.searches = !options_.no_search && !is_finished(problem);
     const bool is_current = open.stored && open.stored->is_current();
     bool has_new_guest = false;
     for (const GpuModel& model : tuning_.results().catalog().gpus()) {
       if (model == tuning_.device().model) continue;
       const std::optional<Config> guest =
-          tuning_.config_of(winner_at(all_rounders(model, problem), problem.n));
+          tuning_.config_of(winner_at(all_rounders(model, problem), problem.extents()));
       if (!guest || !may_run(problem, *guest)) continue;
       add_once(open.guests, *guest);
       has_new_guest |= is_current &&

@@ -16,7 +16,7 @@ struct nlohmann::adl_serializer<vectune::Seconds> {
 namespace vectune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workload, op, dtype, cache)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, workload, n)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Problem, workload, n, shape)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attempt, problem, end, detail, failures, candidates, launches,
                                    covered, cut_short, searching, total)
 

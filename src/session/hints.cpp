@@ -24,10 +24,31 @@ const Op* alike_op(const Results& results, const Workload& stored, const Op& op,
   return other != nullptr && op.learns_from(*other) ? other : nullptr;
 }
 
+double doublings_between(std::uint64_t a, std::uint64_t b) {
+  return std::abs(std::log2(static_cast<double>(a) / static_cast<double>(b)));
+}
+
+/// Two shapes may move equally many bytes, and still want very different kernels.
+double doublings_along_axes(const Problem& a, const Problem& b) {
+  double sum = 0;
+  for (std::size_t i = 0; i < std::min(a.shape.size(), b.shape.size()); ++i)
+    sum += doublings_between(a.shape[i], b.shape[i]);
+  return sum;
+}
+
 }  // namespace
 
+bool LastSearch::informs(const Problem& next) const {
+  // Sizes ascend, but only the last axis of shapes does.
+  const auto is_near = [&](std::uint64_t last, std::uint64_t coming) {
+    return coming <= 4 * last && (next.shape.empty() || last <= 4 * coming);
+  };
+  return problem.workload == next.workload &&
+         std::ranges::equal(problem.extents(), next.extents(), is_near);
+}
+
 std::vector<Config> Hints::gather(const Op& op, const Problem& problem, bool all_round) {
-  const auto bytes = static_cast<double>(op.bytes_moved(problem));
+  const std::uint64_t bytes = op.bytes_moved(problem);
   std::vector<std::pair<double, Config>> found;
   for (const GpuModel& model : results_.catalog().gpus()) {
     for (const Workload& workload : results_.catalog().workloads(model)) {
@@ -46,9 +67,9 @@ std::vector<Config> Hints::gather(const Op& op, const Problem& problem, bool all
         append(read->second, results_.all_rounders(other, model, workload));
       for (const Winner& winner : read->second) {
         const Race& verdict = winner.verdict.race;
-        double distance =
-            base + (winner.states.empty() ? to_state : 0) +
-            std::abs(std::log2(static_cast<double>(other->bytes_moved(verdict.problem)) / bytes));
+        double distance = base + (winner.states.empty() ? to_state : 0) +
+                          std::max(doublings_between(other->bytes_moved(verdict.problem), bytes),
+                                   doublings_along_axes(verdict.problem, problem));
         for (const Standing& standing : verdict.standings) {
           found.emplace_back(distance, standing.config);
           distance += per_place;

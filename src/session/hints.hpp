@@ -9,10 +9,8 @@ struct LastSearch {
   Problem problem;
   std::vector<Trial> trials;
 
-  /// Sizes ascend, so a neighbouring one is at most four times as large.
-  bool informs(const Problem& next) const {
-    return problem.workload == next.workload && next.n <= 4 * problem.n;
-  }
+  /// Whether `next` is a neighbour: within a factor of four along each axis.
+  bool informs(const Problem& next) const;
 };
 
 /// Finds configs worth trying first on one GPU. They are only ever candidates.

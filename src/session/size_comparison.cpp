@@ -80,7 +80,7 @@ std::vector<Fixture> open_fixtures(const TuningRun& tuning, const std::vector<Pr
       winners = filtered(tuning.winners(problem.workload), &Winner::is_comparable);
     const std::vector<Config>& guests = all_guests.at(problem);
     if (winners.empty() || (winners.size() == 1 && guests.empty())) continue;
-    const Winner& here = winners[nearest_winner(winners, problem.n)];
+    const Winner& here = winners[nearest_winner(winners, problem.extents())];
     std::vector<Config> needed = leading_configs(tuning, winners, problem, 1);
     std::vector<Config> visitors = leading_configs(tuning, winners, problem, visitors_per_size);
     for (const Config& config : guests) {

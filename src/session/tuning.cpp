@@ -6,6 +6,7 @@
 #include "src/session/effort.hpp"
 #include "src/session/hints.hpp"
 #include "src/session/size_comparison.hpp"
+#include "src/session/soundness.hpp"
 #include "tuner/tune/exploration.hpp"
 #include "tuner/tune/finals.hpp"
 
@@ -140,7 +141,7 @@ std::vector<Attempt> search_problems(TuningRun& tuning, const std::vector<Proble
   // Run after run on a short budget, every problem gets a winner before any gets a better one.
   append(open, improvable);
 
-  const bool compares = options.among_gpus || job.sizes.size() > 1 || has_guest(tuning, open);
+  const bool compares = options.among_gpus || job.shapes.size() > 1 || has_guest(tuning, open);
   const double tuning_share =
       share_before_all_rounders(options) * (compares ? share_until_comparison : share_until_end);
   Timetable timetable(job, open, tuning.device(), budget_until(job, options, tuning_share));
@@ -169,12 +170,14 @@ void conclude(TuningRun& tuning, const TuningOptions& options,
                 [&](double share) {
                   tuning.observer().progress("comparing sizes", std::lerp(before, compared, share));
                 });
-  if (!options.all_rounders) return;
-  choose_all_rounders(tuning, decided, options,
-                      budget_until(tuning.job(), options, share_until_end), [&](double share) {
-                        tuning.observer().progress("choosing all-rounders",
-                                                   std::lerp(compared, 1.0, share));
-                      });
+  if (options.all_rounders) {
+    choose_all_rounders(tuning, decided, options,
+                        budget_until(tuning.job(), options, share_until_end), [&](double share) {
+                          tuning.observer().progress("choosing all-rounders",
+                                                     std::lerp(compared, 1.0, share));
+                        });
+  }
+  check_winners_everywhere(tuning);
 }
 
 }  // namespace vectune

@@ -43,7 +43,7 @@ std::vector<Attempt> search_problems(TuningRun& tuning, const std::vector<Proble
                                      const TuningOptions& options);
 
 /// Times the winners of other sizes and other GPU models against those of `attempts`, and then
-/// chooses their all-rounders if the options ask for that.
+/// chooses their all-rounders if the options ask for that. Last comes `check_winners_everywhere`.
 void conclude(TuningRun& tuning, const TuningOptions& options,
               const std::vector<Attempt>& attempts);
 

@@ -1,5 +1,6 @@
 #include "src/session/tuning_run.hpp"
 
+#include "src/session/soundness.hpp"
 #include "tuner/check/probe.hpp"
 #include "tuner/measure/method.hpp"
 
@@ -35,8 +36,10 @@ std::function<void(Race&)> TuningRun::put_on_track(const Problem& problem,
   track_.set_problem(op(problem), problem, false, states);
   const bool has_accuracy = tells_accuracy(op(problem), problem.workload.dtype);
   return [=, this](Race& race) {
-    if (!has_accuracy || (race.kind != RaceKind::verdict && race.kind != RaceKind::all_round))
-      return;
+    if (race.kind != RaceKind::verdict && race.kind != RaceKind::all_round) return;
+    if (const auto warning = mostly_wrong_warning(*this, problem))
+      race.warnings.push_back(*warning);
+    if (!has_accuracy) return;
     race.accuracy = track_.verification({race.standings.front().config}).accuracy;
     race.precise_accuracy = precise;
   };
@@ -97,12 +100,12 @@ std::vector<Winner> TuningRun::winners(const Workload& workload) const {
 }
 
 std::optional<Winner> TuningRun::winner(const Problem& problem) const {
-  return winner_at(winners(problem.workload), problem.n);
+  return winner_at(winners(problem.workload), problem.extents());
 }
 
 std::optional<Winner> TuningRun::all_rounder(const Problem& problem) const {
   return winner_at(results_.all_rounders(&op(problem), run_.device.model, problem.workload),
-                   problem.n);
+                   problem.extents());
 }
 
 std::optional<Config> TuningRun::config_of(const std::optional<Winner>& winner) const {

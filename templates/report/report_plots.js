@@ -7,7 +7,7 @@ const unknownOp = (what) =>
 
 function winnerTip(gpu, winner, figure) {
   return lines(
-    `${gpuName(gpu)} at ${sizeText(winner.n)}`,
+    `${gpuName(gpu)} at ${shapeText(winner)}`,
     figure,
     `${timeText(winner.time_us)} µs`,
     winnerText(winner),
@@ -16,15 +16,21 @@ function winnerTip(gpu, winner, figure) {
   );
 }
 
-/** For each GPU, `measure` of those winners that have one: a y, its interval and its text. */
+/** In runs that differ only in their first axis. */
+function runsOf(winners) {
+  const rest = ({ shape }) => shape.slice(1).join();
+  return distinct(winners.map(rest)).map((key) => winners.filter((winner) => rest(winner) === key));
+}
+
+/** For each GPU and run, `measure` of those winners that have one: a y, its interval and its text. */
 function curvesOf(workload, measure) {
-  return workload.results.map(({ gpu, winners }) => ({
+  return workload.results.flatMap(({ gpu, winners }) => runsOf(winners).map((run) => ({
     gpu,
-    points: winners.flatMap((winner) => {
+    points: run.flatMap((winner) => {
       const point = measure(winner);
       return point ? { ...point, x: winner.n, winner, tip: winnerTip(gpu, winner, point.text) } : [];
     }),
-  }));
+  })));
 }
 
 const endsOf = (curves) => curves.flatMap(({ points }) => points.flatMap((p) => [p.low, p.high]));
@@ -53,7 +59,7 @@ function bandwidthPlot(workload, width) {
     const [y, slow, fast] = [value, high, low].map((time) => perNanosecond(bytes, time));
     return { y, low: slow, high: fast, text: `${number(y)} GB/s` };
   });
-  const peaks = curves.map(({ gpu }) => [gpu, data.gpus[gpu].dram_peak_gbps])
+  const peaks = workload.results.map(({ gpu }) => [gpu, data.gpus[gpu].dram_peak_gbps])
     .filter(([, peak]) => peak)
     .sort((a, b) => b[1] - a[1]);
   const marks = l2Marks(workload).sort((a, b) => a.n - b.n);

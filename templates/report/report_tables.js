@@ -22,7 +22,7 @@ function winnerRow(size, winner, ratio) {
 
 function winnersTable({ gpu, winners }) {
   const gain = ({ gain_over_default: ratio }) => ratio && ratioText(ratio);
-  const rows = winners.map((winner) => winnerRow(sizeText(winner.n), winner, gain(winner)));
+  const rows = winners.map((winner) => winnerRow(shapeText(winner), winner, gain(winner)));
   const head = heads("Gain");
   return html("details", {}, html("summary", {}, gpuKey(gpu)), table("winners", [head], rows));
 }
@@ -37,7 +37,7 @@ function allRoundersTable({ gpu, all_rounders: winners }) {
   const states = Object.keys(winners[0].states);
   const gain = (ratio) => cell(ratio ? ratioText(ratio) : "–");
   const rows = winners.map((winner) => {
-    const [head, , , , config] = winnerRow(sizeText(winner.n), winner);
+    const [head, , , , config] = winnerRow(shapeText(winner), winner);
     const gains = states.map((state) => gain(winner.states[state].gain_over_default));
     return [head, gains, gain(winner.gain_over_default), config];
   });
@@ -62,16 +62,18 @@ function guestText({ basis, cost }) {
 }
 
 function pairTable(workload, { gpus, sizes }) {
-  const winnerAt = (gpu, n) =>
-    workload.results.find((result) => result.gpu === gpu).winners.find((each) => each.n === n);
+  const winnerAt = (gpu, size) =>
+    workload.results.find((result) => result.gpu === gpu).winners
+      .find((each) => shapeText(each) === size);
   let unraced = false;
-  const rows = sizes.flatMap(({ n, guests }) => {
-    const winners = gpus.map((gpu) => winnerAt(gpu, n));
+  const rows = sizes.flatMap(({ n, shape, guests }) => {
+    const size = shapeText({ n, shape });
+    const winners = gpus.map((gpu) => winnerAt(gpu, size));
     const both = winners.every(Boolean);
     unraced ||= both && guests.some(({ basis }) => basis === "not_raced");
     return gpus.map((gpu, i) => {
       const mark = html("span", { style: gpuStyle(gpu), "data-tip": gpuName(gpu) }, gpuShape(gpu));
-      return winnerRow([mark, ` ${sizeText(n)}`], winners[i], both ? guestText(guests[i]) : null);
+      return winnerRow([mark, ` ${size}`], winners[i], both ? guestText(guests[i]) : null);
     });
   });
   const remedy = workload.known

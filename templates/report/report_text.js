@@ -54,6 +54,8 @@ function sizeText(n) {
   return n >= 1024 && 2 ** exponent === n ? powerOfTwo(exponent) : n.toLocaleString("en-US");
 }
 
+const shapeText = ({ n, shape }) => (shape.length > 1 ? shape.join(" × ") : sizeText(n));
+
 function timeText(time) {
   const decimals = time.value < 10 ? 3 : 2;
   return `${time.value.toFixed(decimals)} ± ${halfWidth(time).toFixed(decimals)}`;

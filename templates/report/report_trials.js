@@ -49,8 +49,8 @@ function heatTable({ gpu, winners }) {
   const weight = (name) =>
     sum(all.filter((each) => each.name === name).map(penalty).map(({ firm, cost }) => firm * cost));
   const names = distinct(all.map(({ name }) => name)).sort((a, b) => weight(b) - weight(a));
-  const head = tried.map(({ n, stale }) =>
-    html("th", {}, sizeText(n), stale && html("div", { class: "warning" }, "stale")));
+  const head = tried.map((winner) =>
+    html("th", {}, shapeText(winner), winner.stale && html("div", { class: "warning" }, "stale")));
   const rows = names.map((name) => [
     html("th", { scope: "row" }, code(name)),
     tried.map(({ parameters }) => heatCell(parameters.find((each) => each.name === name))),
@@ -72,8 +72,8 @@ function parameterTables({ results }) {
 }
 
 function failureGroup(group) {
-  const examples = group.examples.map(({ config, n, detail }) =>
-    html("li", {}, code(configText(config)), ` at ${sizeText(n)}`, html("pre", {}, detail)));
+  const examples = group.examples.map(({ config, detail, ...problem }) =>
+    html("li", {}, code(configText(config)), ` at ${shapeText(problem)}`, html("pre", {}, detail)));
   const more = group.configs - examples.length;
   const summary = html("summary", {}, `${count(group.configs, "config")} of ${workloadText(group)} on `,
     gpuKey(group.gpu), group.stale && html("b", { class: "warning" }, " stale"));

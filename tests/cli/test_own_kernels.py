@@ -228,8 +228,7 @@ def test_an_export_refuses_sizes_that_a_constraint_rules_out(box):
     header = box.run("export", "job.toml", "--config", "threads=64")
     assert "return !((n % 64LL) == 0LL) ? cudaErrorInvalidValue : launch(" in header
     tune(box, "--sizes", 4096)
-    box.query(4099, "job.toml")
-    assert "constraints rule this config out" in box.stderr
+    assert "constraints rule each out" in box.error("query", 4099, "job.toml", status=3)
 
 
 def test_a_job_works_from_any_folder_and_as_windows_saves_it(box):

@@ -83,7 +83,7 @@ TEST_F(CatalogTest, ACrossRaceCountsOnlyForItsStoreSourceAndWinner) {
 
 TEST(NearestWinner, AtEqualDistanceTheUsersOwnWinsElseTheSmaller) {
   const auto last = [](Origin lower, Origin upper, std::uint64_t upper_size) {
-    return last_size_served(winner_at(100, lower), winner_at(upper_size, upper));
+    return last_served(std::vector{winner_at(100, lower), winner_at(upper_size, upper)})[0][0];
   };
   EXPECT_EQ(last(Origin::local, Origin::local, 400), 200);
   EXPECT_EQ(last(Origin::shipped, Origin::shipped, 400), 200);
@@ -97,9 +97,9 @@ TEST(NearestWinner, ServesEverySize) {
   const std::vector<Winner> winners = {winner_at(1, Origin::shipped), winner_at(4, Origin::local),
                                        winner_at(16, Origin::shipped)};
   std::string served;
-  for (std::uint64_t n = 0; n < 12; ++n) served += std::to_string(nearest_winner(winners, n));
+  for (std::uint64_t n = 0; n < 12; ++n) served += std::to_string(nearest_winner(winners, {n}));
   EXPECT_EQ(served, "001111111222");
-  EXPECT_EQ(nearest_winner(winners, UINT64_MAX), 2);
+  EXPECT_EQ(nearest_winner(winners, {UINT64_MAX}), 2);
 }
 
 }  // namespace

@@ -19,6 +19,11 @@ std::string c_string(std::string_view text) {
 
 }  // namespace
 
+bool Dispatch::Range::covers(const Extents& shape) const {
+  if (is_exact) return shape == tuned;
+  return last.empty() || std::ranges::equal(shape, last, std::less_equal());
+}
+
 std::vector<std::string> Function::provenance() const {
   if (!op().variant) return dispatches.front().provenance;
   const std::string label = op().variant->parameter + " = ";
@@ -62,8 +67,12 @@ std::vector<std::string> conditions_of(const Dispatch::Range& range,
                                        const std::vector<std::string>& axes) {
   std::vector<std::string> conditions;
   if (range.model != 0) conditions.push_back(fmt::format("model == {}", range.model));
-  if (range.last_n != Dispatch::Range().last_n)
-    conditions.push_back(fmt::format("{} <= {}", axes.front(), range.last_n));
+  const Extents& bounds = range.is_exact ? range.tuned : range.last;
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    if (bounds[i] == Dispatch::Range::unbounded) continue;
+    conditions.push_back(
+        fmt::format("{} {} {}", axes.at(i), range.is_exact ? "==" : "<=", bounds[i]));
+  }
   return conditions;
 }
 

@@ -7,17 +7,29 @@
 
 namespace vectune {
 
-/// Which config runs one op at which N, and why.
+/// Which config runs one op at which shape, and why.
 struct Dispatch {
   struct Range {
+    static constexpr std::uint64_t unbounded = std::numeric_limits<std::uint64_t>::max();
+    static constexpr int other_models = -1;  ///< As `find_model` says.
+
     Config config;
-    std::uint64_t last_n = std::numeric_limits<std::uint64_t>::max();
-    int model = 0;  ///< Its place in `models`, from 1. 0 for any GPU.
+    Extents last;           ///< The most that it serves along each axis. Empty for no bounds.
+    int model = 0;          ///< Its place in `models`, from 1, or `other_models`. 0 for any GPU.
+    Extents tuned;          ///< A shape at which the config was measured, if any.
+    bool is_exact = false;  ///< It serves no other shape than that.
+
+    /// Of an op with one axis.
+    std::uint64_t last_n() const { return last.empty() ? unbounded : last.back(); }
+    /// What `conditions_of` says of the axes.
+    bool covers(const Extents& shape) const;
   };
 
   OpPtr op;
   Workload workload;
-  std::vector<Range> ranges;            ///< Ascending for each model. Neighbours differ.
+  /// The first that covers a call serves it. An op that is not general also passes over those whose
+  /// config its constraints rule out, and refuses a call that none is left for.
+  std::vector<Range> ranges;
   std::vector<std::string> provenance;  ///< Lines that say where the configs came from.
   std::vector<GpuModel> models;         ///< If it picks by the current device.
 };

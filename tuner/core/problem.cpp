@@ -1,5 +1,7 @@
 #include "tuner/core/problem.hpp"
 
+#include <numeric>
+
 #include "tuner/core/text.hpp"
 
 namespace vectune {
@@ -37,6 +39,17 @@ std::string name_of(Cache cache) { return std::string(facts_of(cache).name); }
 
 std::vector<std::string> cache_names() {
   return mapped(cache_table, [](const CacheFacts& facts) { return std::string(facts.name); });
+}
+
+bool ShapeOrder::operator()(const Extents& a, const Extents& b) const {
+  if (a.size() != b.size()) return a.size() < b.size();
+  return std::lexicographical_compare(a.rbegin(), a.rend(), b.rbegin(), b.rend());
+}
+
+Problem problem_at(const Workload& workload, const Extents& extents) {
+  return {workload,
+          std::accumulate(extents.begin(), extents.end(), std::uint64_t{1}, std::multiplies()),
+          extents.size() > 1 ? extents : Extents()};
 }
 
 }  // namespace vectune

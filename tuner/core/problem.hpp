@@ -28,16 +28,26 @@ struct Workload {
   auto operator<=>(const Workload&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
+/// A shape: the size along each of an op's axes.
+using Extents = std::vector<std::uint64_t>;
+
+/// Orders shapes by their last axis, then by the one before. Lists of shapes ascend so.
+struct ShapeOrder {
+  bool operator()(const Extents& a, const Extents& b) const;
+};
+
 struct Problem {
   Workload workload;
   std::uint64_t n = 0;
-  std::vector<std::uint64_t> shape;  ///< Empty for an op with one axis. Else `n` is its product.
+  Extents shape;  ///< Empty for an op with one axis. Else `n` is its product.
 
   Problem in_state(Cache cache) const { return {{workload.op, workload.dtype, cache}, n, shape}; }
   /// Along each of the op's axes.
-  std::vector<std::uint64_t> extents() const { return shape.empty() ? std::vector{n} : shape; }
+  Extents extents() const { return shape.empty() ? std::vector{n} : shape; }
 
   auto operator<=>(const Problem&) const = default;  // NOLINT(modernize-use-nullptr)
 };
+
+Problem problem_at(const Workload& workload, const Extents& extents);
 
 }  // namespace vectune

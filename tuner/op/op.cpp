@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "tuner/lang/size.hpp"
+#include "tuner/lang/shape.hpp"
 #include "tuner/op/quantities.hpp"
 
 namespace vectune {
@@ -53,7 +53,7 @@ std::uint64_t Op::bytes_moved(const Problem& problem) const {
 }
 
 const SpaceRules& Op::rules() const {
-  return rules_ ? *rules_ : rules_.emplace(space_definition());
+  return rules_ ? *rules_ : rules_.emplace(space_definition(), axes);
 }
 
 std::optional<Config> Op::revived(const Config& stored, const Target& target) const {
@@ -74,7 +74,7 @@ std::string describe(const std::string& title, const Workload& workload) {
 }
 
 std::string describe(const std::string& title, const Problem& problem) {
-  return describe(title, problem.workload) + " at " + format_size(problem.n);
+  return describe(title, problem.workload) + " at " + format_shape(problem);
 }
 
 std::string flags_of(const Workload& workload) {

@@ -45,7 +45,8 @@ std::vector<Branch> find_branches(const Codes& codes, const std::vector<Constrai
 
 }  // namespace
 
-SpaceRules::SpaceRules(SpaceDefinition definition) : definition_(std::move(definition)) {
+SpaceRules::SpaceRules(SpaceDefinition definition, std::vector<std::string> axes)
+    : definition_(std::move(definition)), axes_(std::move(axes)) {
   for (const Parameter& parameter : definition_.parameters) {
     Variable& variable = variables_.emplace_back(Variable{parameter.name, {}});
     if (parameter.ordered()) continue;
@@ -54,6 +55,9 @@ SpaceRules::SpaceRules(SpaceDefinition definition) : definition_(std::move(defin
   variables_.insert(variables_.end(),
                     {{"arch", {}}, {"element_bytes", {}}, {"n", {}}, {"cache", cache_names()}});
   for (const auto& fact : definition_.facts) variables_.push_back(fact.variable);
+  for (const std::string& axis : axes_) {
+    if (axis != "n") variables_.push_back({axis, {}});
+  }
   for (const auto& rule : definition_.rules) rules_.emplace_back(rule.holds, variables_);
 }
 
@@ -85,10 +89,16 @@ std::vector<std::int64_t> SpaceRules::encode(const Config& config, const Target&
   std::vector<std::int64_t> values;
   for (const Setting& setting : config.settings)
     values.push_back(encode(values.size(), setting.value));
-  const auto& [workload, n, shape] = target.problem;
+  const Workload& workload = target.problem.workload;
+  const Extents extents = target.problem.extents();
+  const std::uint64_t n =
+      contains(axes_, "n") ? extents.at(index_in(axes_, "n")) : target.problem.n;
   values.insert(values.end(), {target.arch, element_bytes(workload.dtype),
                                static_cast<std::int64_t>(n), static_cast<int>(workload.cache)});
   for (const auto& fact : definition_.facts) values.push_back(fact.value);
+  for (std::size_t i = 0; i < axes_.size(); ++i) {
+    if (axes_[i] != "n") values.push_back(static_cast<std::int64_t>(extents.at(i)));
+  }
   return values;
 }
 
@@ -176,6 +186,15 @@ Space SpaceRules::space(const Target& target, const SpaceEdits& edits) const {
                        [&](const Constraint& constraint) { return constraint.holds(values); });
   };
   return {std::move(parameters), std::move(admits), std::move(branches)};
+}
+
+bool SpaceRules::depends_on_shape(const SpaceEdits& edits) const {
+  const auto is_extent = [&](std::size_t used) {
+    return variables_[used].name == "n" || contains(axes_, variables_[used].name);
+  };
+  return std::ranges::any_of(constraints(edits), [&](const Constraint& constraint) {
+    return std::ranges::any_of(constraint.uses(), is_extent);
+  });
 }
 
 std::string SpaceRules::identity(const SpaceEdits& edits) const {

@@ -51,7 +51,8 @@ class SpaceRules {
  public:
   static constexpr std::size_t max_values = 64;
 
-  explicit SpaceRules(SpaceDefinition definition);
+  /// Constraints may name the axes. Unless one of them is called so, `n` is their product.
+  explicit SpaceRules(SpaceDefinition definition, std::vector<std::string> axes = {"n"});
 
   const Config& default_config() const { return definition_.default_config; }
 
@@ -68,6 +69,9 @@ class SpaceRules {
   /// Throws bad input for edits that are wrong on every target. The space may be empty.
   Space space(const Target& target, const SpaceEdits& edits) const;
 
+  /// Whether some rule or constraint names `n` or an axis.
+  bool depends_on_shape(const SpaceEdits& edits) const;
+
   /// The same for edits that ask for the same search.
   std::string identity(const SpaceEdits& edits) const;
 
@@ -79,7 +83,8 @@ class SpaceRules {
   std::vector<Constraint> constraints(const SpaceEdits& edits) const;
 
   SpaceDefinition definition_;
-  std::vector<Variable> variables_;  // The parameters, the target, then the facts.
+  std::vector<std::string> axes_;
+  std::vector<Variable> variables_;  // The parameters, the target, the facts, then named axes.
   std::vector<Constraint> rules_;
 };
 

@@ -65,12 +65,12 @@ class Writer {
 
     const auto row = [&](const Step& step, std::uint64_t last_n) {
       return fmt::format("Row<{}, {}>",
-                         last_n == Dispatch::Range().last_n ? "~0ull" : std::to_string(last_n),
+                         last_n == Dispatch::Range::unbounded ? "~0ull" : std::to_string(last_n),
                          join(cells_of(step, steps), ", "));
     };
     std::vector<std::string> rows;
     for (std::size_t i = 0; i < dispatch.ranges.size(); ++i)
-      rows.push_back(row(steps[i], dispatch.ranges[i].last_n));
+      rows.push_back(row(steps[i], dispatch.ranges[i].last_n()));
     return fmt::format(R"(  using Views = {};
   if (!is_aligned(v, 32)) return launch<Views>(v, stream);
   return launch<
@@ -78,7 +78,7 @@ class Writer {
     {}
   >(v, stream);
 )",
-                       row(steps.back(), Dispatch::Range().last_n),
+                       row(steps.back(), Dispatch::Range::unbounded),
                        join(wrapped("    // last n,", column_names(steps), ""), "\n    //"),
                        join(rows, ",\n    "));
   }

@@ -72,15 +72,6 @@ class OwnOp : public Op {
             "export, so that data is zeros. Pass it as an argument, or initialize it"};
   }
 
-  std::optional<std::string> misfit(const Config& config, const Target& target,
-                                    bool stale) const override {
-    if (stale || admits(config, target)) return std::nullopt;
-    return fmt::format(
-        "the job's constraints rule this config out at {0}, and an export refuses it. "
-        "Tune with --sizes {0}",
-        target.problem.n);
-  }
-
   Plan plan(const Problem& problem, const Config& config, int sm_count) const override {
     return own_plan(own_, own_.call, config, *this, problem, sm_count);
   }
