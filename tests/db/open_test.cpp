@@ -290,6 +290,28 @@ TEST_F(OpenTest, Version3DatabasesAndDumpsStillOpen) {
   EXPECT_EQ(Database(path).execAndGet("SELECT count(*) FROM all_rounders").getInt(), 4);
 }
 
+TEST_F(OpenTest, Version4DatabasesAndDumpsStillOpen) {
+  sql(fixture("v4.sql"));
+  Store imported = Store::open_for_writing(folder / "imported.db");
+  EXPECT_EQ(import_text(imported, fixture("v4.jsonl")), (ImportCounts{1, 6, 1, 6}));
+  EXPECT_EQ(records_of(dump_text(imported)), records_of(fixture("v4.jsonl")));
+  EXPECT_EQ(stored(), dump_text(imported));
+  const char* query = "SELECT config FROM winners WHERE shape = '4096x16'";
+  EXPECT_EQ(Database(path).execAndGet(query).getString(), "kernel=plain,block=128");
+}
+
+TEST_F(OpenTest, MigratingKeepsTheReferencesAndAUsersViews) {
+  sql(fixture("v3.sql"));
+  sql("CREATE VIEW mine AS SELECT n FROM problems JOIN winners USING (n)");
+  const std::string before = stored();
+  Store::open_for_writing(path);
+  EXPECT_EQ(stored(), before);
+  Database database(path);
+  EXPECT_EQ(database.execAndGet("SELECT count(*) FROM pragma_foreign_key_check").getInt(), 0);
+  EXPECT_EQ(database.execAndGet("SELECT max(n) FROM mine").getInt(), 1024);
+  EXPECT_EQ(database.execAndGet("SELECT shape FROM all_rounders").getString(), "1024");
+}
+
 TEST_F(OpenTest, AVersion1DatabaseIsReadWholeAndLeftAsItIs) {
   sql(fixture("v1.sql"));
   const std::string before = bytes_of(path);
