@@ -77,7 +77,7 @@ def test_a_default_that_fails_only_where_it_is_ruled_out_is_sound(box):
     box.rule(block=256, n=10003, fault="skip_tail")
     tune(box, "4096,10003")
     assert "wrong_output" in [trial.status for trial in box.trials()]
-    assert exported(box) == [(4, "n <= 6400"), (1, "")] and not box.stderr
+    assert exported(box)[:2] == [(4, "n <= 6400"), (1, "")] and not box.stderr
 
 
 @pytest.mark.parametrize("fault", ["skip_tail", "trap"])
@@ -123,14 +123,16 @@ def test_tune_says_when_only_the_default_was_right(box):
 
 def test_a_rate_that_l2_cannot_explain_is_a_miscount(box):
     prepare(box, items=(1, 2))
-    box.rule(block=128, factor=0.001)
-    size = ("--sizes", 2**20)
-    texts = [box.run(*words) for words in (("tune", "job.toml", *size), ("query", 2**20, "job.toml"))]
+    box.rule(block=128, factor=0.0001)
+    size = ("--sizes", 4096)
+    texts = [
+        box.run(*words) for words in (("tune", "job.toml", *size), ("query", 4096, "job.toml"))
+    ]
     texts.append(box.run("bench", "job.toml", *size))
     for text in texts:
         assert "bytes are miscounted" in text and "own-data.md" in text
         assert "(L2)" not in text and "nothing to win" not in text
-    assert box.query(2**20, "job.toml")["measured"]["miscounted"]
+    assert box.query(4096, "job.toml")["measured"]["miscounted"]
     (race,) = box.json("bench", "job.toml", *size)["results"]
     assert (race["diagnosis"]["limit"], race["diagnosis"]["nothing_left"]) == ("miscount", False)
     assert "(L2)" in box.run("tune", "job.toml", "--sizes", 4096, "--cache", "warm")

@@ -23,7 +23,7 @@ std::vector<CheckCase> check_cases(const Op& op, const Problem& problem, int cal
   std::vector<Data> data = timing_data(op, dtype, calls);
   std::vector<CheckCase> cases;
   const auto add = [&](const char* name, std::uint64_t n) -> CheckCase& {
-    Problem resized{problem.workload, n};
+    Problem resized = n == problem.n ? problem : Problem{problem.workload, n};
     while (op.is_ragged(resized) && !op.is_ragged(problem)) ++resized.n;
     CheckCase added{name, {}, probe_of(op, resized, data)};
     for (int i = 0; i < added.probe.count; ++i) added.places.push_back(i);
