@@ -37,6 +37,7 @@ class Exporter {
                       join(cache_names(), " or --cache "));
     variants_ = op_.variants(job_.ops);
     std::ranges::for_each(op_.warnings(), from.warn);
+    std::ranges::for_each(op_.export_warnings(), from.warn);
     if (request_.name) require_function_name(*request_.name);
     if (request_.target && request_.format != "gpumode")
       throw bad_input("--target names a leaderboard's GPU, and needs --format gpumode");

@@ -2,7 +2,9 @@
 
 // What a job's quantities may call.
 
-constexpr long long cdiv(long long a, long long b) { return (a + b - 1) / b; }
+constexpr long long cdiv(long long a, long long b) {
+  return a / b + (a % b != 0 && (a < 0) == (b < 0) ? 1 : 0);
+}
 constexpr long long min(long long a, long long b) { return a < b ? a : b; }
 constexpr long long max(long long a, long long b) { return a < b ? b : a; }
 

@@ -226,7 +226,7 @@ def test_an_export_refuses_sizes_that_a_constraint_rules_out(box):
         box, "job.toml", JOB, ("sizes", 'constraints = ["n % threads == 0", "threads > 1"]\nsizes')
     )
     header = box.run("export", "job.toml", "--config", "threads=64")
-    assert "return !((n % 64LL) == 0LL) ? cudaErrorInvalidValue : launch(" in header
+    assert "if (holds(((n % 64LL) == 0LL))) {" in header
     tune(box, "--sizes", 4096)
     assert "constraints rule each out" in box.error("query", 4099, "job.toml", status=3)
 
@@ -260,7 +260,7 @@ def test_a_job_works_from_any_folder_and_as_windows_saves_it(box):
         (('"b", in = "n"', '"b", value = 1'), "takes the pointer b"),
         (('"b", in = "n"', '"a", in = "n"'), "job.toml:6: two arguments are named a"),
         (('"b", in = "n"', '"b", in = "n", out = "n"'), "takes one of"),
-        (('"b", in = "n"', '"b", in = "n * threads"'), "unknown parameter 'threads'"),
+        (('"b", in = "n"', '"b", in = "n * threads"'), "b names threads, but only scratch"),
         (('"b", in = "n"', '"b", in = "n + 1"'), "its length must be n"),
         (('value = "n"', 'value = "n", type = "i32"'), "the kernel takes it as size_t"),
         (('value = "n"', "value = 0.5"), "cannot be 0.5"),

@@ -5,7 +5,7 @@ target_link_libraries(standin_script PUBLIC vectune_options PRIVATE nlohmann_jso
 target_compile_options(standin_script PRIVATE -O0)
 set_target_properties(standin_script PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-set(driver_sources devices.cpp driver.cpp kernels.cpp stream.cpp)
+set(driver_sources devices.cpp driver.cpp image.cpp kernels.cpp stream.cpp)
 add_library(standin_cuda SHARED ${driver_sources})
 vectune_unity(standin_cuda ${driver_sources})
 target_link_libraries(standin_cuda PRIVATE standin_script cuda_headers)

@@ -108,6 +108,8 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
 
 // NOLINTBEGIN(performance-no-int-to-ptr)
 CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes, CUstream) {
+  if (script().logs_arguments)
+    standin::log_call("zero " + std::to_string(address) + ' ' + std::to_string(bytes));
   std::memset(reinterpret_cast<void*>(address), value, bytes);
   return CUDA_SUCCESS;
 }

@@ -1,23 +1,21 @@
 // The driver calls about code, launches and events. Kernels are known by name: no cubin runs.
 
 #include <cuda.h>
-#include <elf.h>
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 #include <string>
 
+#include "tests/standin/image.hpp"
 #include "tests/standin/stream.hpp"
 
 // Newer headers rename it.
 #undef cuEventElapsedTime
 
-struct CUmod_st {
-  std::string sections;
-};
+struct CUmod_st : standin::Image {};
 struct CUfunc_st {
   std::string name;
+  int parameters = 0;
   int allowed_shared_bytes = 48 << 10;
 };
 struct CUevent_st : standin::Event {};
@@ -47,9 +45,22 @@ T argument(void** arguments, int index) {
   return *static_cast<T*>(arguments[index]);
 }
 
-standin::Call call_of(const CUlaunchConfig& config, const std::string& name, void** arguments) {
+void log_arguments(const CUlaunchConfig& config, const CUfunc_st& function, void** arguments) {
+  const bool is_cooperative =
+      std::any_of(config.attrs, config.attrs + config.numAttrs, [](const CUlaunchAttribute& each) {
+        return each.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && each.value.cooperative != 0;
+      });
+  std::string line = (is_cooperative ? "cooperative " : "plain ") + function.name;
+  for (int i = 0; i < function.parameters; ++i)
+    line += ' ' + std::to_string(argument<std::uint64_t>(arguments, i));
+  standin::log_call(line);
+}
+
+standin::Call call_of(const CUlaunchConfig& config, const CUfunc_st& function, void** arguments) {
+  const std::string& name = function.name;
   const bool is_built_in = name.find("_ld") != std::string::npos;
   if (is_built_in) return standin::read_call(name, config.blockDimX, arguments[0]);
+  if (standin::script().logs_arguments) log_arguments(config, function, arguments);
   standin::log_call("shape " + std::to_string(config.gridDimX) + ' ' +
                     std::to_string(config.gridDimY) + ' ' + std::to_string(config.blockDimX) + ' ' +
                     std::to_string(config.blockDimY) + ' ' + std::to_string(config.sharedMemBytes));
@@ -62,19 +73,23 @@ standin::Call call_of(const CUlaunchConfig& config, const std::string& name, voi
 extern "C" {
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
-  Elf64_Ehdr header;
-  std::memcpy(&header, image, sizeof header);
-  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) return CUDA_ERROR_INVALID_IMAGE;
-  modules.push_back({std::string(static_cast<const char*>(image), header.e_shoff)});
+  const auto contents = standin::read_image(static_cast<const char*>(image));
+  if (!contents) return CUDA_ERROR_INVALID_IMAGE;
+  modules.push_back({*contents});
   return answer(module, &modules.back());
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
-  if (module->sections.find(std::string(".text.") + name + '\0') == std::string::npos) {
-    return CUDA_ERROR_NOT_FOUND;
-  }
-  functions.push_back({name});
+  if (!module->kernels.contains(name)) return CUDA_ERROR_NOT_FOUND;
+  functions.push_back({name, module->kernels[name]});
   return answer(function, &functions.back());
+}
+
+CUresult cuModuleGetGlobal_v2(CUdeviceptr* address, size_t* bytes, CUmodule module,
+                              const char* name) {
+  if (!module->variables.contains(name)) return CUDA_ERROR_NOT_FOUND;
+  *bytes = module->variables[name].size();
+  return answer(address, reinterpret_cast<CUdeviceptr>(module->variables[name].data()));
 }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, int block,
@@ -101,7 +116,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
                           .out = {argument<void*>(arguments, 0)},
                           .bytes_moved = 16 * argument<std::size_t>(arguments, 1)});
   } else if (!standin::run_probe(function->name, arguments)) {
-    return stream.launch(call_of(*config, function->name, arguments));
+    return stream.launch(call_of(*config, *function, arguments));
   }
   return CUDA_SUCCESS;
 }

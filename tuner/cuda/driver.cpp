@@ -28,8 +28,9 @@ void check_result(CUresult result, const char* call) {
   reinterpret_cast<decltype(&cuGetErrorString)>(driver_symbol("cuGetErrorString"))(result,
                                                                                    &meaning);
   using Cause = CudaError::Cause;
-  const bool refused =
-      result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES || result == CUDA_ERROR_INVALID_VALUE;
+  const bool refused = result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES ||
+                       result == CUDA_ERROR_INVALID_VALUE ||
+                       result == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
   const Cause cause = result == CUDA_ERROR_OUT_OF_MEMORY ? Cause::out_of_memory
                       : refused                          ? Cause::refused
                                                          : Cause::other;

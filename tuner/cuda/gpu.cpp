@@ -94,6 +94,13 @@ Kernel Gpu::find_kernel(void* module, const std::string& name) const {
   return {function};
 }
 
+DeviceVariable Gpu::find_variable(void* module, const std::string& name) const {
+  CUdeviceptr address = 0;
+  std::size_t bytes = 0;
+  CUDA_CALL(cuModuleGetGlobal_v2, &address, &bytes, static_cast<CUmodule>(module), name.c_str());
+  return {reinterpret_cast<void*>(address), bytes};  // NOLINT(performance-no-int-to-ptr)
+}
+
 void Gpu::allow_shared(Kernel kernel, unsigned dynamic_bytes) const {
   constexpr auto attribute = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
   auto* function = static_cast<CUfunction>(kernel.function);
@@ -111,14 +118,20 @@ int Gpu::blocks_per_sm(Kernel kernel, unsigned block, unsigned shared_bytes) con
 }
 
 void Gpu::launch_with(const Launch& how, void** arguments) const {
-  CUlaunchAttribute overlap{};
-  overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-  overlap.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig config{how.grid.x,       how.grid.y,
-                              how.grid.z,       how.block.x,
-                              how.block.y,      how.block.z,
-                              how.shared_bytes, static_cast<CUstream>(stream_),
-                              &overlap,         how.dependent ? 1U : 0U};
+  CUlaunchAttribute attributes[2] = {};
+  unsigned count = 0;
+  if (how.dependent) {
+    attributes[count].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    attributes[count++].value.programmaticStreamSerializationAllowed = 1;
+  }
+  if (how.cooperative) {
+    attributes[count].id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+    attributes[count++].value.cooperative = 1;
+  }
+  const CUlaunchConfig config{
+      how.grid.x,  how.grid.y,  how.grid.z,       how.block.x,
+      how.block.y, how.block.z, how.shared_bytes, static_cast<CUstream>(stream_),
+      attributes,  count};
   CUDA_CALL(cuLaunchKernelEx, &config, static_cast<CUfunction>(how.kernel.function), arguments,
             nullptr);
 }

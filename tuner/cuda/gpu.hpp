@@ -30,6 +30,11 @@ struct Kernel {
   void* function = nullptr;
 };
 
+struct DeviceVariable {
+  void* address = nullptr;
+  std::size_t bytes = 0;
+};
+
 struct Extent {
   unsigned x = 1;
   unsigned y = 1;
@@ -42,6 +47,7 @@ struct Launch {
   Extent block;
   unsigned shared_bytes = 0;
   bool dependent = false;
+  bool cooperative = false;
 };
 
 struct DeviceDetails {
@@ -77,6 +83,7 @@ class Gpu {
   void* load_module(const std::string& cubin) const;
   /// Also loads the kernel's code, which the driver would otherwise leave to its first launch.
   Kernel find_kernel(void* module, const std::string& name) const;
+  DeviceVariable find_variable(void* module, const std::string& name) const;
   /// Past 48 KiB of shared memory, a kernel has to ask.
   void allow_shared(Kernel kernel, unsigned dynamic_bytes) const;
   int blocks_per_sm(Kernel kernel, unsigned block, unsigned shared_bytes) const;

@@ -191,7 +191,8 @@ class Parser {
   }
 
   Term logical(Op op, const Term& left, const Term& right) {
-    return {Type::truth, add(op, truth(left), truth(right)), left.at};
+    const std::int64_t first = truth(left);
+    return {Type::truth, add(op, first, truth(right)), left.at};
   }
 
   Term opposite(const Term& term) {
@@ -204,7 +205,12 @@ class Parser {
     return term.node;
   }
 
-  std::int64_t truth(const Term& term) const {
+  /// A bare parameter holds unless it is 0. Any other number is more likely a slip.
+  std::int64_t truth(const Term& term) {
+    if (term.type == Type::number && nodes_[term.node].op == Op::variable) {
+      const std::int64_t zero = add(Op::number, 0);
+      return add(Op::equal, add(Op::equal, term.node, zero), zero);
+    }
     if (term.type != Type::truth) throw fault(term.at, "expected a comparison");
     return term.node;
   }

@@ -140,7 +140,8 @@ Enrolment Track::enrolment_of(const Candidate& candidate) const {
   const Plan& plan = candidate.plan;
   Enrolment enrolment{candidate.id,  candidate.module ? candidate.module->id : "",
                       plan.checking, {plan.launches},
-                      plan.main,     plan.copy_bytes};
+                      plan.main,     plan.copy_bytes,
+                      plan.symbols};
   for (std::size_t i = 1; plan.checking == Plan::Checking::bounds && i < order_.cases.size(); ++i) {
     // The code that is timed, launched for another size.
     const Problem small{problem_.workload, static_cast<std::uint64_t>(order_.cases[i].probe.n)};

@@ -20,7 +20,8 @@ void Op::require_dtype(Dtype dtype) const {
 std::vector<Array> Op::arrays(const Problem& problem) const {
   const Quantities known = quantities(problem);
   return mapped(filtered(operands, &Operand::is_array), [&](const Operand& each) {
-    const std::int64_t elements = known.value(each.amount);
+    const bool follows_config = !is_general && each.role == Operand::Role::scratch;
+    const std::int64_t elements = follows_config ? 1 : known.value(each.amount);
     if (!is_general && (elements < 1 || static_cast<std::uint64_t>(elements) > max_size)) {
       throw bad_input(fmt::format("at {}, {} has {} elements, and may have from 1 to {}",
                                   known.place(), each.name, elements, format_size(max_size)));

@@ -96,13 +96,15 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
   /// For a job that names none. Throws bad input if there is no telling.
   virtual Dtype usual_dtype() const { return Workload().dtype; }
   virtual std::vector<std::string> warnings() const { return {}; }
+  /// Those that concern only its exports.
+  virtual std::vector<std::string> export_warnings() const { return {}; }
   /// The user's files that it was made from, beside its job.
   virtual std::vector<std::filesystem::path> files() const { return {}; }
 
   // Work.
   /// What its arrays' lengths may name.
-  virtual Quantities quantities(const Problem& problem) const;
-  /// A scratch array has its default config's length on a GPU of one SM: see `most_scratch`.
+  Quantities quantities(const Problem& problem) const;
+  /// The scratch of an op that is not general counts one element here: see `most_scratch`.
   std::vector<Array> arrays(const Problem& problem) const;
   /// For each scratch array, the most elements that any config may use.
   virtual std::vector<std::uint64_t> most_scratch(const Problem& problem, int sm_count) const;

@@ -25,6 +25,8 @@ struct PlannedLaunch {
   std::uint64_t span_bytes = 0;
   bool dependent = false;
   bool cooperative = false;
+  /// The problem's arrays that are zeroed just before it, each with so many bytes.
+  std::vector<std::pair<std::size_t, std::uint64_t>> zeroed;
 
   /// One for each parameter, or all of them for one that is a struct.
   std::vector<std::uint64_t> words;
@@ -47,6 +49,7 @@ struct PlannedLaunch {
 struct PlannedSymbol {
   std::string name;  ///< Lowered. Filled in once the unit is compiled.
   std::size_t array = 0;
+  std::uint64_t bytes = 0;
 };
 
 /// What is compiled and launched for one call of one config on one problem.

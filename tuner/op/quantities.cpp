@@ -58,6 +58,7 @@ std::string Quantities::code(const std::string& quantity, Language language) con
 
 std::string Quantities::condition(const std::string& constraint, Language language) const {
   Quantities wider = *this;
+  wider.add({"arch"}, 0, "arch");
   wider.add({"cache", cache_names()}, static_cast<int>(cache_));
   return code_of(Constraint(constraint, wider.variables_).nodes(), wider.values_, open_, language);
 }

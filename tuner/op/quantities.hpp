@@ -20,7 +20,7 @@ class Quantities {
   std::int64_t value(const std::string& quantity) const;
   /// In variables named as the axes, and `sms`. See `code_of`.
   std::string code(const std::string& quantity, Language language = Language::cpp) const;
-  /// The same for a constraint, which may also name `cache`.
+  /// The same for a constraint, which may also name `cache`, and `arch` as a variable.
   std::string condition(const std::string& constraint, Language language = Language::cpp) const;
 
   /// "n = 4096", or "rows = 8, cols = 512"

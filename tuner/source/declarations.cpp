@@ -46,13 +46,19 @@ bool declares_variable(const UserSource& source, std::string_view name) {
   return found;
 }
 
-bool has_unset_constant(const UserSource& source) {
+std::vector<std::string> unset_constants(const UserSource& source) {
+  std::vector<std::string> names;
+  std::string last_word;
   bool is_open = false;
+  int depth = 0;
   for (const CodeToken& token : tokenize_code(source.device_text, "")) {
-    if (is_open && token.text == ";") return true;
-    is_open = token.text == "__constant__" || (is_open && token.text != "=" && token.text != "{");
+    const std::string text(token.text);
+    if (is_open && depth == 0 && (text == ";" || text == ",")) add_once(names, last_word);
+    depth = !is_open ? 0 : depth + int{is_among(text, "[ (")} - int{is_among(text, "] )")};
+    if (depth == 0 && is_identifier(text) && !text.starts_with("__")) last_word = text;
+    is_open = text == "__constant__" || (is_open && !is_among(text, "= { ;"));
   }
-  return false;
+  return names;
 }
 
 }  // namespace vectune

@@ -16,7 +16,7 @@ void require_kernel(const UserSource& source, const std::string& kernel);
 /// Whether it declares a number of this name, which a macro would break, with no `#ifndef` for it.
 bool declares_variable(const UserSource& source, std::string_view name);
 
-/// Whether it has a `__constant__` variable with no initializer.
-bool has_unset_constant(const UserSource& source);
+/// The names of its `__constant__` variables with no initializer.
+std::vector<std::string> unset_constants(const UserSource& source);
 
 }  // namespace vectune

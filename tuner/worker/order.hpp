@@ -33,6 +33,7 @@ struct Enrolment {
   std::vector<std::vector<PlannedLaunch>> launches;  ///< For each case that it is checked on.
   std::size_t main = 0;
   std::uint64_t copy_bytes = 0;
+  std::vector<PlannedSymbol> symbols;
 };
 
 struct Verification {

@@ -66,8 +66,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, cases, probes, has_reference, copi
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, block, tile_bytes, staging_bytes, waves, resident,
                                    most_blocks, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedLaunch, entry, grid, block, shared_bytes, is_tiled, shape,
-                                   span_bytes, dependent, words, arrays)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enrolment, id, module, checking, launches, main, copy_bytes)
+                                   span_bytes, dependent, cooperative, zeroed, words, arrays)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedSymbol, name, array, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enrolment, id, module, checking, launches, main, copy_bytes,
+                                   symbols)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accuracy, rms, worst)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verification, status, detail, blocks_per_sm, accuracy,
                                    is_wrong_from_the_start)

@@ -79,7 +79,7 @@ Verification Rig::check(const Enrolment& enrolment) {
   try {
     const LoadedPlan plan = prepare(enrolment);
     if (plan.blocks_per_sm == 0) return {TrialStatus::over_limit, "an SM cannot hold one block"};
-    Verification verification = verify(enrolment.checking, plan);
+    Verification verification = verify(enrolment.checking, plan.with_symbols());
     if (verification.status != TrialStatus::ok) return verification;
     verification.blocks_per_sm = plan.blocks_per_sm;
     plans_[enrolment.id] = plan;

@@ -32,6 +32,13 @@ TEST(Constraint, ReadsTheSpellingsOfCAndPython) {
   }
 }
 
+TEST(Constraint, TakesABareParameterAsACondition) {
+  for (const char* text : {"unroll", "!unroll || block == 256", "block and not not unroll"})
+    EXPECT_TRUE(holds(text)) << text;
+  EXPECT_FALSE(parse("unroll").holds(std::vector<std::int64_t>{256, 0, 1}));
+  EXPECT_FALSE(holds("not unroll"));
+}
+
 TEST(Constraint, DividingByZeroOrOverflowingRulesAConfigOut) {
   EXPECT_FALSE(holds("block / (unroll - 4) >= 0"));
   EXPECT_FALSE(holds("block * 9223372036854775807 != 1"));

@@ -7,6 +7,9 @@
 
 namespace vectune {
 
+/// After the flags. The path is from the job's folder.
+void set_source(OwnCall& call, const OwnKernel& own, const std::string& path);
+
 /// The first value is the default.
 void add_parameter(SpaceDefinition& space, const std::string& name,
                    const std::vector<std::string>& values);
@@ -15,6 +18,8 @@ SpaceDefinition space_of_one_config();
 /// After the parameters, and in this order.
 void set_axes(OwnKernel& own, const std::vector<std::string>& names);
 void add_argument(OwnKernel& own, Operand argument);
+/// For one that may name the parameters and `sms`.
+void require_quantity(const OwnKernel& own, const std::string& quantity);
 void set_check(OwnKernel& own, const std::string& check);
 
 }  // namespace vectune

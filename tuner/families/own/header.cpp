@@ -3,131 +3,41 @@
 #include <fmt/format.h>
 
 #include "tuner/codegen/source_text.hpp"
-#include "tuner/families/own/copies.hpp"
-#include "tuner/lang/size.hpp"
+#include "tuner/families/own/host_code.hpp"
 
 namespace vectune {
 namespace {
 
-/// "const float* a, float alpha, float* b", under these names.
-std::string declared(const Function& function, const std::vector<std::string>& names) {
-  std::vector<std::string> parameters;
-  for (const Operand& each : function.op().signature) {
-    parameters.push_back(fmt::format("{}{}{} {}", each.role == Operand::Role::in ? "const " : "",
-                                     each.cpp_type(function.dtype()), each.is_array() ? "*" : "",
-                                     names[parameters.size()]));
-  }
-  return join(parameters, ", ");
-}
-
-std::string parameters_of(const Function& function) {
-  return declared(function, parameter_names(function.op())) +
-         ", size_t n, cudaStream_t stream = nullptr";
-}
-
-/// Writes the copies of the user's code, and for each function a dispatch that launches from them.
-class Writer {
- public:
-  Writer(const OwnKernel& own, const OwnCall& call)
-      : own_(own), call_(call), launch_(call.launches.front()), copies_(own, call) {}
-
-  std::string includes() const { return copies_.includes(); }
-
-  void write(const Function& function) {
-    const Dispatch& dispatch = function.dispatches.front();
-    // The '_' keeps them from hiding what the quantities call.
-    const auto names =
-        mapped(function.op().signature, [](const Operand& each) { return each.name + '_'; });
-    dispatches_ += fmt::format(
-        "inline cudaError_t dispatch_{}(\n    {}, long long n, cudaStream_t stream) {{\n"
-        "  if (n == 0) return cudaSuccess;\n"
-        "  if (n < 0 || n > {}) return cudaErrorInvalidValue;\n",
-        name_of(function.dtype()), declared(function, names), max_size);
-    dispatches_ += model_lookup(dispatch);
-    if (!dispatch.models.empty()) files_.emplace_back("models.cuh");
-    for (const Dispatch::Range& range : dispatch.ranges) {
-      dispatches_ += fmt::format("  // {}\n  {}return {}{};\n", to_string(range.config),
-                                 guard_of(range, "n"), refusals(range.config, dispatch.workload),
-                                 launch_of(range.config, dispatch.workload));
-    }
-    dispatches_ += "}\n\n";
-  }
-
-  /// The launches have a namespace beside the user's, whose `min` is not theirs.
-  std::string text(const Templates& templates) const {
-    return fmt::format("{}namespace launches {{\n\n{}{}}}  // namespace launches\n", copies_.text(),
-                       templates.amalgamate(files_), dispatches_);
-  }
-
- private:
-  /// For each constraint that names `n`, but not `arch`.
-  std::string refusals(const Config& config, const Workload& workload) const {
-    // As in tuning, a reference kernel is not held to the tuned one's constraints.
-    if (&call_ != &own_.call) return {};
-    std::string text;
-    for (const std::string& constraint : own_.constraints) {
-      const std::vector<std::string> words = words_in(constraint);
-      if (!contains(words, "n") || contains(words, "arch")) continue;
-      text += fmt::format("!{} ? cudaErrorInvalidValue : ",
-                          own_.quantities(config, {workload}).condition(constraint));
-    }
-    return text;
-  }
-
-  std::string launch_of(const Config& config, const Workload& workload) {
-    const auto in_cpp = [&](std::vector<std::string> texts) {
-      for (std::string& each : texts) each = own_.quantities(config, {workload}).code(each);
-      return join(texts, ", ");
-    };
-    std::vector<std::string> arguments;
-    for (const Operand& argument : own_.arguments) {
-      arguments.push_back(argument.is_array() || argument.amount.empty()
-                              ? argument.name + '_'
-                              : fmt::format("Whole<{}>{{{}}}", argument.cpp_type(workload.dtype),
-                                            in_cpp({argument.amount})));
-    }
-    return fmt::format(
-        "launch(\n      {}, /*grid=*/{{{}}},\n      /*block=*/{{{}}}, /*shared=*/{}, stream, {})",
-        copies_.kernel(0, config, workload.dtype), in_cpp(launch_.grid), in_cpp(launch_.block),
-        in_cpp({launch_.shared}), join(arguments, ", "));
-  }
-
-  const OwnKernel& own_;
-  const OwnCall& call_;
-  const OwnLaunch& launch_;
-  std::vector<std::string> files_ = {"own_launch.cuh"};
-  Copies copies_;
-  std::string dispatches_;
-};
-
-std::string public_functions(const std::vector<Function>& functions, const std::string& detail) {
+std::string public_functions(const std::vector<Offered>& offered, const std::string& detail) {
   std::string text;
-  for (const Function& function : functions) {
-    text += fmt::format(R"([[maybe_unused]] static inline cudaError_t {}(
-    {}) {{
-  return {}::launches::dispatch_{}({}, static_cast<long long>(n), stream);
-}}
-
-)",
-                        function.name, parameters_of(function), detail, name_of(function.dtype()),
-                        join(parameter_names(function.op()), ", "));
+  for (const auto& [result, name, parameters, call] : offered) {
+    text += fmt::format(
+        "[[maybe_unused]] static inline {} {}(\n    {}) {{\n  return {}::launches::{};\n}}\n\n",
+        result, name, parameters, detail, call);
   }
   return text;
 }
 
-/// The functions in the namespace `space`, under an include guard.
-std::string definitions(const OwnKernel& own, const std::vector<Function>& functions,
-                        const OwnCall& call, const std::string& space) {
-  Writer writer(own, call);
-  for (const Function& function : functions) writer.write(function);
-  const std::string code = writer.text(functions.front().op().templates);
+/// An axis such as N may be a macro of the file that includes the export.
+std::string without_macros(const std::vector<std::string>& axes, std::string code) {
+  for (const std::string& axis : axes) {
+    if (axis == lowercase(axis)) continue;
+    code = fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n",
+                       axis, code);
+  }
+  return code;
+}
 
-  const std::string declarations = public_functions(functions, space);
+/// The copies of the user's code and the functions, in the namespace `space` and under a guard.
+std::string definitions(const OwnKernel& own, const Copies& copies, const LaunchCode& launches,
+                        const std::string& space) {
+  const std::string code = copies.text() + without_macros(own.axes, launches.text);
+  const std::string declarations = public_functions(launches.offered, space);
   std::string includes = "#include <cuda_runtime.h>\n";
   for (const DtypeFacts& dtype : dtype_table) {
     const std::string line = fmt::format("#include <{}>\n", dtype.cuda_header);
     if ((declarations + code).find(dtype.cuda_type) != std::string::npos &&
-        (includes + writer.includes()).find(line) == std::string::npos) {
+        (includes + copies.includes()).find(line) == std::string::npos) {
       includes += line;
     }
   }
@@ -138,6 +48,7 @@ std::string definitions(const OwnKernel& own, const std::vector<Function>& funct
 {1}
 
 #include <atomic>
+#include <initializer_list>
 #include <type_traits>
 
 // Each source file gets its own copy of the kernels, and need not use them all.
@@ -156,13 +67,16 @@ namespace {{
 
 #endif
 )",
-                     id, trim(includes + writer.includes()), space, code,
-                     public_functions(functions, "detail_" + id));
+                     id, trim(includes + copies.includes()), space, code,
+                     without_macros(own.axes, public_functions(launches.offered, "detail_" + id)));
 }
 
-std::string introduction(const OwnKernel& own, const std::vector<Function>& functions) {
+std::string introduction(const OwnKernel& own, const std::vector<Function>& functions,
+                         const std::vector<Offered>& offered) {
   std::vector<std::string> lines = {
-      fmt::format("The kernel {} of {}.", own.call.launches.front().kernel, own.call.file), "",
+      fmt::format("The kernel{} {} of {}.", own.call.launches.size() > 1 ? "s" : "",
+                  join(mapped(own.call.launches, &OwnLaunch::kernel), ", "), own.call.file),
+      "",
       fmt::format("Written by vectune {}. Runs on the current device, and needs C++17 and CUDA 12 "
                   "or later.",
                   VECTUNE_VERSION)};
@@ -170,15 +84,21 @@ std::string introduction(const OwnKernel& own, const std::vector<Function>& func
     lines.push_back("Tuned with flags that a header cannot carry, so build it with them: " +
                     join(own.flags.options, " "));
   }
+  for (const std::string& warning : scalar_warnings(own))
+    lines.push_back("Warning: " + warning + '.');
   lines.emplace_back();
-  for (const Operand& array : own.arguments) {
-    if (array.is_array())
-      lines.push_back(fmt::format("{} has {} elements.", array.name, array.amount));
+  for (const Operand& array : functions.front().op().operands) {
+    if (array.is_scalar() || is_scratch(array)) continue;
+    lines.push_back(fmt::format("{} has {} elements.{}", array.name, array.amount,
+                                array.is_symbol ? " Set it first, on each device." : ""));
   }
   for (const Function& function : functions) {
-    lines.insert(lines.end(), {"", fmt::format("cudaError_t vectune::{}(", function.name),
-                               fmt::format("    {});", parameters_of(function)), ""});
+    lines.emplace_back();
     append(lines, function.provenance());
+  }
+  for (const Offered& each : offered) {
+    append(lines, {"", fmt::format("{} vectune::{}(", each.result, each.name),
+                   fmt::format("    {});", each.parameters)});
   }
   return comment(lines);
 }
@@ -186,18 +106,24 @@ std::string introduction(const OwnKernel& own, const std::vector<Function>& func
 }  // namespace
 
 std::string own_header(const OwnKernel& own, const std::vector<Function>& functions) {
-  return introduction(own, functions) + '\n' + definitions(own, functions, own.call, "vectune");
+  Copies copies(own, own.call);
+  const LaunchCode launches = launch_code(own, functions, copies);
+  return introduction(own, functions, launches.offered) + '\n' +
+         definitions(own, copies, launches, "vectune");
 }
 
 std::string own_references(const OwnKernel& own, const std::vector<Function>& functions) {
-  const Config config = own.reference_config.value_or(own.space.default_config);
+  OwnKernel reference = own;
+  reference.call = own.reference_call();
+  reference.constraints.clear();  // As in tuning, it is not held to the tuned kernel's.
   std::vector<Function> references = functions;
   for (Function& function : references) {
-    function.dispatches.front().ranges = {{config}};
+    function.dispatches.front().ranges = {{own.reference_settings()}};
     function.dispatches.front().models.clear();
   }
-  return definitions(own, references, own.reference ? *own.reference : own.call,
-                     "vectune_reference");
+  Copies copies(own, own.reference_call());
+  const LaunchCode launches = launch_code(reference, references, copies);
+  return definitions(own, copies, launches, "vectune_reference");
 }
 
 }  // namespace vectune

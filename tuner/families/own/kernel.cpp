@@ -1,5 +1,7 @@
 #include "tuner/families/own/kernel.hpp"
 
+#include <fmt/format.h>
+
 #include "tuner/lang/statements.hpp"
 
 namespace vectune {
@@ -22,6 +24,20 @@ Dtype check_dtype(const OwnKernel& own, Dtype dtype) {
     return each.is_scalar() || is_integer(each.dtype(dtype));
   });
   return is_whole ? Dtype::i32 : Dtype::f64;
+}
+
+std::vector<std::string> scalar_warnings(const OwnKernel& own) {
+  std::vector<std::string> warnings;
+  for (const Operand& each : own.arguments) {
+    const bool is_whole = each.timed_value && !each.type.empty() && each.type != "bool" &&
+                          is_integer(parse_dtype(each.type));
+    if (!is_whole || contains(words_in(own.check), each.name)) continue;
+    warnings.push_back(fmt::format(
+        "the export takes {0} from its caller, but only {0} = {1:.0f} was checked, and neither the "
+        "grid nor any length follows it. To fix it write value = \"{1:.0f}\", or name it in axes",
+        each.name, *each.timed_value));
+  }
+  return warnings;
 }
 
 std::string kernel_name(const OwnLaunch& launch, const Config& config, Dtype dtype) {

@@ -22,6 +22,11 @@ struct OwnCall {
   std::string file;  ///< Its name, without the folder.
   UserSource source;
   std::vector<OwnLaunch> launches;
+
+  bool passes(const std::string& argument) const {
+    return std::ranges::any_of(
+        launches, [&](const OwnLaunch& launch) { return contains(launch.arguments, argument); });
+  }
 };
 
 /// A user's kernel as their job describes it.
@@ -31,6 +36,7 @@ struct OwnKernel {
   std::vector<std::string> axes = {"n"};
   std::vector<Operand> arguments;  ///< With the constants, which are symbols.
   std::set<std::string> zeroed;    ///< The scratch arrays that each call begins by zeroing.
+  bool names_cooperative = false;  ///< The job says whether its launches are.
 
   // One of these three says what is right.
   std::string check;  ///< An expression in the arguments' names.
@@ -48,7 +54,10 @@ struct OwnKernel {
     return arguments.at(index_in(arguments, name, &Operand::name));
   }
 
-  /// The config is a complete one, or empty.
+  const OwnCall& reference_call() const { return reference ? *reference : call; }
+  Config reference_settings() const { return reference_config.value_or(space.default_config); }
+
+  /// They may name the parameters that the config has.
   Quantities quantities(const Config& config, const Problem& problem = {}) const {
     return {axes, problem, space.parameters, config};
   }
@@ -59,10 +68,16 @@ inline bool is_null(const Operand& argument) {
   return argument.is_array() && !argument.is_symbol && argument.amount.empty();
 }
 
+inline bool is_scratch(const Operand& argument) { return argument.role == Operand::Role::scratch; }
+
 /// Its `check`, as it is written. Throws bad input if that is no expression.
 NamedFormula check_formula(const OwnKernel& own);
 /// What the check is evaluated in: f64, unless all its arrays hold integers.
 Dtype check_dtype(const OwnKernel& own, Dtype dtype);
+
+/// One for each whole number that the job gives by value. An export takes it from its caller,
+/// though the launch may suit only that value.
+std::vector<std::string> scalar_warnings(const OwnKernel& own);
 
 /// What a config makes of the source: the kernel's C++ name, and the macros to define before it.
 std::string kernel_name(const OwnLaunch& launch, const Config& config, Dtype dtype);

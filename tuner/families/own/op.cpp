@@ -8,6 +8,7 @@
 #include "tuner/families/own/declared_types.hpp"
 #include "tuner/families/own/header.hpp"
 #include "tuner/families/own/plan.hpp"
+#include "tuner/families/own/scratch.hpp"
 #include "tuner/lang/canonical.hpp"
 #include "tuner/source/declarations.hpp"
 #include "tuner/source/shell_words.hpp"
@@ -16,9 +17,9 @@ namespace vectune {
 namespace {
 
 Description description_of(const OwnKernel& own, const std::vector<Operand>& operands) {
-  std::string kernel = own.call.launches.front().kernel;
+  std::string kernel = join(mapped(own.call.launches, &OwnLaunch::kernel), "+");
   std::erase_if(kernel, [](unsigned char c) { return std::isspace(c) != 0; });
-  const std::string name = kernel.substr(0, kernel.find('<'));
+  const std::string name = kernel.substr(0, kernel.find_first_of("<+"));
   const std::string key = fmt::format("kernel {} in {}", kernel, own.call.file);
   const NamedFormula formula = own.check.empty() ? NamedFormula() : canonical(check_formula(own));
   return {.key = key,
@@ -33,6 +34,7 @@ Description description_of(const OwnKernel& own, const std::vector<Operand>& ope
           .signature = signature_of(operands),
           .formula = formula,
           .flops_per_element = formula.flops(),
+          .launch_count = static_cast<int>(own.call.launches.size() + own.zeroed.size()),
           .is_general = false,
           .arch = own.flags.arch};
 }
@@ -40,6 +42,27 @@ Description description_of(const OwnKernel& own, const std::vector<Operand>& ope
 std::string text_of(const OwnLaunch& launch) {
   return fmt::format("{};{};{};{}", launch.kernel, join(launch.block, ","), join(launch.grid, ","),
                      launch.shared);
+}
+
+/// What only newer keys can say. It is empty without them, so that such results stay fresh.
+std::vector<std::string> extras_of(const OwnKernel& own) {
+  std::vector<std::string> parts;
+  if (own.axes != OwnKernel().axes) append(parts, own.axes);
+  for (const Operand& each : own.arguments) {
+    if (each.is_symbol || own.zeroed.contains(each.name)) parts.push_back("set " + each.name);
+  }
+  for (const OwnCall* call : {&own.call, &own.reference_call()}) {
+    if (call->source.fingerprint != own.call.source.fingerprint)
+      parts.push_back(call->source.fingerprint);
+    for (const OwnLaunch& launch : call->launches) {
+      if (call->launches.size() > 1 || launch.cooperative ||
+          launch.arguments != mapped(own.arguments, &Operand::name)) {
+        parts.push_back(fmt::format("{};{};{};{}", call == &own.call, text_of(launch),
+                                    join(launch.arguments, ","), launch.cooperative));
+      }
+    }
+  }
+  return parts;
 }
 
 class OwnOp : public Op {
@@ -66,14 +89,45 @@ class OwnOp : public Op {
   Dtype usual_dtype() const override { return likely_dtype(own_); }
 
   std::vector<std::string> warnings() const override {
-    if (!has_unset_constant(own_.call.source)) return {};
-    return {one_line(own_.call.file) +
-            " has __constant__ data with no initializer. Its host code does not run here or in an "
-            "export, so that data is zeros. Pass it as an argument, or initialize it"};
+    const UserSource& source = own_.call.source;
+    const auto filled = mapped(filtered(own_.arguments, &Operand::is_symbol), &Operand::name);
+    std::vector<std::string> all;
+    for (const std::string& unset : unset_constants(source)) {
+      if (contains(filled, unset)) continue;
+      all.push_back(fmt::format(
+          "{0} has __constant__ data with no initializer. Its host code does not run here or in an "
+          "export, so {1} is zeros. Fill it with constants = [{{ name = \"{1}\" }}]",
+          one_line(own_.call.file), unset));
+    }
+    if (!own_.names_cooperative && source.identifiers.contains("this_grid")) {
+      all.push_back(
+          one_line(own_.call.file) +
+          " uses this_grid(). A kernel that syncs its grid crashes unless its launch says "
+          "cooperative = true. For one that does not, say cooperative = false");
+    }
+    return all;
+  }
+
+  std::vector<std::string> export_warnings() const override { return scalar_warnings(own_); }
+
+  std::vector<std::uint64_t> most_scratch(const Problem& problem, int sm_count) const override {
+    if (!has_scratch()) return {};
+    const auto asked = std::pair(problem, sm_count);
+    if (!most_scratch_.contains(asked))
+      most_scratch_.emplace(asked, most_own_scratch(own_, *this, problem, sm_count));
+    return most_scratch_.at(asked);
   }
 
   Plan plan(const Problem& problem, const Config& config, int sm_count) const override {
-    return own_plan(own_, own_.call, config, *this, problem, sm_count);
+    Plan found = own_plan(own_, own_.call, config, *this, problem, sm_count);
+    const std::vector<std::uint64_t> room = most_scratch(problem, sm_count);
+    if (found.objection.empty() &&
+        !std::ranges::equal(found.scratch_elements, room, std::less_equal<>())) {
+      return {.checking = found.checking,
+              .unit = found.unit,
+              .objection = "it needs more scratch than any config that the job allows"};
+    }
+    return found;
   }
 
   std::string source_fingerprint(Dtype) const override {
@@ -90,7 +144,7 @@ class OwnOp : public Op {
                    text_of(own_.reference ? own_.reference->launches.front() : OwnLaunch()),
                    to_string(own_.reference_config.value_or(Config())),
                    fmt::format("{}", own_.tolerance.value_or(-1))});
-    if (own_.axes != OwnKernel().axes) append(parts, own_.axes);
+    append(parts, extras_of(own_));
     std::string all = join(parts, "\n");
     std::erase(all, ' ');
     return fingerprint(all);
@@ -102,9 +156,8 @@ class OwnOp : public Op {
 
   std::optional<Plan> reference(const Problem& problem, int sm_count) const override {
     if (!own_.reference && !own_.reference_config) return std::nullopt;
-    Plan found = own_plan(own_, own_.reference ? *own_.reference : own_.call,
-                          own_.reference_config.value_or(own_.space.default_config), *this, problem,
-                          sm_count);
+    Plan found =
+        own_plan(own_, own_.reference_call(), own_.reference_settings(), *this, problem, sm_count);
     found.checking = Plan::Checking::reference;
     return found;
   }
@@ -130,6 +183,7 @@ class OwnOp : public Op {
   }
 
   OwnKernel own_;
+  mutable std::map<std::pair<Problem, int>, std::vector<std::uint64_t>> most_scratch_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "tuner/families/own/unit.hpp"
+#include "tuner/lang/size.hpp"
 #include "tuner/op/numbers.hpp"
 
 namespace vectune {
@@ -26,9 +27,8 @@ std::uint64_t word_of(const Operand& scalar, const Quantities& quantities, Dtype
                                : scalar_bits(type, quantities.value(scalar.amount), scalar.name);
 }
 
-PlannedLaunch planned_launch(const OwnKernel& own, const OwnLaunch& launch, const Config& config,
-                             const Op& op, const Problem& problem, int sm_count) {
-  const Quantities quantities = own.quantities(config, problem).on_gpu(sm_count);
+PlannedLaunch planned_launch(const OwnKernel& own, const OwnLaunch& launch,
+                             const Quantities& quantities, const Op& op, Dtype dtype) {
   const auto dimensions = [&](const std::vector<std::string>& texts, const char* name,
                               const std::array<std::int64_t, 3>& most) {
     PlannedLaunch::Dimensions sizes = {1, 1, 1};
@@ -42,28 +42,61 @@ PlannedLaunch planned_launch(const OwnKernel& own, const OwnLaunch& launch, cons
       .grid = dimensions(launch.grid, "grid", {most_int, 65535, 65535}),
       .block = dimensions(launch.block, "block", {most_threads, most_threads, 64}),
       .shared_bytes =
-          static_cast<unsigned>(within(quantities.value(launch.shared), 0, most_int, "shared"))};
+          static_cast<unsigned>(within(quantities.value(launch.shared), 0, most_int, "shared")),
+      .cooperative = launch.cooperative};
   within(planned.threads(), 1, most_threads, "the number of threads in a block");
-  op.arrays(problem);  // Throws for a length that the job gets wrong at this size.
   for (const std::string& name : launch.arguments) {
     const Operand& each = own.argument(name);
-    each.is_array() ? planned.pass_array(op.array_index(each.name))
-                    : planned.pass_word(word_of(each, quantities, problem.workload.dtype));
+    each.is_array() && !is_null(each)
+        ? planned.pass_array(op.array_index(name))
+        : planned.pass_word(each.is_scalar() ? word_of(each, quantities, dtype) : 0);
   }
   return planned;
 }
 
 }  // namespace
 
-Plan own_plan(const OwnKernel& own, const OwnCall& call, const Config& config, const Op& op,
-              const Problem& problem, int sm_count) {
-  Plan plan{Plan::Checking::tolerance, own_unit(own, call, config, problem.workload.dtype)};
+Plan own_launches(const OwnKernel& own, const OwnCall& call, const Config& config, const Op& op,
+                  const Problem& problem, int sm_count) {
+  const Dtype dtype = problem.workload.dtype;
+  const Quantities quantities = own.quantities(config, problem).on_gpu(sm_count);
+  Plan plan{Plan::Checking::tolerance};
   try {
     plan.launches = mapped(call.launches, [&](const OwnLaunch& launch) {
-      return planned_launch(own, launch, config, op, problem, sm_count);
+      return planned_launch(own, launch, quantities, op, dtype);
     });
+    for (const Array& array : op.arrays(problem)) {
+      if (!is_scratch(array)) continue;
+      const bool is_used = call.passes(array.name);
+      const std::uint64_t elements = plan.scratch_elements.emplace_back(
+          is_used
+              ? within(quantities.value(array.amount), 1, max_size, "the length of " + array.name)
+              : 1);
+      if (is_used && own.zeroed.contains(array.name)) {
+        plan.launches.front().zeroed.emplace_back(op.array_index(array.name),
+                                                  elements * element_bytes(array.element));
+      }
+    }
   } catch (const Error& error) {
-    plan.objection = error.what();
+    return {.checking = plan.checking, .objection = error.what()};
+  }
+  // The launch with the most threads does most of the work, as a rule.
+  const auto threads = [](const PlannedLaunch& launch) {
+    return 1.0 * launch.threads() * launch.grid[0] * launch.grid[1] * launch.grid[2];
+  };
+  plan.main = std::ranges::max_element(plan.launches, {}, threads) - plan.launches.begin();
+  return plan;
+}
+
+Plan own_plan(const OwnKernel& own, const OwnCall& call, const Config& config, const Op& op,
+              const Problem& problem, int sm_count) {
+  Plan plan = own_launches(own, call, config, op, problem, sm_count);
+  plan.unit = own_unit(own, call, config, problem.workload.dtype);
+  if (!plan.objection.empty()) return plan;
+  const std::vector<Array> arrays = op.arrays(problem);
+  for (const std::string& name : plan.unit.variables) {
+    const std::size_t array = op.array_index(name);
+    plan.symbols.push_back({name, array, arrays.at(array).bytes()});
   }
   return plan;
 }

@@ -11,4 +11,8 @@ namespace vectune {
 Plan own_plan(const OwnKernel& own, const OwnCall& call, const Config& config, const Op& op,
               const Problem& problem, int sm_count);
 
+/// That plan less its code, and so quicker to make.
+Plan own_launches(const OwnKernel& own, const OwnCall& call, const Config& config, const Op& op,
+                  const Problem& problem, int sm_count);
+
 }  // namespace vectune
