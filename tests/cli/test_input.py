@@ -16,7 +16,8 @@ def problems(box, *flags):
 
 
 def test_dry_run_prints_the_default_job(box):
-    expected = [{"op": "add", "dtype": "f16", "cache": "cold", "n": 2**k} for k in range(10, 29)]
+    workload = {"op": "add", "dtype": "f16", "cache": "cold"}
+    expected = [workload | {"n": 2**k, "shape": [2**k]} for k in range(10, 29)]
     assert box.json("tune", "--dry-run") == {"version": 1, "problems": expected}
     assert len(box.run("tune", "--dry-run").splitlines()) == 19
 
@@ -36,7 +37,7 @@ def test_ways_to_write_sizes(box, text, sizes):
 def test_flags_override_the_job_file(box):
     (box.folder / "job.toml").write_text('dtype = ["half", "BF16"]\nsizes = 7\ncache = "warm"\n')
     found = [tuple(problem.values()) for problem in problems(box, "job.toml", "--sizes", 9)]
-    assert found == [("add", "f16", "warm", 9), ("add", "bf16", "warm", 9)]
+    assert found == [("add", "f16", "warm", 9, [9]), ("add", "bf16", "warm", 9, [9])]
 
 
 def test_job_file_may_have_a_byte_order_mark_and_crlf(box):

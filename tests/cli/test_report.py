@@ -141,6 +141,14 @@ def test_a_winner_has_its_work_its_gain_and_its_devices_limits(box):
     assert [(gpu["dram_peak_gbps"], gpu["l2_bytes"]) for gpu in data["gpus"]] == [(1000, 2**20)]
 
 
+@needs_browser
+def test_shapes_with_one_product_are_drawn_apart(box):
+    shapes = [[N // 4, 4], [4, N // 4]]
+    store(box, *(verdict(op="kernel k in my.cu", shape=shape) for shape in shapes))
+    table = rows(section(drawn(box, "--no-shipped"), "winners"))
+    assert [row[0] for row in table] == [f"{a} × {b}" for a, b in shapes]
+
+
 def test_a_tuned_result_has_trials_and_goes_stale_with_its_template(box):
     box.tune(block=[128, 256])
     winner = only_winner(report(box))
