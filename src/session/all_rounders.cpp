@@ -138,6 +138,7 @@ class AllRounderChooser {
     if (!limits) return {picks};
     limits->exhaustive = options_.exhaustive;
     background.hints = picks;
+    if (deadline) append(background.hints, rescalings_of(op.default_config(), space));
     append(background.hints, hints_.gather(op, problem, true));
 
     const JointCourse joint(courses, op.default_config(),

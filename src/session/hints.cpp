@@ -47,6 +47,24 @@ bool LastSearch::informs(const Problem& next) const {
          std::ranges::equal(problem.extents(), next.extents(), is_near);
 }
 
+std::vector<Config> rescalings_of(const Config& config, const Space& space) {
+  std::vector<Config> found = {config};
+  for (int changes = 0; changes < 2; ++changes) {
+    for (const Config& near : std::vector(found)) {
+      for (std::size_t i = 0; i < near.settings.size(); ++i) {
+        const auto* number = std::get_if<std::int64_t>(&config.settings[i].value);
+        if (number == nullptr) continue;
+        for (const std::int64_t value : {*number / 2, *number * 2}) {
+          Config scaled = near;
+          scaled.settings[i].value = value;
+          if (found.size() < most_hints && space.point_of(scaled)) add_once(found, scaled);
+        }
+      }
+    }
+  }
+  return found;
+}
+
 std::vector<Config> Hints::gather(const Op& op, const Problem& problem, bool all_round) {
   const std::uint64_t bytes = op.bytes_moved(problem);
   std::vector<std::pair<double, Config>> found;

@@ -28,4 +28,8 @@ class Hints {
   std::map<std::tuple<GpuModel, Workload, bool>, std::vector<Winner>> winners_;
 };
 
+/// The config with up to two of its numbers halved or doubled. These behave much like it in every
+/// state, and a search that follows larger gains in some state passes them by.
+std::vector<Config> rescalings_of(const Config& config, const Space& space);
+
 }  // namespace vectune

@@ -1,5 +1,6 @@
 #include "tuner/tune/joint_course.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "tuner/stats/estimate.hpp"
@@ -55,14 +56,20 @@ std::vector<Trial> JointCourse::round(const std::vector<Entrant>& entrants) {
 }
 
 double JointCourse::surcharge(const Config& config) const {
-  constexpr double per_lag = 3;
-  constexpr double noise_of_one_sample = 0.01;
+  struct Charge {
+    double per_lag;
+    double noise_of_one_sample;
+  };
+  // A lag that is beyond doubt bars a config from winning, however much it gains elsewhere.
+  constexpr std::array<Charge, 2> charges = {{{3, 0.01}, {20, 0.04}}};
   double sum = 0;
   if (const auto lags = lags_.find(to_string(config)); lags != lags_.end()) {
-    for (const auto& [cache, lag] : lags->second)
-      sum += std::max(0.0, lag.value() - noise_of_one_sample / std::sqrt(lag.samples));
+    for (const auto& [cache, lag] : lags->second) {
+      for (const auto [per_lag, noise] : charges)
+        sum += per_lag * std::max(0.0, lag.value() - noise / std::sqrt(lag.samples));
+    }
   }
-  return std::exp(per_lag * sum);
+  return std::exp(std::min(sum, 1.0));
 }
 
 bool JointCourse::seems_to_lose(const Config& config) const {
