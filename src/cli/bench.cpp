@@ -16,7 +16,7 @@ std::optional<KernelRequest> kernel_request(const BenchFlags& flags) {
   }
   if (!job.op.contains("expr") && !job.op.contains("op"))
     throw bad_input("say what the kernel computes, such as --expr 'c = a + b'");
-  KernelRequest request{*job.file, job.kernel, job.compiler_flags.value_or("")};
+  KernelRequest request{*job.file, job.kernel, job.compiler_flags.value_or(""), job.cache_folder};
   if (flags.block != 0) request.block = flags.block;
   request.grid = flags.grid;
   return request;

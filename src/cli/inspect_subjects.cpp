@@ -6,13 +6,13 @@
 #include "src/cli/local_gpu.hpp"
 #include "src/cli/places.hpp"
 #include "tuner/lang/shape.hpp"
+#include "tuner/jit/compiler.hpp"
 #include "tuner/source/declarations.hpp"
 #include "tuner/steps/step.hpp"
 
 namespace vectune {
 namespace {
 
-constexpr int usual_arch = 90;
 constexpr int usual_sm_count = 132;
 constexpr int usual_block = 256;
 
@@ -85,9 +85,24 @@ std::vector<std::string> kernels_to_compile(const UserSource& source, const Insp
 
 std::vector<Inspection> of_source(const std::string& path, const InspectFlags& flags) {
   const CompilerFlags compiler = parse_flags(flags.job.compiler_flags.value_or(""), ".");
-  const UserSource source = load_source(path, compiler);
-  const CompileUnit unit = compile_unit(source, compiler, {}, kernels_to_compile(source, flags));
-  return of_a_file(code_of(unit, choose_target(flags, 0, compiler)), flags);
+  const UserSource source = load_source(path, compiler, files_that_nvcc_reads);
+  const auto tree = std::make_shared<SourceTree>(copied_tree(path, source.files, compiler, {}, {}));
+  const CompileUnit unit =
+      compile_unit(source, compiler, {}, kernels_to_compile(source, flags), tree);
+  const CodeTarget target = choose_target(flags, 0, compiler);
+  if (const std::string misfit = Compiler(target.arch, any_cuda_version, {}).nvcc_misfit();
+      !misfit.empty()) {
+    warn(nvrtc_warning(misfit, path));
+    return of_a_file(code_of(unit, target), flags);
+  }
+  try {
+    return of_a_file(code_of(unit, target), flags);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::bad_input || !source.objection.empty()) throw;
+    const std::vector<KernelCode> kernels = code_of(unit.for_nvrtc(), target);
+    warn(nvrtc_warning(fmt::format("with nvcc {}", error.what()), path));
+    return of_a_file(kernels, flags);
+  }
 }
 
 std::vector<Inspection> of_built(const std::string& path, const InspectFlags& flags) {

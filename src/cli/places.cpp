@@ -45,6 +45,12 @@ Results open_results(const CommonFlags& common, const Templates& templates) {
 
 fs::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
 
+fs::path cache_folder_if_any() {
+  const bool has_one =
+      !environment("HOME").empty() || environment("XDG_CACHE_HOME").starts_with('/');
+  return has_one ? cache_folder() : fs::path();
+}
+
 void require_not_input(const std::string& output, const CommonFlags& common,
                        std::vector<fs::path> inputs) {
   std::error_code missing;

@@ -15,6 +15,8 @@ Results open_results(const CommonFlags& common, const Templates& templates);
 
 /// vectune/ in the XDG cache folder.
 std::filesystem::path cache_folder();
+/// Empty if the environment names none.
+std::filesystem::path cache_folder_if_any();
 
 /// Throws bad input if `-o` names the database, a template in use or one of `inputs`, which writing
 /// would destroy.

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "src/cli/commands.hpp"
+#include "src/cli/places.hpp"
 
 namespace vectune {
 
@@ -73,6 +74,7 @@ inline void add_timing_flags(CLI::App& app, DeviceFlags& device) {
 
 inline void add_job_flags(CLI::App& app, JobFlags& job,
                           const std::string& file_help = "A TOML job. Flags override it") {
+  job.cache_folder = cache_folder_if_any();
   add_text(app, "job", job.file, "FILE", file_help);
   add_text(app, "--kernel", job.kernel, "NAME", "Your own kernel's name in its file");
   add_compiler_flags(app, "--flags", job.compiler_flags, "Its compiler flags, as for nvcc");

@@ -26,7 +26,7 @@ struct ExportRequest {
 struct ExportSources {
   const Job& job;
   std::function<Results()> open_results;
-  std::function<void(const std::string&)> warn;
+  Warn warn;
 };
 
 struct Chosen {

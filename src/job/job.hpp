@@ -59,6 +59,8 @@ struct JobFlags {
   std::optional<std::string> shapes;
   std::optional<std::string> n;  ///< Sizes or shapes, whichever the op takes.
   std::optional<std::string> budget;
+  /// For what compilers make of a user's kernel, and perhaps empty. With none, they are not asked.
+  std::optional<std::filesystem::path> cache_folder;
   std::string default_sizes = "2^10..2^28";
   bool any_op_takes_flags =
       false;  ///< Else `compiler_flags` are only for an op that a job defines.

@@ -92,8 +92,11 @@ void read_job_file(const std::string& path, const Templates& templates, const Jo
     });
   }
   if (family != nullptr) {
+    if (flags.dtype) set_job_key(job, "dtype", *flags.dtype);
+    const bool names_dtype = file.contains("dtype") || flags.dtype;
     job.ops = {family->from_job(
-        {path, file, overridden(request, flags.op), flags.kernel, flags.compiler_flags},
+        {path, file, overridden(request, flags.op), flags.kernel, flags.compiler_flags,
+         names_dtype ? job.dtypes : std::vector<Dtype>(), flags.cache_folder},
         templates)};
   } else if (flags.op.empty()) {
     const auto expr = file.find("expr");

@@ -15,8 +15,15 @@ TuningRun::TuningRun(const Job& job, const TrackOptions& options,
         return open_results();
       }()),
       observer_(std::move(observer)),
-      run_{random_id(),   utc_now(),      track_.device(), track_.compiler_name(),
-           timing_method, VECTUNE_VERSION} {}
+      run_{random_id(), utc_now(), track_.device(), {}, timing_method, VECTUNE_VERSION} {
+  if (job.problems().empty()) return;
+  const Problem first = job.problems().front();
+  const Op& op = job.op(first.workload);
+  const CompileUnit unit = op.plan(first, op.default_config(), device().model.sm_count).unit;
+  run_.compiler = track_.compiler().name(unit);
+  if (const std::string misfit = unit.nvcc ? track_.compiler().nvcc_misfit() : ""; !misfit.empty())
+    observer_.warn(nvrtc_warning(misfit, "the source"));
+}
 
 std::optional<Accuracy> TuningRun::precise_accuracy(const Op& op, Problem problem) {
   if (!op.precise) return std::nullopt;

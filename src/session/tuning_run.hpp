@@ -7,7 +7,7 @@ namespace vectune {
 
 struct Observer {
   std::function<void(const std::string& activity, double share_done)> progress;
-  std::function<void(const std::string&)> warn;
+  Warn warn;
 };
 
 /// What the phases of one `vectune tune` share. It commits each race as it ends.

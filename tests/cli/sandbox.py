@@ -68,6 +68,7 @@ class Sandbox:
         libraries = filter(None, [self._libraries, os.environ.get("LD_LIBRARY_PATH")])
         own = {
             "HOME": str(self.folder),
+            "PATH": f"{Path(os.environ['TEST_NVCC']).parent}:{os.environ['PATH']}",
             "XDG_DATA_HOME": str(self.folder / "data"),
             "XDG_CACHE_HOME": str(self.folder / "cache"),
             "LD_LIBRARY_PATH": ":".join(libraries),

@@ -2,11 +2,10 @@
 
 import ast
 import re
-import struct
 
 import pytest
 from jobs import parse_config
-from toolkit import NVCC, STRICT, nvrtc, run
+from toolkit import NVCC, STRICT, machine_code, nvrtc, run
 
 # Between them, every kernel, hint, order and kind of launch.
 CONFIGS = [
@@ -50,18 +49,6 @@ LONGEST = {
     f"unroll=2,waves=2,load=na256,load1=cs,store=na,dependent=early,{EXTRAS}": 120,
     f"unroll=4,load=na256,load1=cs,store=na,dependent=early,{EXTRAS}": 120,
 }
-
-
-def machine_code(cubin):
-    """The instructions of each kernel."""
-    (table,) = struct.unpack_from("Q", cubin, 0x28)
-    size, count, names = struct.unpack_from("3H", cubin, 0x3A)
-    sections = [struct.unpack_from("I20xQQ", cubin, table + i * size) for i in range(count)]
-    return {
-        cubin[start : start + length]
-        for name, start, length in sections
-        if cubin.startswith(b".text.", sections[names][1] + name)
-    }
 
 
 def timed_code(box, flags, config):

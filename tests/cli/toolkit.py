@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import os
+import struct
 import subprocess
 from pathlib import Path
 
@@ -23,6 +24,18 @@ def run(box, *command):
     done = subprocess.run(command, cwd=box.folder, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
+
+
+def machine_code(cubin):
+    """The instructions of each kernel."""
+    (table,) = struct.unpack_from("Q", cubin, 0x28)
+    size, count, names = struct.unpack_from("3H", cubin, 0x3A)
+    sections = [struct.unpack_from("I20xQQ", cubin, table + i * size) for i in range(count)]
+    return {
+        cubin[start : start + length]
+        for name, start, length in sections
+        if cubin.startswith(b".text.", sections[names][1] + name)
+    }
 
 
 @functools.cache

@@ -1,9 +1,11 @@
 // The driver calls about code, launches and events. Kernels are known by name: no cubin runs.
 
 #include <cuda.h>
+#include <elf.h>
 
 #include <algorithm>
 #include <deque>
+#include <fstream>
 #include <string>
 
 #include "tests/standin/image.hpp"
@@ -12,10 +14,13 @@
 // Newer headers rename it.
 #undef cuEventElapsedTime
 
-struct CUmod_st : standin::Image {};
+struct CUmod_st : standin::Image {
+  std::string copy;  ///< Its path.
+};
 struct CUfunc_st {
   std::string name;
   int parameters = 0;
+  CUmodule module = nullptr;
   int allowed_shared_bytes = 48 << 10;
 };
 struct CUevent_st : standin::Event {};
@@ -60,6 +65,7 @@ standin::Call call_of(const CUlaunchConfig& config, const CUfunc_st& function, v
   const std::string& name = function.name;
   const bool is_built_in = name.find("_ld") != std::string::npos;
   if (is_built_in) return standin::read_call(name, config.blockDimX, arguments[0]);
+  if (standin::script().keeps_modules) standin::log_call("module " + function.module->copy);
   if (standin::script().logs_arguments) log_arguments(config, function, arguments);
   standin::log_call("shape " + std::to_string(config.gridDimX) + ' ' +
                     std::to_string(config.gridDimY) + ' ' + std::to_string(config.blockDimX) + ' ' +
@@ -75,13 +81,18 @@ extern "C" {
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   const auto contents = standin::read_image(static_cast<const char*>(image));
   if (!contents) return CUDA_ERROR_INVALID_IMAGE;
-  modules.push_back({*contents});
+  modules.push_back({*contents, standin::script().log + std::to_string(modules.size())});
+  if (standin::script().keeps_modules) {
+    const auto* header = static_cast<const Elf64_Ehdr*>(image);
+    std::ofstream(modules.back().copy) << std::string_view(
+        static_cast<const char*>(image), header->e_shoff + sizeof(Elf64_Shdr) * header->e_shnum);
+  }
   return answer(module, &modules.back());
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
   if (!module->kernels.contains(name)) return CUDA_ERROR_NOT_FOUND;
-  functions.push_back({name, module->kernels[name]});
+  functions.push_back({name, module->kernels[name], module});
   return answer(function, &functions.back());
 }
 

@@ -14,7 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Rule, block, n, factor, fault, e
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Script, gpus, rules, cuda_version, taken_bytes,
                                                 noise, seed, timer_step_us, slow_start_us,
                                                 clock_share, other_processes, own_per_thread,
-                                                logs_nodes, logs_arguments, log)
+                                                logs_nodes, logs_arguments, keeps_modules, log)
 
 const Script& script() {
   static const char* const text = std::getenv("STANDIN_SCRIPT");

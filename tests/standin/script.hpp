@@ -53,6 +53,7 @@ struct Script {
   unsigned own_per_thread = 0;  ///< The elements that a thread of a user's kernel takes. 0 for any.
   bool logs_nodes = false;      ///< The log gets each launch of a graph too.
   bool logs_arguments = false;  ///< And the words that a user's kernel gets, and each zeroing.
+  bool keeps_modules = false;   ///< The log names a copy of each launched user's kernel's module.
   std::string log;              ///< A file that gets a line for each call that matters to timing.
 };
 

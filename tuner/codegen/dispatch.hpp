@@ -32,6 +32,9 @@ struct Dispatch {
   std::vector<Range> ranges;
   std::vector<std::string> provenance;  ///< Lines that say where the configs came from.
   std::vector<GpuModel> models;         ///< If it picks by the current device.
+  /// For each architecture that it was tuned on, what compiled its configs. Empty if that was other
+  /// code.
+  std::map<int, std::string> compilers;
 };
 
 /// One exported function, for one dtype.

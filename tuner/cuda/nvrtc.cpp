@@ -110,9 +110,9 @@ Compilation Nvrtc::compile(const std::string& source, int arch,
       NVRTC_SUCCESS) {
     throw run_failed("NVRTC could not create a program: the host may be out of memory");
   }
-  for (const std::string& kernel : settings.kernels) {
-    NVRTC_CALL(nvrtcAddNameExpression, program, kernel.c_str());
-  }
+  const auto addresses = mapped(settings.names, [](const std::string& name) { return '&' + name; });
+  for (const std::string& address : addresses)
+    NVRTC_CALL(nvrtcAddNameExpression, program, address.c_str());
   Compilation result;
   std::size_t size = 0;
   if (NVRTC_CALL(nvrtcCompileProgram, program, static_cast<int>(options.size()), options.data()) ==
@@ -120,9 +120,9 @@ Compilation Nvrtc::compile(const std::string& source, int arch,
     NVRTC_CALL(nvrtcGetCUBINSize, program, &size);
     result.cubin.resize(size);
     NVRTC_CALL(nvrtcGetCUBIN, program, result.cubin.data());
-    for (const std::string& kernel : settings.kernels) {
+    for (const std::string& address : addresses) {
       const char* entry = nullptr;
-      NVRTC_CALL(nvrtcGetLoweredName, program, kernel.c_str(), &entry);
+      NVRTC_CALL(nvrtcGetLoweredName, program, address.c_str(), &entry);
       result.entries.emplace_back(entry == nullptr ? "" : entry);
     }
     if (settings.wants_ptx && NVRTC_CALL(nvrtcGetPTXSize, program, &size) == NVRTC_SUCCESS) {

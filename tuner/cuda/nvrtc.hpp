@@ -7,16 +7,19 @@
 
 namespace vectune {
 
+/// The file in which a log places a name that was asked for and is wrong.
+inline constexpr const char* name_map_file = "__nv_name_map";
+
 struct Compilation {
   std::string cubin;  ///< Empty if it failed.
   std::string log;
-  std::vector<std::string> entries;  ///< The lowered names of the kernels asked for.
+  std::vector<std::string> entries;  ///< The names asked for, lowered.
   std::string ptx;
 };
 
 struct CompileSettings {
   std::vector<std::string> options;
-  std::vector<std::string> kernels;  ///< C++ names to instantiate.
+  std::vector<std::string> names;  ///< In C++, of kernels to instantiate and of variables.
   bool with_toolkit_headers = false;
   bool wants_ptx = false;
 };

@@ -12,6 +12,8 @@ struct JobFile {
   OpRequest request;                  ///< From the file and the flags.
   std::optional<std::string> kernel;  ///< These two are flags, which override the file.
   std::optional<std::string> compiler_flags;
+  std::vector<Dtype> dtypes;  ///< If the file or the flags name any.
+  std::optional<std::filesystem::path> cache_folder;
 };
 
 }  // namespace vectune

@@ -11,6 +11,7 @@ struct KernelRequest {
   std::filesystem::path file;
   std::optional<std::string> kernel;  ///< Else the file's only one.
   std::string flags;
+  std::optional<std::filesystem::path> cache_folder;
   int block = 256;
   std::optional<std::string> grid;
 };

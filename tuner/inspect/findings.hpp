@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tuner/source/user_source.hpp"
+#include "tuner/source/compile_unit.hpp"
 
 namespace vectune {
 

@@ -10,8 +10,8 @@
 #include "tuner/core/file.hpp"
 #include "tuner/core/text.hpp"
 #include "tuner/inspect/fatbin.hpp"
-#include "tuner/inspect/tools.hpp"
 #include "tuner/jit/compiler.hpp"
+#include "tuner/process/tools.hpp"
 
 namespace vectune {
 namespace {
@@ -189,10 +189,14 @@ std::vector<std::vector<Image>> images_of(const std::string& bytes) {
 }  // namespace
 
 std::vector<KernelCode> code_of(CompileUnit unit, const CodeTarget& target) {
-  if (!target.suffix.empty()) unit.options.push_back("--gpu-architecture=" + target.name());
-  const Scratch scratch;
-  const Listing listing =
-      Compiler(target.arch, any_cuda_version, scratch.file("cache")).listing(unit);
+  Compiler compiler(target.arch, any_cuda_version, {});
+  if (unit.nvcc && compiler.nvcc_misfit().empty()) {
+    unit.nvcc->special_arch = target.arch;
+    unit.nvcc->special_suffix = target.suffix;
+  } else if (!target.suffix.empty()) {
+    unit.options.push_back("--gpu-architecture=" + target.name());
+  }
+  const Listing listing = compiler.listing(unit);
   if (listing.cubin.empty()) throw bad_input("the kernel does not compile: " + listing.error);
   std::vector<KernelCode> kernels = kernels_of(listing);
   if (!listing.entries.empty()) {

@@ -5,7 +5,7 @@
 
 #include "tuner/inspect/census.hpp"
 #include "tuner/inspect/cubin.hpp"
-#include "tuner/source/user_source.hpp"
+#include "tuner/source/compile_unit.hpp"
 
 namespace vectune {
 

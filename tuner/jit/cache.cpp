@@ -1,5 +1,6 @@
 #include "tuner/jit/cache.hpp"
 
+#include <span>
 #include <utility>
 
 #include "tuner/core/file.hpp"
@@ -10,9 +11,10 @@ namespace vectune {
 namespace fs = std::filesystem;
 
 // modules/ID holds a cubin, and kernels/KEY holds the ID of the module with that kernel in it,
-// then a line for each entry.
+// then a line for each entry, and one for each digest, after a "#".
 
 CubinCache::CubinCache(fs::path folder) : folder_(std::move(folder)) {
+  if (folder_.empty()) return;
   std::error_code ignored;
   std::uintmax_t total = 0;
   for (const fs::directory_entry& file : fs::directory_iterator(folder_ / "modules", ignored)) {
@@ -27,6 +29,7 @@ CubinCache::CubinCache(fs::path folder) : folder_(std::move(folder)) {
 
 Cached CubinCache::find(const std::string& key) {
   if (const auto known = by_key_.find(key); known != by_key_.end()) return known->second;
+  if (folder_.empty()) return {};
   try {
     const std::vector<std::string> lines =
         split(read_file(folder_ / "kernels" / key, 1 << 20), '\n');
@@ -36,9 +39,11 @@ Cached CubinCache::find(const std::string& key) {
       if (fingerprint(cubin) != id) return {};
       by_id_[id] = std::make_shared<Module>(Module{id, std::move(cubin)});
     }
-    const Cached found = {by_id_[id], {lines.begin() + 1, lines.end()}};
-    for (const std::string& entry : found.entries) {
-      if (found.module->cubin.find(".text." + entry + '\0') == std::string::npos) return {};
+    Cached found{by_id_[id]};
+    for (const std::string& line : std::span(lines).subspan(1)) {
+      const bool is_digest = line.starts_with('#');
+      if (!is_digest && found.module->cubin.find(line + '\0') == std::string::npos) return {};
+      (is_digest ? found.digests : found.entries).push_back(line.substr(is_digest ? 1 : 0));
     }
     return by_key_[key] = found;
   } catch (const Error&) {
@@ -47,12 +52,15 @@ Cached CubinCache::find(const std::string& key) {
 }
 
 void CubinCache::add(const std::vector<std::string>& keys, std::string cubin,
-                     const std::vector<std::string>& entries) {
+                     const std::vector<std::string>& entries,
+                     const std::vector<std::string>& digests) {
   const std::string id = fingerprint(cubin);
   const ModulePtr module = by_id_[id] = std::make_shared<Module>(Module{id, std::move(cubin)});
-  for (const std::string& key : keys) by_key_[key] = {module, entries};
+  for (const std::string& key : keys) by_key_[key] = {module, entries, digests};
+  if (folder_.empty()) return;
   std::string lines = id;
   for (const std::string& entry : entries) lines += '\n' + entry;
+  for (const std::string& digest : digests) lines += "\n#" + digest;
   try {
     write_file(folder_ / "modules" / id, module->cubin);
     for (const std::string& key : keys) write_file(folder_ / "kernels" / key, lines);

@@ -9,24 +9,11 @@
 #include <utility>
 
 #include "tuner/core/text.hpp"
-#include "tuner/cuda/nvrtc.hpp"
 #include "tuner/jit/log.hpp"
-#include "tuner/process/message.hpp"
+#include "tuner/jit/nvcc.hpp"
+#include "tuner/jit/server.hpp"
 
 namespace vectune {
-
-/// The reply is a `Compilation`, or if there is no source, the name of the child's NVRTC.
-struct CompileOrder {
-  int arch = 0;
-  int cuda_version = 0;
-  std::string source;
-  CompileSettings settings;
-};
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileSettings, options, kernels, with_toolkit_headers,
-                                   wants_ptx)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileOrder, arch, cuda_version, source, settings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Compilation, cubin, log, entries, ptx)
 
 namespace {
 
@@ -35,39 +22,21 @@ constexpr int most_lanes = 16;
 // Larger batches spread a program's fixed cost better, but one bad kernel fails them whole.
 constexpr std::size_t definitions_per_batch = 24;
 constexpr auto patience = std::chrono::seconds(60);
+// A file that includes torch's headers takes nvcc most of a minute.
+constexpr auto patience_with_nvcc = std::chrono::seconds(180);
+constexpr auto patience_with_includes = std::chrono::seconds(15);
 
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-std::string version_text(int version) { return fmt::format("{}.{}", version / 100, version % 100); }
-
-/// What follows the source in a key: all else that decides the code.
-std::string settings_text(const CompileUnit& unit) {
-  if (unit.options.empty() && unit.kernels.empty() && !unit.is_users) return "";
-  return fmt::format("\n{}\n{}\n{}", fmt::join(unit.options, "\t"), fmt::join(unit.kernels, "\t"),
-                     unit.is_users);
+Clock::duration patience_with(const CompileUnit& unit) {
+  return unit.nvcc ? patience_with_nvcc : patience;
 }
 
 std::string lost_child(bool has_died) {
   return has_died ? "the compiler crashed" : "the compiler did not finish";
-}
-
-void require_fit(const Nvrtc& nvrtc, int arch, int cuda_version) {
-  const std::string name = "NVRTC " + version_text(nvrtc.version());
-  if (nvrtc.version() / 100 > cuda_version / 100) {
-    const int major = cuda_version / 100;
-    throw run_failed(fmt::format(
-        "{} is too new for this driver, which runs CUDA {}. Update the driver{}", name,
-        version_text(cuda_version),
-        major >= 12 ? fmt::format(", or name a CUDA {} toolkit in CUDA_HOME", major) : ""));
-  }
-  if (!contains(nvrtc.architectures(), arch)) {
-    throw run_failed(
-        fmt::format("{} cannot compile for this GPU (sm_{}). Name a toolkit that can in CUDA_HOME",
-                    name, arch));
-  }
 }
 
 }  // namespace
@@ -76,53 +45,100 @@ Compiler::Compiler(int arch, int cuda_version, const std::filesystem::path& cach
     : arch_(arch),
       cuda_version_(cuda_version),
       cache_(cache_folder),
-      lanes_(std::min(usable_cores(), most_lanes)) {
-  send(lanes_.front(), {}, false);
+      lanes_(std::min(usable_cores(), most_lanes)) {}
+
+std::string Compiler::name(const CompileUnit& unit) {
+  if (is_for_nvcc(unit)) return "nvcc " + version_text(nvcc_facts().version);
+  if (!nvrtc_name_.empty()) return nvrtc_name_;
+  send(lanes_.front(), {arch_, cuda_version_});
   const auto reply = lanes_.front().child->receive();
   if (!reply) throw run_failed("NVRTC crashed as it loaded: reinstall the CUDA toolkit");
-  name_ = decode<std::string>(*reply);
+  return nvrtc_name_ = decode<std::string>(*reply);
+}
+
+std::string Compiler::nvcc_misfit() const {
+  const NvccFacts& nvcc = nvcc_facts();
+  return nvcc.version == 0
+             ? "there is no nvcc in PATH, CUDA_HOME or /usr/local/cuda"
+             : misfit_of("nvcc", nvcc.version, nvcc.architectures, arch_, cuda_version_);
+}
+
+bool Compiler::is_for_nvcc(const CompileUnit& unit) const {
+  if (!unit.nvcc) return false;
+  const std::string misfit = nvcc_misfit();
+  if (misfit.empty() || unit.nvcc->why_only_nvcc.empty()) return misfit.empty();
+  throw run_failed(fmt::format("{}, and {}", unit.nvcc->why_only_nvcc, misfit));
+}
+
+/// Of all that decides the code.
+std::string Compiler::key_of(const std::string& preamble_key, const CompileUnit& unit) {
+  const std::string program =
+      is_for_nvcc(unit)
+          ? fmt::format("{}{} {}{}\n{}", nvcc_facts().identity, unit.nvcc->tree->fingerprint,
+                        unit.nvcc->special_arch, unit.nvcc->special_suffix, unit.nvcc->source)
+          : name() + '\n' + unit.source;
+  return fingerprint(fmt::format("{} sm_{} {}\n{}\n{}\n{}\n{}", preamble_key, arch_, unit.is_users,
+                                 fmt::join(unit.options, "\t"), fmt::join(unit.kernels, "\t"),
+                                 fmt::join(unit.variables, "\t"), program));
 }
 
 std::vector<Built> Compiler::build(const std::string& preamble,
                                    const std::vector<std::string>& definitions) {
   const auto unit_of = [](const std::string& definition) { return CompileUnit{definition}; };
-  return build(preamble, mapped(definitions, unit_of), definitions_per_batch);
+  return build(preamble, mapped(definitions, unit_of), definitions_per_batch, {});
 }
 
-std::vector<Built> Compiler::build_each(const std::vector<CompileUnit>& units) {
-  return build("", units, 1);
+std::vector<Built> Compiler::build_each(const std::vector<CompileUnit>& units,
+                                        std::optional<Clock::time_point> deadline) {
+  return build("", units, 1, deadline);
+}
+
+Compiled Compiler::ask(const CompileOrder& order, Clock::duration limit) {
+  Lane& lane = lanes_.front();
+  send(lane, order);
+  const bool ready =
+      Channel::wait_for_any(std::array{&lane.child->channel()}, lane.start + limit).has_value();
+  if (const auto reply = ready ? lane.child->receive() : std::nullopt)
+    return decode<Compiled>(*reply);
+  lane.child.reset();
+  return {{.log = lost_child(ready)}};
 }
 
 Listing Compiler::listing(const CompileUnit& unit) {
-  CompileUnit verbose = unit;
-  verbose.options.emplace_back("--ptxas-options=-v");
-  Lane& lane = lanes_.front();
-  send(lane, verbose, true);
-  const bool ready =
-      Channel::wait_for_any(std::array{&lane.child->channel()}, lane.deadline).has_value();
-  const auto reply = ready ? lane.child->receive() : std::nullopt;
-  if (!reply) {
-    lane.child.reset();
-    return {.error = lost_child(ready)};
+  CompileOrder order = order_for(unit);
+  order.settings.options.emplace_back("--ptxas-options=-v");
+  order.settings.wants_ptx = true;
+  const auto [cubin, log, entries, ptx] = ask(order, patience_with(unit)).compilation;
+  return {cubin, ptx, entries, log, cubin.empty() ? first_error(log, unit) : ""};
+}
+
+std::vector<std::filesystem::path> Compiler::files_of(const std::filesystem::path& source,
+                                                      const CompilerFlags& flags) {
+  if (!nvcc_misfit().empty()) return {};
+  const auto tree = std::make_shared<SourceTree>(live_tree(source, flags));
+  CompileOrder order = order_for({.options = flags.options, .nvcc = NvccUnit{tree}});
+  order.only_lists_files = true;
+  std::vector<std::filesystem::path> files;
+  for (const std::string& path : ask(order, patience_with_includes).compilation.entries) {
+    if (const std::filesystem::path file = users_file(*tree, path); !file.empty())
+      add_once(files, file);
   }
-  const auto [cubin, log, entries, ptx] = decode<Compilation>(*reply);
-  Listing listing = {cubin, ptx, entries, log};
-  if (listing.cubin.empty()) listing.error = first_error(listing.log, unit);
-  return listing;
+  return files;
 }
 
 std::vector<Built> Compiler::build(const std::string& preamble,
-                                   const std::vector<CompileUnit>& units,
-                                   std::size_t largest_batch) {
-  const std::string shared = fingerprint(fmt::format("{} sm_{}\n{}", name_, arch_, preamble));
+                                   const std::vector<CompileUnit>& units, std::size_t largest_batch,
+                                   std::optional<Clock::time_point> deadline) {
+  const std::string preamble_key = fingerprint(preamble);
   std::vector<std::string> keys;
   std::set<std::string> queued;
   Batch missing;
   for (const CompileUnit& unit : units) {
-    const std::string& key =
-        keys.emplace_back(fingerprint(shared + unit.source + settings_text(unit)));
+    const std::string& key = keys.emplace_back(key_of(preamble_key, unit));
     const Cached cached = cache_.find(key);
-    const bool is_built = cached.module && cached.entries.size() == unit.kernels.size();
+    const bool is_built = cached.module &&
+                          cached.entries.size() == unit.kernels.size() + unit.variables.size() &&
+                          (!unit.is_users || cached.digests.size() >= unit.kernels.size());
     if (!is_built && !failures_.contains(key) && queued.insert(key).second) {
       missing.push_back({key, &unit});
     }
@@ -133,16 +149,20 @@ std::vector<Built> Compiler::build(const std::string& preamble,
   std::vector<Batch> batches(std::min(missing.size(), turns * lanes_.size()));
   for (std::size_t i = 0; i < missing.size(); ++i)
     batches[i % batches.size()].push_back(missing[i]);
-  compile(preamble, std::move(batches));
+  std::ranges::reverse(batches);
+  compile(preamble, std::move(batches), deadline);
 
   return mapped(keys, [&](const std::string& key) {
     const Cached cached = cache_.find(key);
-    return failures_.contains(key) ? failures_[key]
-                                   : Built{.module = cached.module, .entries = cached.entries};
+    return failures_.contains(key)
+               ? failures_[key]
+               : Built{
+                     .module = cached.module, .entries = cached.entries, .digests = cached.digests};
   });
 }
 
-void Compiler::compile(const std::string& preamble, std::vector<Batch> queue) {
+void Compiler::compile(const std::string& preamble, std::vector<Batch> queue,
+                       std::optional<Clock::time_point> deadline) {
   const auto is_busy = [](const Lane& lane) { return !lane.batch.empty(); };
   while (!queue.empty() || std::any_of(lanes_.begin(), lanes_.end(), is_busy)) {
     for (Lane& lane : lanes_) {
@@ -152,17 +172,35 @@ void Compiler::compile(const std::string& preamble, std::vector<Batch> queue) {
       CompileUnit whole = *lane.batch.front().unit;
       whole.source = preamble;
       for (const Source& kernel : lane.batch) whole.source += kernel.unit->source;
-      send(lane, whole, false);
+      send(lane, order_for(whole));
     }
     collect_one(queue);
+    if (deadline && Clock::now() > *deadline) queue.clear();
   }
 }
 
-void Compiler::send(Lane& lane, const CompileUnit& unit, bool wants_ptx) const {
+CompileOrder Compiler::order_for(const CompileUnit& unit) {
+  CompileOrder order{arch_,
+                     cuda_version_,
+                     unit.source,
+                     {unit.options, unit.kernels, unit.is_users},
+                     unit.kernels.size()};
+  append(order.settings.names, unit.variables);
+  if (!is_for_nvcc(unit)) return order;
+  const NvccUnit& nvcc = *unit.nvcc;
+  if (!scratch_) scratch_.emplace();
+  order.source = nvcc.source;
+  order.folder = scratch_->file(std::to_string(++orders_));
+  order.target =
+      fmt::format("sm_{}{}", arch_, nvcc.special_arch == arch_ ? nvcc.special_suffix : "");
+  order.tree = *nvcc.tree;
+  return order;
+}
+
+void Compiler::send(Lane& lane, const CompileOrder& order) {
   if (!lane.child) lane.child = std::make_unique<Child>(compiler_role);
-  lane.child->channel().send(encode(CompileOrder{
-      arch_, cuda_version_, unit.source, {unit.options, unit.kernels, unit.is_users, wants_ptx}}));
-  lane.deadline = Clock::now() + patience;
+  lane.child->channel().send(encode(order));
+  lane.start = Clock::now();
 }
 
 /// Waits for one batch. A failed one is halved and queued again, until the culprit stands alone.
@@ -171,20 +209,23 @@ void Compiler::collect_one(std::vector<Batch>& queue) {
   for (Lane& lane : lanes_) {
     if (!lane.batch.empty()) busy.push_back(&lane);
   }
-  std::sort(busy.begin(), busy.end(), [](auto* a, auto* b) { return a->deadline < b->deadline; });
+  std::sort(busy.begin(), busy.end(), [](auto* a, auto* b) { return a->start < b->start; });
   const auto channels = mapped(busy, [](const Lane* each) { return &each->child->channel(); });
-  const auto ready = Channel::wait_for_any(channels, busy.front()->deadline);
+  const auto ready = Channel::wait_for_any(
+      channels, busy.front()->start + patience_with(*busy.front()->batch.front().unit));
   Lane& lane = *busy[ready.value_or(0)];
   const Batch batch = std::exchange(lane.batch, {});
+  slowest_ = std::max(slowest_, Clock::now() - lane.start);
 
   Built failure;
   if (const auto reply = ready ? lane.child->receive() : std::nullopt; !reply) {
     lane.child.reset();
     failure = {nullptr, lost_child(ready.has_value()), true};
-  } else if (auto result = decode<Compilation>(*reply); result.cubin.empty()) {
+  } else if (auto [result, digests] = decode<Compiled>(*reply); result.cubin.empty()) {
     failure.error = first_error(result.log, *batch.front().unit);
+    if (failure.error.empty()) failure.error = lost_child(true);
   } else {
-    cache_.add(mapped(batch, &Source::key), std::move(result.cubin), result.entries);
+    cache_.add(mapped(batch, &Source::key), std::move(result.cubin), result.entries, digests);
     return;
   }
   if (batch.size() == 1) {
@@ -196,14 +237,17 @@ void Compiler::collect_one(std::vector<Batch>& queue) {
   }
 }
 
-int serve_compiles() {
-  std::optional<Nvrtc> nvrtc;
-  return serve_parent([&](const std::string& request, const SendReply& reply) {
-    const auto [arch, cuda_version, source, settings] = decode<CompileOrder>(request);
-    if (!nvrtc) require_fit(nvrtc.emplace(cuda_version / 100, arch), arch, cuda_version);
-    reply(source.empty() ? encode("NVRTC " + version_text(nvrtc->version()))
-                         : encode(nvrtc->compile(source, arch, settings)));
-  });
+std::string nvrtc_warning(const std::string& cause, const std::string& file) {
+  return fmt::format(
+      "{}. So NVRTC compiles {}, and may make other code of it than nvcc would: it gets no host "
+      "code or host "
+      "headers, lacks macros such as __NVCC__, and has other overloads of pow and another int64_t",
+      cause, one_line(file));
+}
+
+std::vector<std::filesystem::path> files_that_nvcc_reads(const std::filesystem::path& source,
+                                                         const CompilerFlags& flags) {
+  return Compiler(usual_arch, any_cuda_version, {}).files_of(source, flags);
 }
 
 }  // namespace vectune

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tuner/core/text.hpp"
+#include "tuner/cuda/nvrtc.hpp"
 
 namespace vectune {
 namespace {
@@ -16,11 +17,12 @@ bool holds(std::string_view text, std::string_view part) {
 /// The word alone would match a file's name, or a line of source that a warning quotes.
 bool is_error(const std::string& line) {
   return holds(line, "): error") || holds(line, " error: ") || holds(line, "error   :") ||
-         holds(line, "fatal   :");
+         holds(line, "fatal   :") || holds(line, "): catastrophic error");
 }
 
 bool is_users_file(const std::string& file, const CompileUnit& unit) {
-  return holds(unit.source, fmt::format(" \"{}\"\n", file));  // In a #line directive.
+  return (unit.nvcc && unit.nvcc->tree->names.contains(file)) ||
+         holds(unit.source, fmt::format(" \"{}\"\n", file));  // In a #line directive.
 }
 
 }  // namespace
@@ -32,7 +34,7 @@ std::string first_error(const std::string& log, const CompileUnit& unit) {
   std::string error = one_line(*found);
   const std::string file = error.substr(0, error.rfind('(', error.find("): ")));
 
-  if (file == "__nv_name_map") {
+  if (file == name_map_file) {
     return fmt::format("cannot find or instantiate {}{}", join(unit.kernels, " or "),
                        error.substr(error.find(": ", error.find("error"))));
   }

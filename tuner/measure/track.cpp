@@ -39,16 +39,10 @@ Track::Track(const Templates& templates, const TrackOptions& options)
     : options_(options),
       worker_(std::make_unique<Worker>(options.device_index)),
       device_(worker_->details().device),
-      compiler_(device_.model.arch, worker_->details().cuda_version, options.cache_folder),
+      builder_(device_.model.arch, worker_->details().cuda_version, options.cache_folder),
       rng_(options.seed) {
-  timers_ = build_whole(templates.amalgamate({"timing.cuh"}));
+  timers_ = builder_.build_whole(templates.amalgamate({"timing.cuh"}));
   worker_->install_timers(*timers_);
-}
-
-ModulePtr Track::build_whole(const std::string& source) {
-  const Built built = compiler_.build("", {source}).front();
-  if (!built.module) throw run_failed("the checking kernels do not compile: " + built.error);
-  return built.module;
 }
 
 Worker& Track::worker() {
@@ -101,15 +95,19 @@ void Track::set_problem(const Op& op, const Problem& problem, bool any_plans,
   const Dtype dtype = problem.workload.dtype;
   op_ = &op;
   problem_ = problem;
-  preamble_ = op.preamble(dtype);
+  builder_.set_op(op.preamble(dtype),
+                  op.plan(problem, op.default_config(), device_.model.sm_count).unit);
   candidates_.clear();
   const bool is_exact = !op.formula.has_approximations();
   const bool by_tolerance = any_plans || op.check(dtype).by_tolerance;
-  probes_ = build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
-                        op.templates.amalgamate({by_tolerance ? "probe_own.cuh" : "probe.cuh"}));
+  probes_ =
+      builder_.build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
+                           op.templates.amalgamate({by_tolerance ? "probe_own.cuh" : "probe.cuh"}));
   reference_.reset();
-  if (const std::optional<Plan> plan = op.reference(problem, device_.model.sm_count))
-    compile({&reference_.emplace(Candidate{.plan = *plan})});
+  if (const std::optional<Plan> plan = op.reference(problem, device_.model.sm_count)) {
+    reference_ = candidate_for({}, *plan);
+    if (!reference_->failed()) compile({&*reference_}, {{&reference_->plan}});
+  }
   use_state(problem.workload.cache);
   int calls = calls_in_a_row(sampling_);
   int copies = sampling_.copies;
@@ -152,52 +150,46 @@ Enrolment Track::enrolment_of(const Candidate& candidate) const {
   return enrolment;
 }
 
-void Track::compile(const std::vector<Candidate*>& fresh) {
-  std::vector<Candidate*> batched;
-  std::vector<std::string> definitions;
-  std::vector<Candidate*> alone;
-  std::vector<CompileUnit> units;
-  for (Candidate* candidate : fresh) {
-    const Plan& plan = candidate->plan;
-    if (!plan.objection.empty()) {
-      candidate->state = {TrialStatus::over_limit, plan.objection};
-    } else if (plan.follows_preamble) {
-      batched.push_back(candidate);
-      definitions.push_back(plan.unit.source);
-    } else if (plan.copy_bytes == 0) {
-      alone.push_back(candidate);
-      units.push_back(plan.unit);
-    }
+void Track::compile(const std::vector<Candidate*>& fresh,
+                    const std::vector<Builder::Order>& orders) {
+  const std::vector<Builder::Product> products = builder_.build(orders, deadline_);
+  for (std::size_t i = 0; i < fresh.size(); ++i) {
+    Candidate& candidate = *fresh[i];
+    const Builder::Product& built = products[i];
+    candidate.module = built.module;
+    candidate.is_draft = built.is_draft;
+    if (!built.error.empty())
+      candidate.state = {built.timed_out ? TrialStatus::timed_out : TrialStatus::compile_error,
+                         built.error};
+    const std::size_t kernels = candidate.plan.unit.kernels.size();
+    for (std::size_t k = 0; k < built.entries.size(); ++k)
+      (k < kernels ? candidate.plan.launches[k].entry : candidate.plan.symbols[k - kernels].name) =
+          built.entries[k];
   }
-  const auto take = [](const std::vector<Candidate*>& candidates, const std::vector<Built>& all) {
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      const auto& [module, error, timed_out, entries] = all[i];
-      candidates[i]->module = module;
-      for (std::size_t k = 0; k < entries.size(); ++k)
-        candidates[i]->plan.launches[k].entry = entries[k];
-      if (module) continue;
-      candidates[i]->state = {timed_out ? TrialStatus::timed_out : TrialStatus::compile_error,
-                              error};
-    }
-  };
-  take(batched, compiler_.build(preamble_, definitions));
-  take(alone, compiler_.build_each(units));
+}
+
+Track::Candidate Track::candidate_for(const Config& config, const Plan& plan) {
+  const TrialStatus status = plan.objection.empty() ? TrialStatus::ok : TrialStatus::over_limit;
+  return {.id = ++last_id_, .config = config, .plan = plan, .state = {status, plan.objection}};
 }
 
 std::vector<Track::Candidate*> Track::build(const std::vector<Entrant>& entrants) {
   std::vector<Candidate*> field;
   std::vector<Candidate*> fresh;
+  std::vector<Builder::Order> orders;
   for (const Entrant& entrant : entrants) {
-    const auto [place, is_new] = candidates_.try_emplace(key_of(entrant));
-    Candidate& candidate = *field.emplace_back(&place->second);
-    if (!is_new) continue;
-    candidate.id = candidates_.size();
-    candidate.config = entrant.config;
-    candidate.plan =
-        entrant.plan ? *entrant.plan : op_->plan(problem_, entrant.config, device_.model.sm_count);
+    Candidate& candidate = *field.emplace_back(&candidates_[key_of(entrant)]);
+    const bool serves = (candidate.is_built() || candidate.failed()) &&
+                        (!candidate.is_draft || entrant.is_for_search);
+    if (serves || contains(fresh, &candidate)) continue;
+    candidate = candidate_for(
+        entrant.config,
+        entrant.plan ? *entrant.plan : op_->plan(problem_, entrant.config, device_.model.sm_count));
+    if (candidate.is_built() || candidate.failed()) continue;
     fresh.push_back(&candidate);
+    orders.push_back({&candidate.plan, entrant.is_for_search});
   }
-  compile(fresh);
+  compile(fresh, orders);
   return field;
 }
 
@@ -209,7 +201,9 @@ void Track::enrol(const std::vector<Candidate*>& field) {
     std::vector<ModulePtr> modules;
     for (Candidate* candidate : field) {
       const bool has_passed = candidate->state.blocks_per_sm > 0;
-      if (candidate->failed() || candidate->enrolled || (late && !has_passed)) continue;
+      if (candidate->failed() || candidate->enrolled || !candidate->is_built() ||
+          (late && !has_passed))
+        continue;
       waiting.push_back(candidate);
       enrolments.push_back(enrolment_of(*candidate));
       if (candidate->module) modules.push_back(candidate->module);
@@ -274,7 +268,7 @@ void Track::find_culprits(const std::vector<Candidate*>& field,
                           const std::vector<Entrant>& entrants) {
   for (std::size_t i = 0; i < field.size(); ++i) {
     enrol({field[i]});
-    if (field[i]->failed()) continue;
+    if (field[i]->failed() || !field[i]->is_built()) continue;
     try {
       worker().time(std::vector(entrants[i].samples, field[i]->id), sampling_, patience());
     } catch (const WorkerLost& lost) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/jit/compiler.hpp"
+#include "tuner/measure/builder.hpp"
 #include "tuner/measure/worker.hpp"
 #include "tuner/space/space.hpp"
 
@@ -19,6 +19,7 @@ struct Entrant {
   /// For one that is no config of the problem's op. `config` then only has to name it. It is not
   /// checked by bounds.
   std::optional<Plan> plan;
+  bool is_for_search = false;  ///< See `Builder::Order`. One that is left out gets no trial.
 };
 
 /// Where configs race. It compiles and checks each, times them interleaved, and turns whatever goes
@@ -28,7 +29,7 @@ class Track {
   Track(const Templates& templates, const TrackOptions& options);
 
   const Device& device() const { return device_; }
-  const std::string& compiler_name() const { return compiler_.name(); }
+  Compiler& compiler() { return builder_.compiler(); }
 
   /// Throws `NoRoom` if it does not fit, and bad input if its reference fails. The op must outlive
   /// its races. With `any_plans`, entrants' plans may be checked by tolerance though the op's are
@@ -64,20 +65,22 @@ class Track {
     Plan plan;
     ModulePtr module;
     Verification state;
+    bool is_draft = false;
     bool enrolled = false;  ///< The running worker has checked it.
 
+    bool is_built() const { return module || plan.copy_bytes != 0; }
     bool failed() const { return state.status != TrialStatus::ok; }
   };
   using Samples = std::vector<std::vector<double>>;
 
-  ModulePtr build_whole(const std::string& source);
   Worker& worker();
   void install_problem();
   void discard_worker();
   Clock::duration patience() const;
   Enrolment enrolment_of(const Candidate& candidate) const;
 
-  void compile(const std::vector<Candidate*>& fresh);
+  Candidate candidate_for(const Config& config, const Plan& plan);
+  void compile(const std::vector<Candidate*>& fresh, const std::vector<Builder::Order>& orders);
   std::vector<Candidate*> build(const std::vector<Entrant>& entrants);
   void enrol(const std::vector<Candidate*>& field);
   Samples sample(const std::vector<Candidate*>& field, const std::vector<Entrant>& entrants,
@@ -88,7 +91,7 @@ class Track {
   TrackOptions options_;
   std::unique_ptr<Worker> worker_;
   Device device_;
-  Compiler compiler_;
+  Builder builder_;
   ModulePtr timers_;
   ModulePtr probes_;
   Rng rng_;
@@ -97,7 +100,7 @@ class Track {
   WorkOrder order_;
   Sampling sampling_;
   double timer_step_us_ = 0;
-  std::string preamble_;
+  std::size_t last_id_ = 0;
   std::optional<Clock::time_point> deadline_;
   std::optional<Candidate> reference_;
   std::map<std::string, Candidate> candidates_;

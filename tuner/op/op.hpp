@@ -14,6 +14,7 @@ namespace vectune {
 class Op;
 using OpPtr = std::shared_ptr<const Op>;
 struct Function;
+using Warn = std::function<void(const std::string&)>;
 class Quantities;
 
 /// What one exported function chooses among several ops by, in its second parameter.
@@ -143,7 +144,7 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
   virtual bool is_ragged(const Problem&) const { return false; }
 
   // Host code. The functions are this op's, one for each dtype.
-  virtual std::string header(const std::vector<Function>& functions) const = 0;
+  virtual std::string header(const std::vector<Function>& functions, const Warn& warn) const = 0;
   /// To follow it in a self-test: each function again in `vectune_reference`, if it has a
   /// reference.
   virtual std::string reference_header(const std::vector<Function>&) const { return {}; }

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "tuner/source/user_source.hpp"
+#include "tuner/source/compile_unit.hpp"
 
 namespace vectune {
 

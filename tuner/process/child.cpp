@@ -49,7 +49,7 @@ Child::Child(const std::string& role) {
 }
 
 Child::~Child() {
-  kill(pid_, SIGKILL);
+  kill(-pid_, SIGKILL);  // With the tools that it has started.
   waitpid(pid_, nullptr, 0);
 }
 

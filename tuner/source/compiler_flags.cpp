@@ -144,6 +144,33 @@ void add_option(CompilerFlags& flags, const Flag& flag, const std::string& value
   flags.options.push_back(option + value);
 }
 
+/// nvcc hands its options to a shell.
+bool is_plain(std::string_view word) {
+  return std::ranges::all_of(
+      word, [](char c) { return is_word_letter(c) || contains(std::string("+-./:="), c); });
+}
+
+/// The host's compiler preprocesses device code too, so these can decide an `#if`.
+void add_host_flag(CompilerFlags& flags, const std::string& name, std::string value) {
+  if (is_among(name, "compiler-bindir ccbin") && is_plain(value)) {
+    const bool is_path = value.find('/') != std::string::npos;
+    flags.nvcc_options.push_back("--compiler-bindir=" +
+                                 (is_path ? absolute(flags.base / value).string() : value));
+    if (!is_plain(flags.nvcc_options.back())) flags.nvcc_options.pop_back();
+  }
+  if (is_among(name, "optimize O") && is_among(value, "1 2 3"))
+    flags.nvcc_options.emplace_back("-Xcompiler=-O2");
+  if (!is_among(name, "compiler-options Xcompiler")) return;
+  std::ranges::replace(value, ' ', ',');
+  for (const std::string& item : split(value, ',')) {
+    if (item.starts_with("-D")) set_macro(flags, item.substr(2), true);
+    if (is_among(item.substr(0, item.find('=')),
+                 "-fopenmp -ffast-math -funsigned-char -fsigned-char -march") &&
+        is_plain(item))
+      flags.nvcc_options.push_back("-Xcompiler=" + item);
+  }
+}
+
 void apply(CompilerFlags& flags, const Flag& flag, const std::string& value) {
   const std::string_view name = flag.short_name;
   if (is_among(name, "D U")) {
@@ -159,6 +186,7 @@ void apply(CompilerFlags& flags, const Flag& flag, const std::string& value) {
     std::string list = value;
     std::ranges::replace(list, ' ', ',');
     for (const std::string& item : split(list, ',')) {
+      if (!is_plain(item)) throw bad_input(quote(item) + " in the flags is no option of ptxas");
       if (!item.empty() && !is_among(item, "-v --verbose"))
         flags.options.push_back("--ptxas-options=" + item);
     }
@@ -194,6 +222,7 @@ CompilerFlags parse_flags(std::string_view text, const std::filesystem::path& ba
       value = name.substr(equals + 1);
       name.erase(equals);
     }
+    if (name == "allow-unsupported-compiler") flags.nvcc_options.push_back('-' + name);
     if (is_among(name, dropped_switches) || (name == "Werror" && i + 1 == words.size())) continue;
     if (is_among(name, "options-file optf")) {
       throw bad_input(
@@ -208,6 +237,7 @@ CompilerFlags parse_flags(std::string_view text, const std::filesystem::path& ba
         value = word.substr(name.size() + 1);
       } else if (name.starts_with('W') ||
                  is_among(name, "fPIC fPIE fopenmp march mtune fvisibility fdiagnostics-color")) {
+        add_host_flag(flags, "Xcompiler", word);
         continue;  // Warnings, and what CMake has nvcc hand to the host's compiler.
       } else {
         throw unknown_flag(word);
@@ -221,7 +251,7 @@ CompilerFlags parse_flags(std::string_view text, const std::filesystem::path& ba
       throw bad_input(fmt::format("the flag {} {}", quote(word),
                                   takes_value ? "needs a value" : "takes no value"));
     }
-    if (flag != nullptr) apply(flags, *flag, value.value_or(""));
+    flag != nullptr ? apply(flags, *flag, value.value_or("")) : add_host_flag(flags, name, *value);
   }
   return flags;
 }

@@ -21,6 +21,7 @@ struct CompilerFlags {
   std::string arch_suffix;                ///< The "a" or "f" of that target, if it has one.
   std::vector<std::string> pre_includes;  ///< Headers to read before the source.
   std::filesystem::path base;             ///< The folder that those are sought in first.
+  std::vector<std::string> nvcc_options;  ///< Those that matter to nvcc alone.
 };
 
 /// Reads flags as a shell would split them, perhaps a whole pasted nvcc command. Flags that do not

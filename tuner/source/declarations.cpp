@@ -25,23 +25,25 @@ void require_kernel(const UserSource& source, const std::string& kernel) {
   }
   const std::vector<std::string> names = mapped(source.kernels, &KernelDeclaration::name);
   // One that a macro writes has no declaration to be seen.
+  const bool may_be_written =
+      source.identifiers.contains(last) || source.device_text.find("##") != std::string::npos;
   const bool is_elsewhere = std::ranges::any_of(
       names, [&](const std::string& each) { return each != name && each.ends_with("::" + last); });
-  if (!contains(names, name) && (is_elsewhere || !source.identifiers.contains(last))) {
+  if (!contains(names, name) && (is_elsewhere || !may_be_written)) {
     throw names.empty() ? bad_input("the source has no __global__ function " + quote(name))
                         : unknown_word("kernel", name, names);
   }
 }
 
 bool declares_variable(const UserSource& source, std::string_view name) {
-  constexpr std::string_view types =
-      "auto bool double float int int32_t int64_t long short size_t uint32_t uint64_t unsigned";
   bool found = false;
   std::string_view before;
   for (const CodeToken& token : tokenize_code(source.device_text, "")) {
     if (token.part(0) == "ifndef" && token.part(1) == name) return false;
-    found = found || (token.text == name && is_among(before, types));
-    before = token.text;
+    found = found || (token.text == name && is_identifier(before) &&
+                      !source.macros.contains(std::string(before)) &&
+                      !is_among(before, "return case else do sizeof and or not"));
+    if (!token.is_directive()) before = token.text;
   }
   return found;
 }

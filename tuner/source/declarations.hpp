@@ -13,7 +13,7 @@ const KernelDeclaration* find_declaration(const UserSource& source, std::string_
 /// Throws bad input unless `kernel` may name one of the source's, and is safe to put into code.
 void require_kernel(const UserSource& source, const std::string& kernel);
 
-/// Whether it declares a number of this name, which a macro would break, with no `#ifndef` for it.
+/// Whether it declares something of this name, which a macro would break, with no `#ifndef` for it.
 bool declares_variable(const UserSource& source, std::string_view name);
 
 /// The names of its `__constant__` variables with no initializer.

@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
-#include "tuner/core/file.hpp"
 #include "tuner/core/text.hpp"
 #include "tuner/source/system_headers.hpp"
 
@@ -14,32 +12,6 @@ namespace vectune {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
-
-/// A pasted command often names these with -I, but their headers are not the user's own.
-bool is_system_folder(const fs::path& folder) {
-  return std::ranges::any_of(std::array{"cuda_runtime.h", "cuda/std/cstdint", "stdio.h", "Python.h",
-                                        "torch/extension.h", "torch/torch.h"},
-                             [&](const char* mark) { return is_file(folder / mark); });
-}
-
-/// With no byte-order mark, and '\n' to end each line.
-std::string read_text(const fs::path& file) {
-  const std::string bytes = read_file(file, ExpandedFile::max_bytes);
-  if (bytes.find('\0') != std::string::npos) {
-    throw bad_input(
-        fmt::format("{} is binary or UTF-16: a source must be UTF-8 text", file.string()));
-  }
-  std::string text;
-  for (std::size_t i = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < bytes.size(); ++i) {
-    if (bytes[i] != '\r' || bytes[i + 1] != '\n') text += bytes[i] == '\r' ? '\n' : bytes[i];
-  }
-  return text;
-}
 
 /// The index of the directive that ends the branch which starts at `start`.
 std::size_t branch_end(const CodeTokens& tokens, std::size_t start) {
@@ -64,9 +36,8 @@ bool is_pragma_once(const CodeToken& token) {
 
 class Expander {
  public:
-  Expander(const fs::path& file, const CompilerFlags& flags)
-      : root_(fs::absolute(file).lexically_normal().parent_path()),
-        folders_(flags.include_folders) {
+  Expander(const fs::path& file, const CompilerFlags& flags, const Overrides& overrides)
+      : main_(file), overrides_(overrides), folders_(flags.include_folders) {
     std::erase_if(folders_, is_system_folder);
     for (const std::string& name : flags.pre_includes) {
       if (!add_header(name, &flags.base)) {
@@ -100,7 +71,7 @@ class Expander {
     std::error_code ignored;
     const fs::path identity = fs::weakly_canonical(file, ignored);
     if (is_in_effect(identity) || std::ranges::count(open_files_, identity) > 0) return;
-    const std::string_view text = own(read_text(file));
+    const std::string_view text = own(overridden_text(read_source_text(file), overrides_));
     bytes_ += text.size();
     result_.files.push_back(file);
     if (bytes_ > ExpandedFile::max_bytes || result_.files.size() > ExpandedFile::max_files ||
@@ -111,12 +82,7 @@ class Expander {
                       file.string(), ExpandedFile::max_bytes, ExpandedFile::max_files,
                       ExpandedFile::max_depth));
     }
-    // The name goes into #line directives, and so into exports.
-    std::string name =
-        one_line(fs::absolute(file).lexically_normal().lexically_proximate(root_).string());
-    std::ranges::replace_if(
-        name, [](char c) { return c == '"' || c == '\\'; }, '_');
-    const CodeTokens tokens = tokenize_code(text, own(name));
+    const CodeTokens tokens = tokenize_code(text, own(source_name(file, main_)));
 
     const bool is_once = std::ranges::any_of(tokens, is_pragma_once);
     const bool has_guard = has_include_guard(tokens);
@@ -163,7 +129,7 @@ class Expander {
     const bool is_quoted = token.part(1).starts_with('"');
     if (!(is_quoted || token.part(1).starts_with('<')) ||
         !token.text.ends_with(is_quoted ? '"' : '>') || token.part(1) == "\"") {
-      throw error_at(token, "an #include must name its file in quotes or <>, not through a macro");
+      throw error_at(token, "only nvcc can read an #include that names its file through a macro");
     }
     const std::string name(token.part(1).begin() + 1, token.text.end() - 1);
     if (add_header(name, is_quoted ? &folder : nullptr)) return;
@@ -187,7 +153,8 @@ class Expander {
     return true;
   }
 
-  fs::path root_;
+  fs::path main_;
+  const Overrides& overrides_;
   std::vector<fs::path> folders_;
   ExpandedFile result_;
   std::size_t bytes_ = 0;
@@ -200,9 +167,10 @@ class Expander {
 
 }  // namespace
 
-ExpandedFile expand_includes(const fs::path& file, const CompilerFlags& flags) {
+ExpandedFile expand_includes(const fs::path& file, const CompilerFlags& flags,
+                             const Overrides& overrides) {
   if (file.empty()) throw bad_input("the source's name is empty: name a .cu file");
-  return Expander(file, flags).take();
+  return Expander(file, flags, overrides).take();
 }
 
 }  // namespace vectune

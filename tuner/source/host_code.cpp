@@ -207,4 +207,26 @@ DeviceCode without_host_code(const CodeTokens& tokens, const Outline& outline) {
   return Sorter(tokens, outline).sort();
 }
 
+CodeTokens without_plain_host_functions(const CodeTokens& tokens, const Outline& outline) {
+  // A library's macro, such as CUTLASS_DEVICE, may mark a function for the device.
+  const auto may_mark = [](std::string_view word) {
+    return word.starts_with('_') || is_among(word, "constexpr consteval auto") ||
+           (word.size() > 1 &&
+            std::ranges::none_of(word, [](char c) { return 'a' <= c && c <= 'z'; }));
+  };
+  std::vector<bool> is_dropped(tokens.size());
+  for (const Declaration& each : outline.declarations()) {
+    if (each.kind != Kind::function ||
+        std::ranges::any_of(outline.words(each.head, each.parameters), may_mark))
+      continue;
+    for (const CodeToken& token : outline.tokens(each.begin, each.end))
+      is_dropped[&token - tokens.data()] = !token.is_directive();
+  }
+  CodeTokens kept;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (!is_dropped[i]) kept.push_back(tokens[i]);
+  }
+  return kept;
+}
+
 }  // namespace vectune

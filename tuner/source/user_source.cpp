@@ -8,6 +8,7 @@
 #include "tuner/source/expansion.hpp"
 #include "tuner/source/host_code.hpp"
 #include "tuner/source/kernels.hpp"
+#include "tuner/source/source_tree.hpp"
 #include "tuner/source/system_headers.hpp"
 
 namespace vectune {
@@ -72,61 +73,73 @@ Names std_names_in(const CodeTokens& tokens) {
   return names;
 }
 
-std::string definitions_of(const std::vector<Macro>& macros) {
-  std::string text;
-  for (const Macro& macro : macros) {
-    text += fmt::format("#undef {}\n#define {} {}\n", macro.name.substr(0, macro.name.find('(')),
-                        macro.name, macro.value);
+void note_names(UserSource& source, const CodeTokens& tokens) {
+  for (const CodeToken& token : tokens) {
+    if (token.part(0) == "define") source.macros.emplace(token.part(1));
+    if (token.part(0) != "pragma" || token.part(1) != "unroll") continue;
+    for (const std::string_view name : words_in(std::span(token.parts).subspan(2)))
+      source.unroll_counts.emplace(name);
   }
-  return text;
+  for (const std::string_view name : words_in(tokens)) source.identifiers.emplace(name);
 }
 
-}  // namespace
-
-UserSource load_source(const std::filesystem::path& file, const CompilerFlags& flags) {
-  const ExpandedFile expanded = expand_includes(file, flags);
-  const std::string definitions = definitions_of(flags.macros);
-  const CodeTokens predefined = tokenize_code(definitions, "flags");
+UserSource read_device_code(const ExpandedFile& expanded, const CodeTokens& predefined) {
   const Outline outline(expanded.tokens, predefined);
   const DeviceCode device = without_host_code(expanded.tokens, outline);
-
-  UserSource source = {.device_text = text_of(device.tokens),
-                       .kernels = kernels_in(outline),
-                       .files = expanded.files};
-  Names tested;
-  for (const CodeToken& token : device.tokens) {
-    if (token.opens_conditional() || token.starts_next_branch())
-      tested.merge(words_in({&token, 1}));
-    if (token.part(0) != "define") continue;
-    source.macros.emplace(token.part(1));
-    if (!tested.contains(token.part(1))) source.fixed_macros.emplace(token.part(1));
-  }
+  UserSource source = {.files = expanded.files,
+                       .fingerprint = fingerprint(
+                           canonical_text(without_plain_host_functions(expanded.tokens, outline))),
+                       .device_text = text_of(device.tokens),
+                       .kernels = kernels_in(outline)};
+  note_names(source, device.tokens);
   Names names = words_in(device.tokens);
-  for (const std::string_view name : names) source.identifiers.emplace(name);
-
   names.merge(words_in(predefined));
   std::erase_if(names, [&](std::string_view name) {
     return device.declared.contains(name) || source.macros.contains(std::string(name));
   });
   source.includes = prelude(expanded.system_headers, names, std_names_in(device.tokens));
-  source.fingerprint = fingerprint(canonical_text(device.tokens));
   return source;
 }
 
-CompileUnit compile_unit(const UserSource& source, const CompilerFlags& flags,
-                         const std::vector<Macro>& macros,
-                         const std::vector<std::string>& kernels) {
-  // A config may name a type, such as __half, that the file does not.
-  std::string named = join(kernels, " ");
-  for (const Macro& macro : macros) named += ' ' + macro.value;
-  Names names = words_in(tokenize_code(named, "config"));
-  std::erase_if(
-      names, [&](std::string_view name) { return source.identifiers.contains(std::string(name)); });
-  return {.source = definitions_of(flags.macros) + source.includes + prelude({}, names, {}) +
-                    definitions_of(macros) + source.device_text,
-          .options = flags.options,
-          .kernels = kernels,
-          .is_users = true};
+UserSource read_whole(const std::vector<std::filesystem::path>& files,
+                      const CodeTokens& predefined) {
+  UserSource source{.files = files};
+  std::string canonical;
+  for (const std::filesystem::path& file : files) {
+    const std::string text = read_source_text(file);
+    const CodeTokens tokens = tokenize_code(text, "");
+    source.device_text += text + '\n';
+    canonical += canonical_text(tokens);
+    note_names(source, tokens);
+    try {
+      append(source.kernels, kernels_in(Outline(tokens, predefined)));
+    } catch (const Error&) {
+      // Macros hide its brackets. A job can still name its kernels.
+    }
+  }
+  source.fingerprint = fingerprint(canonical);
+  return source;
+}
+
+}  // namespace
+
+UserSource load_source(const std::filesystem::path& file, const CompilerFlags& flags,
+                       const FileLister& list_files, const Overrides& overrides) {
+  const std::string definitions = definitions_of(flags.macros);
+  const CodeTokens predefined = tokenize_code(definitions, "flags");
+  UserSource source;
+  try {
+    source = read_device_code(expand_includes(file, flags, overrides), predefined);
+  } catch (const Error& error) {
+    if (!list_files || file.empty()) throw;
+    read_source_text(file);  // No compiler helps with a file that is missing, huge or no text.
+    const std::vector<std::filesystem::path> files = list_files(file, flags);
+    if (files.empty()) throw;
+    source = read_whole(files, predefined);
+    source.objection = error.what();
+  }
+  source.path = file;
+  return source;
 }
 
 }  // namespace vectune

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <set>
+#include <functional>
 
 #include "tuner/source/compiler_flags.hpp"
+#include "tuner/source/overrides.hpp"
 
 namespace vectune {
 
@@ -19,40 +20,35 @@ struct KernelDeclaration {
   std::vector<Parameter> parameters;
 };
 
-/// A user's .cu file as NVRTC can take it, and as an export can hold it.
+/// A user's .cu file. nvcc reads all of it. The rest is found from its text alone, with no
+/// compiler.
 struct UserSource {
-  /// The file with its own headers written out in it and its host code left out. `#line` directives
-  /// keep every line's place. It includes nothing.
+  std::filesystem::path path;
+  std::vector<std::filesystem::path> files;  ///< All that were read for it.
+  /// Changes with its code, but not with comments, layout, plain host functions or the folders.
+  std::string fingerprint;
+
+  /// For NVRTC and for exports: the file with its own headers written out in it and its host code
+  /// left out. `#line` directives keep every line's place. It includes nothing.
   std::string device_text;
   /// Lines to go before it, at file scope, such as "#include <cuda_fp16.h>". nvcc takes them too.
   std::string includes;
-  std::set<std::string> identifiers;  ///< Every one in `device_text`.
-  std::set<std::string> macros;       ///< Those that `device_text` may define.
+  /// Why its device code cannot be taken out, if so. `device_text` is then all of its files' text,
+  /// and only good for searching.
+  std::string objection;
+  std::set<std::string> identifiers;    ///< Every one in `device_text`.
+  std::set<std::string> macros;         ///< Those that `device_text` may define.
+  std::set<std::string> unroll_counts;  ///< The names that follow a `#pragma unroll`.
   std::vector<KernelDeclaration> kernels;
-  /// Changes with the code of `device_text`, but not with comments, layout or the files' folders.
-  std::string fingerprint;
-  /// Those of `macros` that it defines with no `#ifndef`, so that a config's value would be lost.
-  std::set<std::string> fixed_macros;
-  std::vector<std::filesystem::path> files;  ///< All that were read for it.
 };
 
-/// Throws bad input, with the file and line where there is one.
-UserSource load_source(const std::filesystem::path& file, const CompilerFlags& flags);
+/// The files that a compiler reads for a source, or none if it cannot tell.
+using FileLister = std::function<std::vector<std::filesystem::path>(const std::filesystem::path&,
+                                                                    const CompilerFlags&)>;
 
-/// One NVRTC program.
-struct CompileUnit {
-  std::string source;
-  std::vector<std::string> options;
-  /// Kernels by their C++ names, such as "ns::scale<float, 4>". `extern "C"` ones too.
-  std::vector<std::string> kernels;
-  bool is_users = false;  ///< It may include the toolkit's headers.
-  std::vector<std::string>
-      variables;  ///< `__constant__` and `__device__` ones, by their C++ names.
-};
-
-/// `macros` come after those of `flags`, and apply to the user's text but not the toolkit's
-/// headers.
-CompileUnit compile_unit(const UserSource& source, const CompilerFlags& flags,
-                         const std::vector<Macro>& macros, const std::vector<std::string>& kernels);
+/// `list_files` is asked only if the text does not tell. Throws bad input, with the file and line
+/// where there is one.
+UserSource load_source(const std::filesystem::path& file, const CompilerFlags& flags,
+                       const FileLister& list_files = {}, const Overrides& overrides = {});
 
 }  // namespace vectune

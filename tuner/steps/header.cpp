@@ -103,7 +103,7 @@ std::string introduction(const std::vector<Function>& functions) {
 
 }  // namespace
 
-std::string SteppedOp::header(const std::vector<Function>& functions) const {
+std::string SteppedOp::header(const std::vector<Function>& functions, const Warn&) const {
   std::set<std::string_view> includes = {"cuda_runtime.h"};
   std::string declarations;
   for (const Function& function : functions) {

@@ -43,7 +43,7 @@ class SteppedOp : public Op {
   Plan plan(const Problem& problem, const Config& config, int sm_count) const final;
   std::string preamble(Dtype dtype) const final;
   std::string source_fingerprint(Dtype dtype) const final;
-  std::string header(const std::vector<Function>& functions) const final;
+  std::string header(const std::vector<Function>& functions, const Warn& warn) const final;
 
  protected:
   /// What its arithmetic needs beside the dtype's file, and the files of all steps that are tuned.

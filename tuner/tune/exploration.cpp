@@ -38,10 +38,11 @@ class GpuEvaluator : public Evaluator {
   std::vector<Observation> measure(const std::vector<Request>& requests) override {
     before_round_(totals_.size());
     auto entrants = mapped(requests, [&](const Request& each) {
-      return Entrant{space_.config_at(each.point), each.samples * repeats_};
+      return Entrant{space_.config_at(each.point), each.samples * repeats_, {}, true};
     });
     auto anchor = std::ranges::find(entrants, anchor_, &Entrant::config);
     if (anchor == entrants.end()) anchor = entrants.insert(anchor, {anchor_, 0});
+    anchor->is_for_search = false;  // No deadline may leave it out.
     anchor->samples = std::max(anchor->samples, anchor_samples * repeats_);
 
     const Race race{

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tuner/codegen/source_text.hpp"
+#include "tuner/families/own/binding.hpp"
 #include "tuner/lang/canonical.hpp"
 
 namespace vectune {
@@ -61,7 +62,7 @@ void require_length(const OwnKernel& own, const Operand& array) {
 void set_source(OwnCall& call, const OwnKernel& own, const std::string& path) {
   const std::filesystem::path source = std::filesystem::path(own.job).parent_path() / path;
   call.file = source.filename().string();
-  call.source = load_source(source, own.flags);
+  call.source = load_own_source(own, source);
 }
 
 void require_quantity(const OwnKernel& own, const std::string& quantity) {

@@ -2,105 +2,107 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
-#include "tuner/families/own/assembly.hpp"
-#include "tuner/families/own/declared_types.hpp"
-#include "tuner/source/declarations.hpp"
+#include "tuner/families/own/argument_types.hpp"
+#include "tuner/families/own/macros.hpp"
 
 namespace vectune {
 namespace {
 
-bool mentions(const std::vector<std::string>& texts, const std::string& name) {
-  return contains(words_in(join(texts, " ")), name);
-}
+/// Asks each call's compiler for its types. The first answer also decides which compiler that is.
+class TypeReader {
+ public:
+  explicit TypeReader(OwnKernel& own) : own_(own) {
+    if (!own.cache_folder) return;
+    compiler_.emplace(own.flags.arch != 0 ? own.flags.arch : usual_arch, any_cuda_version,
+                      *own.cache_folder);
+    // The flags may be for another toolkit, and have no say in what is timed.
+    if (!compiler_->nvcc_misfit().empty())
+      compiler_.emplace(usual_arch, any_cuda_version, *own.cache_folder);
+  }
 
-std::string template_arguments(const std::string& kernel) {
-  return kernel.substr(std::min(kernel.find('<'), kernel.size()));
-}
-
-void match_parameter(Operand& argument, const KernelDeclaration::Parameter& declared) {
-  // A type that is not known may be a pointer under another name. The compiler decides.
-  const std::string type = declared.is_pointer ? "" : scalar_type_named(declared.type);
-  if (argument.is_array() ? !type.empty() : declared.is_pointer) {
-    throw bad_input(fmt::format("{} is {}, but in its place the kernel takes the {} {}",
-                                argument.name, argument.is_array() ? "an array" : "a scalar",
-                                declared.is_pointer ? "pointer" : "scalar", declared.name));
-  }
-  if (argument.is_written() && declared.is_const) {
-    throw bad_input(fmt::format("{} is written, but in its place the kernel takes the const {}",
-                                argument.name, declared.name));
-  }
-  const bool is_narrow = dtype_named(declared.type) || mentions({declared.type}, "bool") ||
-                         mentions({declared.type}, "char") || mentions({declared.type}, "short");
-  if (!declared.is_pointer && type.empty() && is_narrow) {
-    throw bad_input(
-        fmt::format("the kernel takes {} as {}, and a scalar must be an int, a 64-bit integer, a "
-                    "float or a double",
-                    declared.name, declared.type));
-  }
-  if (type.empty()) return;
-  if (!argument.type.empty() && argument.type != type) {
-    throw bad_input(fmt::format("{} is an {}, but the kernel takes it as {}", argument.name,
-                                argument.type, declared.type));
-  }
-  argument.type = type;
-}
-
-void match_declaration(OwnKernel& own) {
-  if (std::ranges::none_of(own.arguments, &Operand::is_written))
-    throw bad_input("no array is out or inout, so there is nothing to check");
-  if (const KernelDeclaration* declared =
-          find_declaration(own.call.source, own.call.launches.front().kernel)) {
-    if (declared->parameters.size() != own.arguments.size()) {
-      throw bad_input(fmt::format("{} takes {} arguments, and the job has {}", declared->name,
-                                  declared->parameters.size(), own.arguments.size()));
+  void choose_compiler(OwnCall& call, Dtype dtype) {
+    const std::string& objection = call.source.objection;
+    if (!objection.empty() && own_.compiler == "nvrtc") throw bad_input(objection);
+    if (!compiler_ || own_.compiler == "nvrtc") return;
+    const std::string misfit = compiler_->nvcc_misfit();
+    if (!misfit.empty() && own_.compiler == "auto") {
+      add_once(own_.notes, nvrtc_warning(misfit, call.file));
+      return;
     }
-    for (std::size_t i = 0; i < own.arguments.size(); ++i)
-      match_parameter(own.arguments[i], declared->parameters[i]);
+    const auto tree = std::make_shared<SourceTree>(
+        copied_tree(call.source.path, call.source.files, own_.flags, call.overrides, call.macros));
+    call.tree = tree;
+    if (own_.compiler == "nvcc" || !objection.empty()) return;
+    const DeclaredTypes by_nvcc = read(call, dtype);
+    if (by_nvcc.is_from_compiler) return;
+    call.tree = nullptr;
+    if (read(call, dtype).is_from_compiler) {
+      add_once(own_.notes,
+               nvrtc_warning("nvcc fails with the job's flags: " + by_nvcc.error, call.file));
+    } else {
+      call.tree = tree;  // Other configs may compile.
+    }
   }
-  for (const Operand& each : own.arguments) {
-    const double value = each.timed_value.value_or(0);
-    if (each.type.starts_with('i') && value != std::trunc(value))
-      throw bad_input(fmt::format("the {} {} cannot be {}", each.type, each.name, value));
-  }
-}
 
-void choose_macros(OwnKernel& own) {
-  const std::string arguments = template_arguments(own.call.launches.front().kernel);
-  std::vector<std::string> uses = {arguments, own.call.launches.front().shared,
-                                   join(own.call.launches.front().block, " "),
-                                   join(own.call.launches.front().grid, " ")};
-  for (const Operand& each : own.arguments) uses.push_back(each.amount);
-  const auto is_macro = [&](const std::string& name) {
-    return own.call.source.identifiers.contains(name) && !mentions({arguments}, name);
-  };
-  if (is_macro("dtype") && !own.call.source.macros.contains("dtype")) own.macros.insert("dtype");
-  if (own.job.empty() || own.space.default_config == space_of_one_config().default_config) return;
-  for (const auto& [name, values] : own.space.parameters) {
-    if (is_macro(name) && own.call.source.fixed_macros.contains(name)) {
-      throw bad_input(fmt::format(
-          "{0} defines {1} itself, so every config would be the same. Put #ifndef {1} around that",
-          own.call.file, name));
+  DeclaredTypes read(const OwnCall& call, Dtype dtype) {
+    DeclaredTypes declared = declared_in_text(own_, call, dtype);
+    try {
+      if (compiler_) return ask_compiler(*compiler_, own_, call, dtype);
+    } catch (const Error& error) {
+      // Stored results can be read with no compiler. Whatever compiles meets this again.
+      if (error.kind() != ErrorKind::failed) throw;
+      declared.error = error.what();
     }
-    if (is_macro(name) && declares_variable(own.call.source, name)) {
-      throw bad_input(
-          fmt::format("{} declares {}, but a parameter is defined as a macro. Remove the "
-                      "declaration, or rename one of them",
-                      own.call.file, name));
-    }
-    if (is_macro(name)) own.macros.insert(name);
-    if (!is_macro(name) && !mentions(uses, name))
-      throw bad_input(
-          fmt::format("neither {} nor the launch uses the parameter {}", own.call.file, name));
+    return declared;
   }
-}
+
+ private:
+  OwnKernel& own_;
+  std::optional<Compiler> compiler_;
+};
 
 }  // namespace
 
-void bind_to_source(OwnKernel& own) {
-  match_declaration(own);
+UserSource load_own_source(const OwnKernel& own, const std::filesystem::path& file,
+                           const Overrides& overrides) {
+  return load_source(file, own.flags, own.cache_folder ? files_that_nvcc_reads : FileLister(),
+                     overrides);
+}
+
+void bind_to_source(OwnKernel& own, std::vector<Dtype> dtypes) {
+  if (std::ranges::none_of(own.arguments, &Operand::is_written))
+    throw bad_input("no array is out or inout, so there is nothing to check");
+  own.stated_arguments = own.arguments;
   choose_macros(own);
+
+  // A kernel that takes the dtype may not compile with one that was only guessed.
+  if (dtypes.empty() && takes_dtype(own)) {
+    ArgumentUses uses;
+    add_uses(uses, own, own.call, declared_in_text(own, own.call, Dtype::f16), Dtype::f16);
+    find_dtype(own, uses);
+    dtypes = {own.usual_dtype.value_or(Dtype::f16)};
+  }
+  const Dtype first = dtypes.empty() ? Dtype::f32 : dtypes.front();
+  std::vector<OwnCall*> calls = {&own.call};
+  if (own.reference) calls.push_back(&*own.reference);
+  TypeReader reader(own);
+  for (OwnCall* call : calls) reader.choose_compiler(*call, first);
+
+  const auto uses_at = [&](const std::vector<Dtype>& all) {
+    ArgumentUses uses;
+    for (const Dtype dtype : all) {
+      for (const OwnCall* call : calls)
+        add_uses(uses, own, *call, reader.read(*call, dtype), dtype);
+    }
+    return uses;
+  };
+  if (dtypes.empty()) {
+    find_dtype(own, uses_at({first}));
+    if (!own.usual_dtype) return;  // Whoever asks for it is told to name one.
+    dtypes = {*own.usual_dtype};
+  }
+  settle_types(own, uses_at(dtypes));
+  settle_constants(own, reader.read(own.call, dtypes.front()), dtypes.front());
 }
 
 }  // namespace vectune

@@ -1,13 +1,16 @@
 #pragma once
 
-#include "tuner/families/job_file.hpp"
 #include "tuner/families/own/kernel.hpp"
 
 namespace vectune {
 
+/// With nvcc's help, if the job may ask compilers and the text does not tell.
+UserSource load_own_source(const OwnKernel& own, const std::filesystem::path& file,
+                           const Overrides& overrides = {});
+
 /// Comes once the job is read, but for its check. Chooses the macros and the compiler, gives each
-/// argument and constant the type that the source has for it, and each constant its length. Throws
-/// bad input where the job and the source disagree.
-void bind_to_source(OwnKernel& own);
+/// argument and constant the type that the source has for it, and each constant its length.
+/// `dtypes` are those that the job names, if any. Throws bad input where the two disagree.
+void bind_to_source(OwnKernel& own, std::vector<Dtype> dtypes);
 
 }  // namespace vectune

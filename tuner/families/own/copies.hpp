@@ -4,10 +4,21 @@
 
 namespace vectune {
 
-/// The user's code as a header holds it: a namespace for each set of macros.
+/// The user's code under one set of macros, and what is taken from it.
+struct Copy {
+  std::string definitions;
+  std::vector<Macro> settings;
+  std::vector<std::string> kernels;
+  std::vector<std::size_t> launches;  ///< One that each kernel serves.
+  std::vector<std::string> constants;
+  Dtype dtype = Dtype::f16;
+  std::vector<Config> configs;
+};
+
+/// What a header needs of the user's code. Each copy gets a namespace, `sourceK`.
 class Copies {
  public:
-  Copies(const OwnKernel& own, const OwnCall& call) : own_(own), call_(call) {}
+  explicit Copies(const OwnCall& call) : call_(call) {}
 
   /// C++ for a pointer to the kernel of one of the call's launches, from a namespace beside theirs.
   /// It is null, with the CUDA error left pending, if the kernel cannot be loaded.
@@ -16,25 +27,21 @@ class Copies {
   /// the current device.
   std::string constant(const std::string& name, const Config& config, Dtype dtype);
 
-  /// To stand at file scope, before `text`.
-  std::string includes() const;
-  std::string text() const;
+  const OwnCall& call() const { return call_; }
+  const std::vector<Copy>& all() const { return copies_; }
 
  private:
-  struct Copy {
-    std::string definitions;
-    std::set<std::string> macros;
-    std::vector<Macro> settings;
-    std::vector<std::string> kernels;
-    std::vector<std::string> constants;
-  };
-
   std::size_t copy_for(const Config& config, Dtype dtype);
-  std::string namespace_of(const Copy& copy, const std::string& name) const;
 
-  const OwnKernel& own_;
   const OwnCall& call_;
   std::vector<Copy> copies_;
+};
+
+/// The copies, written out in one of two ways: see source_copies.hpp and compiled_copies.hpp.
+struct CopiesText {
+  std::string includes;  ///< To stand at file scope, before `namespaces`.
+  std::string namespaces;
+  std::vector<std::string> remarks;  ///< For the header's first lines.
 };
 
 }  // namespace vectune

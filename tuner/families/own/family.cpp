@@ -74,7 +74,7 @@ OpPtr own_from_job(const JobFile& job, const Templates& templates) {
                                 job.path, job.request.begin()->first));
   }
   const toml::table& file = job.table;
-  OwnKernel own{.job = job.path};
+  OwnKernel own{.job = job.path, .cache_folder = job.cache_folder};
   read_source(job, own);
   read_space(file, own);
   if_given(own, file, "axes", [&](const auto& node) { set_axes(own, texts_of("axes", node)); });
@@ -82,7 +82,7 @@ OpPtr own_from_job(const JobFile& job, const Templates& templates) {
   read_calls(file, job.kernel, own);
   if_given(own, file, "constraints",
            [&](const toml::node& node) { own.constraints = texts_of("constraints", node); });
-  blaming(job.path, [&] { bind_to_source(own); });
+  blaming(job.path, [&] { bind_to_source(own, job.dtypes); });
   read_check(file, own);
 
   std::vector<Operand> operands = filtered(own.arguments, std::not_fn(is_null));

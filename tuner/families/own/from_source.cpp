@@ -64,7 +64,7 @@ class Matcher {
     });
     if (found != left_.end()) {
       const Operand argument = *found;
-      if (argument.is_array() && !scalar_type_named(declared.type).empty() && !declared.is_pointer)
+      if (argument.is_array() && dtype_named(declared.type) && !declared.is_pointer)
         throw bad_input(
             fmt::format("the kernel takes {0} as a scalar: add --scalar {0}", declared.name));
       left_.erase(found);
@@ -85,7 +85,8 @@ class Matcher {
 
  private:
   static bool is_whole(const Declared& declared) {
-    return scalar_type_named(declared.type).starts_with('i');
+    const std::optional<Dtype> dtype = dtype_named(declared.type);
+    return dtype && is_integer(*dtype);
   }
 
   std::vector<Operand> left_;
@@ -125,8 +126,9 @@ UserKernel user_kernel(const KernelRequest& request, const Op& expression, Dtype
   if (!expression.is_pointwise)
     throw too_special("a kernel in a .cu file is compared with an expression, not with a sum");
   OwnKernel own{.call = {request.file.filename().string()},
-                .flags = parse_flags(request.flags, ".")};
-  own.call.source = load_source(request.file, own.flags);
+                .flags = parse_flags(request.flags, "."),
+                .cache_folder = request.cache_folder};
+  own.call.source = load_own_source(own, request.file);
   own.call.launches = {{chosen_kernel(own.call.source, request),
                         {"block"},
                         {request.grid.value_or("cdiv(n, block * per_thread)")}}};
@@ -142,8 +144,15 @@ UserKernel user_kernel(const KernelRequest& request, const Op& expression, Dtype
     add_argument(own, argument_for(matcher.take(declared), expression, dtype));
   matcher.require_all_taken();
   own.call.launches.front().arguments = mapped(own.arguments, &Operand::name);
-  bind_to_source(own);
-  return {own_op(own, expression.operands, expression.templates), declared_dtype(own),
+  bind_to_source(own, contains(words_in(own.call.launches.front().kernel), "dtype")
+                          ? std::vector{dtype}
+                          : std::vector<Dtype>());
+  for (Operand& array : own.arguments) {
+    if (array.is_scalar() || array.type.empty()) continue;
+    throw too_special(fmt::format("the kernel takes {} as {}, and the other arrays as another type",
+                                  array.name, array.type));
+  }
+  return {own_op(own, expression.operands, expression.templates), own.declared_dtype,
           launches_like(own.space.default_config)};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tuner/codegen/source_text.hpp"
+#include "tuner/families/own/export_check.hpp"
 #include "tuner/families/own/host_code.hpp"
 
 namespace vectune {
@@ -29,15 +30,15 @@ std::string without_macros(const std::vector<std::string>& axes, std::string cod
 }
 
 /// The copies of the user's code and the functions, in the namespace `space` and under a guard.
-std::string definitions(const OwnKernel& own, const Copies& copies, const LaunchCode& launches,
+std::string definitions(const OwnKernel& own, const CopiesText& copies, const LaunchCode& launches,
                         const std::string& space) {
-  const std::string code = copies.text() + without_macros(own.axes, launches.text);
+  const std::string code = copies.namespaces + without_macros(own.axes, launches.text);
   const std::string declarations = public_functions(launches.offered, space);
   std::string includes = "#include <cuda_runtime.h>\n";
   for (const DtypeFacts& dtype : dtype_table) {
     const std::string line = fmt::format("#include <{}>\n", dtype.cuda_header);
     if ((declarations + code).find(dtype.cuda_type) != std::string::npos &&
-        (includes + copies.includes()).find(line) == std::string::npos) {
+        (includes + copies.includes).find(line) == std::string::npos) {
       includes += line;
     }
   }
@@ -67,12 +68,12 @@ namespace {{
 
 #endif
 )",
-                     id, trim(includes + copies.includes()), space, code,
+                     id, trim(copies.includes + includes), space, code,
                      without_macros(own.axes, public_functions(launches.offered, "detail_" + id)));
 }
 
 std::string introduction(const OwnKernel& own, const std::vector<Function>& functions,
-                         const std::vector<Offered>& offered) {
+                         const std::vector<Offered>& offered, const CopiesText& copies) {
   std::vector<std::string> lines = {
       fmt::format("The kernel{} {} of {}.", own.call.launches.size() > 1 ? "s" : "",
                   join(mapped(own.call.launches, &OwnLaunch::kernel), ", "), own.call.file),
@@ -80,10 +81,7 @@ std::string introduction(const OwnKernel& own, const std::vector<Function>& func
       fmt::format("Written by vectune {}. Runs on the current device, and needs C++17 and CUDA 12 "
                   "or later.",
                   VECTUNE_VERSION)};
-  if (!own.flags.options.empty()) {
-    lines.push_back("Tuned with flags that a header cannot carry, so build it with them: " +
-                    join(own.flags.options, " "));
-  }
+  append(lines, copies.remarks);
   for (const std::string& warning : scalar_warnings(own))
     lines.push_back("Warning: " + warning + '.');
   lines.emplace_back();
@@ -105,11 +103,15 @@ std::string introduction(const OwnKernel& own, const std::vector<Function>& func
 
 }  // namespace
 
-std::string own_header(const OwnKernel& own, const std::vector<Function>& functions) {
-  Copies copies(own, own.call);
+std::string own_header(const OwnKernel& own, const std::vector<Function>& functions,
+                       const Warn& warn) {
+  Copies copies(own.call);
   const LaunchCode launches = launch_code(own, functions, copies);
-  return introduction(own, functions, launches.offered) + '\n' +
-         definitions(own, copies, launches, "vectune");
+  const auto write = [&](const CopiesText& text) {
+    return introduction(own, functions, launches.offered, text) + '\n' +
+           definitions(own, text, launches, "vectune");
+  };
+  return checked_header(own, copies, functions, write, warn);
 }
 
 std::string own_references(const OwnKernel& own, const std::vector<Function>& functions) {
@@ -121,9 +123,12 @@ std::string own_references(const OwnKernel& own, const std::vector<Function>& fu
     function.dispatches.front().ranges = {{own.reference_settings()}};
     function.dispatches.front().models.clear();
   }
-  Copies copies(own, own.reference_call());
+  Copies copies(own.reference_call());
   const LaunchCode launches = launch_code(reference, references, copies);
-  return definitions(own, copies, launches, "vectune_reference");
+  const auto write = [&](const CopiesText& text) {
+    return definitions(own, text, launches, "vectune_reference");
+  };
+  return checked_header(own, copies, references, write, [](const std::string&) {});
 }
 
 }  // namespace vectune

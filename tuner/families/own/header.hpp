@@ -6,7 +6,8 @@
 namespace vectune {
 
 /// One self-contained header for a user's kernel.
-std::string own_header(const OwnKernel& own, const std::vector<Function>& functions);
+std::string own_header(const OwnKernel& own, const std::vector<Function>& functions,
+                       const Warn& warn);
 
 /// To follow that header: for each function a `vectune_reference::NAME` with the same parameters,
 /// which runs the job's reference kernel or config.

@@ -54,13 +54,12 @@ std::string kernel_name(const OwnLaunch& launch, const Config& config, Dtype dty
   return name;
 }
 
-std::vector<Macro> macros_of(const OwnKernel& own, const Config& config, Dtype dtype) {
-  std::vector<Macro> macros;
-  if (own.macros.contains("dtype")) macros.push_back({"dtype", cuda_type(dtype)});
-  for (const auto& [name, value] : config.settings) {
-    if (own.macros.contains(name)) macros.push_back({name, to_string(value)});
-  }
-  return macros;
+std::vector<std::string> constants_of(const OwnKernel& own, const OwnCall& call) {
+  const auto names = mapped(filtered(own.arguments, &Operand::is_symbol), &Operand::name);
+  return filtered(names, [&](const std::string& name) {
+    return call.source.path == own.call.source.path ||
+           call.source.identifiers.contains(name.substr(name.rfind(':') + 1));
+  });
 }
 
 }  // namespace vectune

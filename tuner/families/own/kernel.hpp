@@ -23,6 +23,11 @@ struct OwnCall {
   UserSource source;
   std::vector<OwnLaunch> launches;
 
+  // What `bind_to_source` finds.
+  Overrides macros;     ///< The parameters that are defined as macros, and `dtype`.
+  Overrides overrides;  ///< Those that take the place of a value in the source.
+  std::shared_ptr<const SourceTree> tree;  ///< Null if NVRTC compiles it.
+
   bool passes(const std::string& argument) const {
     return std::ranges::any_of(
         launches, [&](const OwnLaunch& launch) { return contains(launch.arguments, argument); });
@@ -48,7 +53,14 @@ struct OwnKernel {
   CompilerFlags flags;
   SpaceDefinition space;
   std::vector<std::string> constraints;
-  std::set<std::string> macros;  ///< The parameters that are defined as macros, and `dtype`.
+  /// For what compilers make. With none, no compiler is asked about the source.
+  std::optional<std::filesystem::path> cache_folder;
+
+  // What `bind_to_source` finds.
+  std::vector<Operand> stated_arguments;  ///< As they were before it.
+  std::optional<Dtype> usual_dtype;       ///< For a job that names none.
+  std::optional<Dtype> declared_dtype;    ///< The same, if the kernel can take no other.
+  std::vector<std::string> notes;         ///< To warn of.
 
   const Operand& argument(const std::string& name) const {
     return arguments.at(index_in(arguments, name, &Operand::name));
@@ -79,8 +91,10 @@ Dtype check_dtype(const OwnKernel& own, Dtype dtype);
 /// though the launch may suit only that value.
 std::vector<std::string> scalar_warnings(const OwnKernel& own);
 
-/// What a config makes of the source: the kernel's C++ name, and the macros to define before it.
+/// The names of the job's constants that the call's file has.
+std::vector<std::string> constants_of(const OwnKernel& own, const OwnCall& call);
+
+/// The kernel's C++ name under a config.
 std::string kernel_name(const OwnLaunch& launch, const Config& config, Dtype dtype);
-std::vector<Macro> macros_of(const OwnKernel& own, const Config& config, Dtype dtype);
 
 }  // namespace vectune

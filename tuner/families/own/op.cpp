@@ -5,7 +5,6 @@
 #include <cctype>
 
 #include "tuner/families/own/contents.hpp"
-#include "tuner/families/own/declared_types.hpp"
 #include "tuner/families/own/header.hpp"
 #include "tuner/families/own/plan.hpp"
 #include "tuner/families/own/scratch.hpp"
@@ -70,10 +69,7 @@ class OwnOp : public Op {
   OwnOp(const Description& description, OwnKernel own, const Templates& all)
       : Op(description, all), own_(std::move(own)) {}
 
-  void require_dtype(Dtype dtype) const override {
-    require_declared_dtype(own_, dtype);
-    Op::require_dtype(check_dtype(own_, dtype));
-  }
+  void require_dtype(Dtype dtype) const override { Op::require_dtype(check_dtype(own_, dtype)); }
 
   void require_tunable(const Problem& problem) const override {
     for (const Array& array : arrays(problem)) require_contents(*this, array, problem);
@@ -86,12 +82,16 @@ class OwnOp : public Op {
     return all;
   }
 
-  Dtype usual_dtype() const override { return likely_dtype(own_); }
+  Dtype usual_dtype() const override {
+    if (own_.usual_dtype) return *own_.usual_dtype;
+    throw bad_input(own_.call.launches.front().kernel +
+                    " does not show what its arrays hold. Name the dtype");
+  }
 
   std::vector<std::string> warnings() const override {
     const UserSource& source = own_.call.source;
     const auto filled = mapped(filtered(own_.arguments, &Operand::is_symbol), &Operand::name);
-    std::vector<std::string> all;
+    std::vector<std::string> all = own_.notes;
     for (const std::string& unset : unset_constants(source)) {
       if (contains(filled, unset)) continue;
       all.push_back(fmt::format(
@@ -134,7 +134,9 @@ class OwnOp : public Op {
     std::vector<std::string> parts = own_.flags.options;
     for (const auto& [macro, value] : own_.flags.macros)
       parts.push_back(fmt::format("{}={}", macro, value));
-    for (const Operand& each : own_.arguments) {
+    append(parts, own_.flags.nvcc_options);
+    if (own_.compiler == "nvrtc") parts.push_back(own_.compiler);
+    for (const Operand& each : own_.stated_arguments) {
       parts.push_back(fmt::format("{};{};{};{};{};{}{}", each.name, each.is_read(),
                                   each.is_written(), each.type, each.amount,
                                   each.timed_value.value_or(0), contents_fingerprint(each)));
@@ -162,8 +164,8 @@ class OwnOp : public Op {
     return found;
   }
 
-  std::string header(const std::vector<Function>& functions) const override {
-    return own_header(own_, functions);
+  std::string header(const std::vector<Function>& functions, const Warn& warn) const override {
+    return own_header(own_, functions, warn);
   }
 
   std::string reference_header(const std::vector<Function>& functions) const override {

@@ -15,7 +15,7 @@ class Scratch {
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
 
-  std::string file(const char* name) const { return folder_ / name; }
+  std::string file(const std::string& name) const { return folder_ / name; }
 
  private:
   std::filesystem::path folder_;
@@ -28,7 +28,8 @@ struct ToolOutput {
 };
 
 /// Runs one of the toolkit's programs, from PATH, CUDA_HOME or /usr/local/cuda. Nothing if it is in
-/// none of them.
-std::optional<ToolOutput> run_tool(const std::string& name, std::vector<std::string> arguments);
+/// none of them. If a folder is given, it runs there, and leaves nothing elsewhere.
+std::optional<ToolOutput> run_tool(const std::string& name, std::vector<std::string> arguments,
+                                   const std::filesystem::path& folder = {});
 
 }  // namespace vectune

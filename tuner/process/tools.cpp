@@ -1,4 +1,4 @@
-#include "tuner/inspect/tools.hpp"
+#include "tuner/process/tools.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -21,7 +21,8 @@ std::string find_tool(const std::string& name) {
   if (const char* home = std::getenv("CUDA_HOME")) folders.push_back(home + std::string("/bin"));
   folders.emplace_back("/usr/local/cuda/bin");
   for (const std::filesystem::path folder : folders) {
-    if (!folder.empty() && access((folder / name).c_str(), X_OK) == 0) return folder / name;
+    if (!folder.empty() && access((folder / name).c_str(), X_OK) == 0)
+      return absolute(folder / name);
   }
   return {};
 }
@@ -41,23 +42,36 @@ Scratch::~Scratch() {
   std::filesystem::remove_all(folder_, ignored);
 }
 
-std::optional<ToolOutput> run_tool(const std::string& name, std::vector<std::string> arguments) {
+std::optional<ToolOutput> run_tool(const std::string& name, std::vector<std::string> arguments,
+                                   const std::filesystem::path& folder) {
   std::string program = find_tool(name);
   if (program.empty()) return std::nullopt;
   std::vector<char*> words = {program.data()};
   for (std::string& argument : arguments) words.push_back(argument.data());
   words.push_back(nullptr);
 
-  const Scratch scratch;
-  const std::string text = scratch.file("text");
-  const std::string errors = scratch.file("errors");
+  std::optional<Scratch> scratch;
+  const std::filesystem::path place =
+      folder.empty() ? std::filesystem::path(scratch.emplace().file("")) : folder;
+  const std::string text = place / "text";
+  const std::string errors = place / "errors";
+  std::string temporaries = "TMPDIR=.";
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (folder.empty() || !std::string_view(*variable).starts_with("TMPDIR="))
+      variables.push_back(*variable);
+  }
+  if (!folder.empty()) variables.push_back(temporaries.data());
+  variables.push_back(nullptr);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, text.c_str(), O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors.c_str(), O_WRONLY | O_CREAT,
                                    0600);
+  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   pid_t pid = 0;
-  const int error = posix_spawn(&pid, program.c_str(), &actions, nullptr, words.data(), environ);
+  const int error =
+      posix_spawn(&pid, program.c_str(), &actions, nullptr, words.data(), variables.data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return ToolOutput{.errors = std::strerror(error)};
   int status = -1;

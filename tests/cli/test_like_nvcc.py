@@ -1,0 +1,273 @@
+"""What is timed and exported is the code that nvcc builds from the user's file."""
+
+import ast
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from toolkit import NVCC, STRICT, machine_code, run
+
+CASES = Path(__file__).parents[1] / "cases"
+TWICE = '{ name = "x", in = "n" }, { name = "y", out = "n" }, { name = "count", value = "n" }'
+SOURCE = 'extern "C" __global__ void k(float* y) {{ y[threadIdx.x] = {}; }}\n'
+
+
+def write_job(box, source, kernel="k", arguments='{ name = "y", out = "n" }', more=""):
+    (box.folder / "job.toml").write_text(
+        f'source = "{source}"\nkernel = "{kernel}"\nsizes = 32\ncache = "cold"\nblock = 32\n'
+        f'grid = 1\narguments = [{arguments}]\nreference = {{ config = "default" }}\n{more}'
+    )
+
+
+def save(box, name, text):
+    (box.folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (box.folder / name).write_text(text)
+
+
+def by_nvcc(box, name, *flags):
+    run(box, NVCC, "-w", "-arch=sm_90", "-cubin", "-x", "cu", "-o", "built.cubin", *flags, name)
+    return machine_code((box.folder / "built.cubin").read_bytes())
+
+
+def timed(box):
+    """The kernels of the module that was timed last."""
+    (*_, last) = (words[1] for words in box.calls() if words[0] == "module")
+    return machine_code(Path(last).read_bytes())
+
+
+def tune(box, *flags, job="job.toml"):
+    box.script["keeps_modules"] = True
+    (result,) = box.json("tune", job, *flags)["results"]
+    return result
+
+
+def embedded(header):
+    """The machine code that a header holds, if any."""
+    found = re.search(r"sm_90\[\] =(.*?\");\n", header, re.DOTALL)
+    return found and machine_code(ast.literal_eval(f"({found[1]})").encode("latin-1"))
+
+
+def exported(box, *flags, job="job.toml"):
+    header = box.run("export", job, *flags)
+    save(box, "export.cuh", header)
+    return embedded(header) or by_nvcc(box, "export.cuh")
+
+
+def hide_nvcc(box):
+    save(box, "bin/nvcc", "#!/bin/sh\nexit 1\n")
+    (box.folder / "bin/nvcc").chmod(0o755)
+    box.variables["PATH"] = str(box.folder / "bin")
+
+
+@pytest.mark.parametrize("path", sorted(CASES.glob("like_nvcc/*.cu")), ids=lambda path: path.stem)
+def test_a_tricky_file_is_timed_and_exported_as_nvcc_builds_it(box, path):
+    kernel = re.search(r"__global__ void (\w+)", path.read_text())[1]
+    write_job(box, path, kernel, *[TWICE] * (kernel == "twice"))
+    tune(box)
+    assert "NVRTC" not in box.stderr and box.records("run")[0]["compiler"].startswith("nvcc")
+    right = by_nvcc(box, path)
+    assert right == timed(box)
+    assert right <= exported(box)
+
+
+def test_machine_code_is_exported_where_source_would_differ(box):
+    write_job(box, CASES / "like_nvcc/specialization.cu")
+    header = box.run("export", "job.toml", "--config", "default")
+    assert "holds the machine code that was timed" in box.stderr and embedded(header)
+    box.use_own_compile_cache()
+    assert box.run("export", "job.toml", "--config", "default") == header
+    save(box, "export.cuh", header)
+    run(box, NVCC, *STRICT, "-x", "cu", "-c", "export.cuh")
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "#define P 256",
+        "#ifdef P\n#undef P\n#endif\n#define P \\\n (2 * 128)",
+        '#include "../include/p.h"',
+        "constexpr int Q = 128, P = 2 * Q;",
+        "static const unsigned P = 1 << 8;",
+        "enum { P = 256, Q };",
+    ],
+)
+def test_a_parameter_overrides_the_files_own_value(box, definition):
+    save(box, "include/p.h", "#pragma once\n#define P 256\n")
+    save(box, "src/my.cu", f"{definition}\n{SOURCE.format('P')}")
+    save(box, "right.cu", SOURCE.format(7))
+    write_job(box, "src/my.cu", more="[space]\nP = [7]")
+    tune(box)
+    assert timed(box) == by_nvcc(box, "right.cu")
+    assert "machine code" not in box.run("export", "job.toml")
+
+
+def test_the_toolkits_headers_do_not_see_a_parameter(box):
+    save(box, "my.cu", "#include <cuda_fp16.h>\n" + SOURCE.format("value + a"))
+    write_job(box, "my.cu", more="[space]\nvalue = [1]\na = [2]")
+    tune(box)
+    assert "NVRTC" not in box.stderr
+
+
+@pytest.mark.parametrize("case", ["own_define", "local_name", "unroll"])
+def test_the_cases_of_parameters(box, case):
+    job = CASES / f"jobs/{case}.toml"
+    result = tune(box, "--sizes", 4096, "--cache", "cold", job=job)
+    assert result["candidates"] == 2 and not any(result["failures"].values())
+    header = box.run("export", job)
+    assert "machine code" not in header
+    assert ("#pragma unroll\n" in header) == (case == "unroll")
+
+
+def test_a_parameter_may_count_an_unroll_pragma(box):
+    loop = (
+        "__global__ void k(float* y) {{\n#pragma unroll {}\nfor (int i = 0; y[i]; ++i) y[i]++; }}"
+    )
+    save(box, "my.cu", loop.format("COUNT"))
+    save(box, "right.cu", loop.format(3))
+    write_job(box, "my.cu", more="[space]\nCOUNT = [3]")
+    assert exported(box, "--config", "default") == by_nvcc(box, "right.cu")
+    assert box.stderr == ""
+
+
+def test_a_macro_for_a_toolkit_header_reaches_it_in_an_export(box):
+    plus = "__device__ __half operator+(const __half& a, const __half& b) { return __hsub(a, b); }"
+    save(
+        box, "my.cu", f"#include <cuda_fp16.h>\n{plus}\n" + SOURCE.format("__half(*y) + __half(2)")
+    )
+    write_job(box, "my.cu", more='flags = "-D__CUDA_NO_HALF_OPERATORS__"')
+    assert exported(box, "--config", "default") == by_nvcc(
+        box, "my.cu", "-D__CUDA_NO_HALF_OPERATORS__"
+    )
+    assert box.stderr == ""
+
+
+@pytest.mark.parametrize("flags", ["", "-DNDEBUG"])
+def test_assertions_do_not_keep_source_out_of_an_export(box, flags):
+    save(box, "my.cu", "#include <cassert>\n" + SOURCE.format("(assert(y), 1)"))
+    write_job(box, "my.cu", more=f'flags = "{flags}"')
+    assert not embedded(box.run("export", "job.toml", "--config", "default"))
+
+
+def test_a_search_may_use_nvrtc_but_its_finals_do_not(box):
+    save(box, "my.cu", SOURCE.format("P"))
+    write_job(box, "my.cu", more=f"[space]\nP = {list(range(1, 25))}")
+    box.use_own_compile_cache()
+    tune(box, "--exhaustive")
+    modules = [path.read_bytes() for path in (box.cache / "modules").iterdir()]
+    assert sum(b"vectune_name0" in module for module in modules) < 12 < len(modules) - 12
+    assert (
+        b"vectune_name0" in Path([w for w in box.calls() if w[0] == "module"][-1][1]).read_bytes()
+    )
+
+
+def test_with_no_nvcc_a_warning_says_what_could_differ(box):
+    write_job(box, CASES / "like_nvcc/nvcc_macro.cu")
+    hide_nvcc(box)
+    tune(box)
+    assert "there is no nvcc" in box.stderr and "__NVCC__" in box.stderr
+    box.run("export", "job.toml")
+    assert "it is not checked" in box.stderr
+
+    del box.variables["PATH"]
+    assert "makes other code" in box.error("export", "job.toml", status=3)
+    tune(box, "--force")
+    assert timed(box) == exported(box)
+
+
+def test_a_job_may_insist_on_a_compiler(box):
+    path = CASES / "like_nvcc/nvcc_macro.cu"
+    write_job(box, path, more='compiler = "nvrtc"')
+    tune(box)
+    code = timed(box)
+    assert code != by_nvcc(box, path) and code <= exported(box)
+    write_job(box, path, more='compiler = "nvcc"')
+    hide_nvcc(box)
+    assert "the job asks for nvcc, and there is no" in box.error("tune", "job.toml", status=1)
+
+
+def test_a_file_that_only_nvrtc_compiles_still_tunes(box):
+    save(box, "my.cu", "#include <torch/extension.h>\n" + SOURCE.format(1))
+    write_job(box, "my.cu")
+    tune(box)
+    assert "nvcc fails with the job's flags: my.cu:1" in box.stderr
+    assert not embedded(box.run("export", "job.toml"))
+
+
+def test_nvcc_gives_way_if_it_is_too_new_for_the_driver(box):
+    save(box, "my.cu", SOURCE.format(1))
+    write_job(box, "my.cu")
+    script = f'#!/bin/sh\n[ "$1" = --version ] && echo release 77.0 && exit\nexec {NVCC} "$@"\n'
+    save(box, "bin/nvcc", script)
+    (box.folder / "bin/nvcc").chmod(0o755)
+    box.variables["PATH"] = f"{box.folder / 'bin'}:/usr/bin:/bin"
+    tune(box)
+    assert "nvcc 77.0 is too new" in box.stderr
+    assert box.records("run")[0]["compiler"].startswith("NVRTC")
+
+
+def test_what_only_nvcc_reads_makes_results_stale(box):
+    shutil.copy(CASES / "like_nvcc/specialization.cu", box.folder)
+    save(box, "p.h", "#define P 1\n")
+    save(box, "my.cu", '#define NAME "p.h"\n#include NAME\n' + SOURCE.format("P"))
+    for source, edited in (("specialization.cu", "specialization.cu"), ("my.cu", "p.h")):
+        write_job(box, source)
+        tune(box)
+        save(box, edited, re.sub(r"= 7|P 1", r"\g<0>0", (box.folder / edited).read_text()))
+        assert box.query(32, "job.toml")["stale"]
+
+
+def test_no_path_or_flag_reaches_a_shell(box):
+    odd = "a $(touch x) `touch x` 'b"
+    save(box, f"{odd}/inc/p.h", "#define P sizeof TEXT\n")
+    save(box, f"{odd}/{odd}.cu", "#include <p.h>\n" + SOURCE.format("P"))
+    write_job(box, f"{odd}/{odd}.cu")
+    tune(box, "--flags", shlex.join([f"-I{odd}/inc", '-DTEXT="$(id)"']))
+    assert "NVRTC" not in box.stderr
+    save(box, "right.cu", SOURCE.format(6))
+    assert timed(box) == by_nvcc(box, "right.cu")
+
+
+def test_a_type_behind_a_typedef_is_held_against_the_job(box):
+    message = box.error("tune", CASES / "jobs/typedef.toml", "--dry-run")
+    assert "takes x as bf16, not as f16" in message
+    write_job(box, CASES / "jobs/typedef.cu", "twice", TWICE)
+    assert box.json("tune", "job.toml", "--dry-run")["problems"][0]["dtype"] == "bf16"
+
+
+def test_arguments_take_the_compilers_types(box):
+    save(
+        box,
+        "my.cu",
+        "using Index = unsigned long; enum class Mode : short { a };\n"
+        "__global__ void k(const Index* index, const bool* mask, float* y, Mode mode, char c) {}",
+    )
+    arguments = [f'{{ name = "{name}", in = "n" }}' for name in ("index", "mask")]
+    arguments += ['{ name = "y", out = "n" }', '{ name = "mode", value = 0 }']
+    write_job(box, "my.cu", "k", ", ".join([*arguments, '{ name = "c", value = 1 }']))
+    header = box.run("export", "job.toml", "--config", "default")
+    assert "const unsigned long long* index, const bool* mask, short mode, signed char c" in header
+
+
+@pytest.mark.parametrize(
+    ("parameters", "argument", "message"),
+    [
+        ("const long* x", 'in = "n", type = "i32"', "takes x as i64, not as i32"),
+        ("const float* const* x", 'in = "n"', "array of pointers"),
+        ("float2 x", "value = 1", "takes x as a float2"),
+        ("decltype(new char) x", "value = 1", "the pointer"),
+    ],
+)
+def test_a_job_that_disagrees_with_the_compiler_is_refused(box, parameters, argument, message):
+    save(box, "my.cu", f"__global__ void k(float* y, {parameters}) {{}}")
+    write_job(box, "my.cu", "k", f'{{ name = "y", out = "n" }}, {{ name = "x", {argument} }}')
+    assert message in box.error("tune", "job.toml", "--dry-run")
+
+
+def test_a_config_that_changes_a_type_is_never_launched(box):
+    save(box, "my.cu", "__global__ void k(T* y) { y[threadIdx.x] = 1; }")
+    write_job(box, "my.cu", more='[space]\nT = ["float", "double"]')
+    tune(box)
+    assert box.statuses("T") == {"float": "ok", "double": "compile_error"}
+    assert "does not take the arguments (float*)" in box.stderr

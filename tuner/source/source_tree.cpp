@@ -1,0 +1,116 @@
+#include "tuner/source/source_tree.hpp"
+
+#include <fmt/format.h>
+
+#include "tuner/source/source_files.hpp"
+
+namespace vectune {
+namespace {
+
+using Path = std::filesystem::path;
+
+constexpr std::size_t most_tree_bytes = std::size_t{64} << 20;
+
+std::string place_of(const Path& path) {
+  return "copies" + absolute(path).lexically_normal().string();
+}
+
+SourceTree linked_tree(const Path& main, const CompilerFlags& flags) {
+  // gcc reads -imacros before the cuda_runtime.h that nvcc includes.
+  SourceTree tree{.files = {{"flags.h", definitions_of(flags.macros)}},
+                  .options = flags.nvcc_options};
+  append(tree.options, {"-Xcompiler=-imacros,flags.h", "-I."});
+  const auto link = [&](const Path& folder, bool is_users) {
+    std::string name = fmt::format("folder{}", tree.links.size());
+    tree.links[name] = is_users ? place_of(folder / ".") : absolute(folder).string();
+    return name;
+  };
+  const auto include = [&](const Path& file) {
+    tree.includes += fmt::format("#include \"{}/{}\"\n", link(absolute(file).parent_path(), true),
+                                 one_line(file.filename().string()));
+  };
+  for (const Path& folder : flags.include_folders)
+    tree.options.push_back("-I" + link(folder, !is_system_folder(folder)));
+  for (const std::string& name : flags.pre_includes) {
+    if (is_file(flags.base / name)) {
+      include(flags.base / name);
+    } else {
+      tree.includes += fmt::format("#include <{}>\n", one_line(name));
+    }
+  }
+  include(main);
+  return tree;
+}
+
+/// The text, with each system header included through one that hides the macros from it.
+std::string shielded(const std::string& text, const Overrides& hidden,
+                     const std::set<Path>& own_names, SourceTree& tree) {
+  std::string before;
+  std::string after;
+  for (const std::string& macro : hidden) {
+    before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", macro);
+    after += fmt::format("#pragma pop_macro(\"{}\")\n", macro);
+  }
+  std::string edited;
+  const char* kept_from = text.data();
+  for (const CodeToken& token : tokenize_code(text, "")) {
+    if (token.part(0) != "include" || token.part(1).find_first_of("<\"") != 0) continue;
+    const std::string_view header(token.part(1).begin(), token.text.end());
+    if (own_names.contains(Path(header.substr(1, header.size() - 2)).filename())) continue;
+    const std::string shield = fmt::format("vectune_{}.h", fingerprint(header));
+    tree.files[shield] = fmt::format("{}#include {}\n{}", before, header, after);
+    edited.append(kept_from, header.data()).append(fmt::format("<{}>", shield));
+    kept_from = header.data() + header.size();
+  }
+  return edited + kept_from;
+}
+
+}  // namespace
+
+SourceTree live_tree(const Path& main, const CompilerFlags& flags) {
+  SourceTree tree = linked_tree(main, flags);
+  tree.links["copies"] = "/";
+  return tree;
+}
+
+Path users_file(const SourceTree& live, const std::string& path) {
+  const std::size_t slash = path.find('/');
+  const auto link = live.links.find(path.substr(0, slash));
+  if (link == live.links.end() || !link->second.starts_with("copies")) return {};
+  return Path(link->second.substr(link->second.find('/')) + path.substr(slash + 1))
+      .lexically_normal();
+}
+
+SourceTree copied_tree(const Path& main, const std::vector<Path>& files, const CompilerFlags& flags,
+                       const Overrides& overrides, const Overrides& hidden) {
+  SourceTree tree = linked_tree(main, flags);
+  std::set<Path> own_names;
+  for (const Path& file : files) own_names.insert(file.filename());
+  std::string all = join(tree.options, " ") + tree.includes + tree.files.at("flags.h");
+  for (const Path& folder : flags.include_folders) all += source_name(folder, main) + '\n';
+  for (const std::string& macro : hidden) all += macro + '\n';
+  for (const Path& file : files) {
+    if (tree.files.contains(place_of(file))) continue;
+    const std::string name = source_name(file, main);
+    std::string text = overridden_text(read_source_text(file), overrides);
+    if (!hidden.empty()) text = shielded(text, hidden, own_names, tree);
+    all += tree.files[place_of(file)] = fmt::format("#line 1 \"{}\"\n{}\n", name, text);
+    tree.names.insert(name);
+    if (all.size() > most_tree_bytes)
+      throw bad_input(fmt::format("{} and its headers are over the limit of {} bytes",
+                                  main.string(), most_tree_bytes));
+  }
+  tree.fingerprint = fingerprint(all);
+  return tree;
+}
+
+std::string definitions_of(const std::vector<Macro>& macros) {
+  std::string text;
+  for (const Macro& macro : macros) {
+    text += fmt::format("#undef {}\n#define {} {}\n", macro.name.substr(0, macro.name.find('(')),
+                        macro.name, macro.value);
+  }
+  return text;
+}
+
+}  // namespace vectune
