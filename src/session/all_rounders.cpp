@@ -2,6 +2,7 @@
 
 #include "src/session/effort.hpp"
 #include "src/session/hints.hpp"
+#include "tuner/measure/method.hpp"
 #include "tuner/tune/exploration.hpp"
 #include "tuner/tune/joint_course.hpp"
 
@@ -135,7 +136,10 @@ class AllRounderChooser {
     const std::optional<Limits> usual =
         all_round_limits(op, problem, tuning_.device(), is_neighbour && !options_.exhaustive);
     std::optional<Limits> limits = deadline ? limits_until(*deadline) : usual;
-    if (!limits) return {picks};
+    const std::optional<Winner> cold = tuning_.winner(problem);
+    if (!limits ||
+        (cold && is_bound_by_arithmetic(op, problem, tuning_.device(), cold->best().time_us.value)))
+      return {picks};
     limits->exhaustive = options_.exhaustive;
     background.hints = picks;
     if (deadline) append(background.hints, rescalings_of(op.default_config(), space));

@@ -1,5 +1,7 @@
 #include "src/session/tuning.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "src/session/all_rounders.hpp"
@@ -106,6 +108,18 @@ std::optional<Moment> budget_until(const Job& job, const TuningOptions& options,
   return options.start + std::chrono::duration_cast<Clock::duration>(*job.budget * share);
 }
 
+void explain_overrun(TuningRun& tuning, const TuningOptions& options) {
+  const std::optional<Seconds> budget = tuning.job().budget;
+  const Seconds taken = Clock::now() - options.start;
+  const Seconds slowest = tuning.track().compiler().slowest();
+  if (!budget || taken < 1.2 * *budget + Seconds(0.5) || slowest < *budget / 10) return;
+  tuning.observer().warn(
+      fmt::format("this took {:.1f} s of a budget of {:.1f} s, and its slowest compile {:.1f} s. "
+                  "One that has begun is finished, and "
+                  "the finalists are always built. What was compiled is kept for the next run",
+                  taken.count(), budget->count(), slowest.count()));
+}
+
 std::vector<Attempt> stored_attempts(const TuningRun& tuning,
                                      const std::vector<Problem>& problems) {
   std::set<Problem> tuned;
@@ -178,6 +192,7 @@ void conclude(TuningRun& tuning, const TuningOptions& options,
                         });
   }
   check_winners_everywhere(tuning);
+  explain_overrun(tuning, options);
 }
 
 }  // namespace vectune

@@ -1,6 +1,7 @@
 """What is timed and exported is the code that nvcc builds from the user's file."""
 
 import ast
+import os
 import re
 import shlex
 import shutil
@@ -55,10 +56,10 @@ def exported(box, *flags, job="job.toml"):
     return embedded(header) or by_nvcc(box, "export.cuh")
 
 
-def hide_nvcc(box):
-    save(box, "bin/nvcc", "#!/bin/sh\nexit 1\n")
+def wrap_nvcc(box, before):
+    save(box, "bin/nvcc", f'#!/bin/sh\n{before}\nexec {NVCC} "$@"\n')
     (box.folder / "bin/nvcc").chmod(0o755)
-    box.variables["PATH"] = str(box.folder / "bin")
+    box.variables["PATH"] = f"{box.folder / 'bin'}:{os.environ['PATH']}"
 
 
 @pytest.mark.parametrize("path", sorted(CASES.glob("like_nvcc/*.cu")), ids=lambda path: path.stem)
@@ -164,7 +165,7 @@ def test_a_search_may_use_nvrtc_but_its_finals_do_not(box):
 
 def test_with_no_nvcc_a_warning_says_what_could_differ(box):
     write_job(box, CASES / "like_nvcc/nvcc_macro.cu")
-    hide_nvcc(box)
+    wrap_nvcc(box, "exit 1")
     tune(box)
     assert "there is no nvcc" in box.stderr and "__NVCC__" in box.stderr
     box.run("export", "job.toml")
@@ -183,7 +184,7 @@ def test_a_job_may_insist_on_a_compiler(box):
     code = timed(box)
     assert code != by_nvcc(box, path) and code <= exported(box)
     write_job(box, path, more='compiler = "nvcc"')
-    hide_nvcc(box)
+    wrap_nvcc(box, "exit 1")
     assert "the job asks for nvcc, and there is no" in box.error("tune", "job.toml", status=1)
 
 
@@ -198,10 +199,7 @@ def test_a_file_that_only_nvrtc_compiles_still_tunes(box):
 def test_nvcc_gives_way_if_it_is_too_new_for_the_driver(box):
     save(box, "my.cu", SOURCE.format(1))
     write_job(box, "my.cu")
-    script = f'#!/bin/sh\n[ "$1" = --version ] && echo release 77.0 && exit\nexec {NVCC} "$@"\n'
-    save(box, "bin/nvcc", script)
-    (box.folder / "bin/nvcc").chmod(0o755)
-    box.variables["PATH"] = f"{box.folder / 'bin'}:/usr/bin:/bin"
+    wrap_nvcc(box, '[ "$1" = --version ] && echo release 77.0 && exit')
     tune(box)
     assert "nvcc 77.0 is too new" in box.stderr
     assert box.records("run")[0]["compiler"].startswith("NVRTC")
@@ -271,3 +269,13 @@ def test_a_config_that_changes_a_type_is_never_launched(box):
     tune(box)
     assert box.statuses("T") == {"float": "ok", "double": "compile_error"}
     assert "does not take the arguments (float*)" in box.stderr
+
+
+def test_a_budget_that_a_compile_overruns_is_explained(box):
+    save(box, "my.cu", SOURCE.format("P"))
+    write_job(box, "my.cu", more="[space]\nP = [1, 2]")
+    wrap_nvcc(box, "grep -qs 'its arguments' vectune.cu && sleep 2")
+    box.use_own_compile_cache()
+    box.run("tune", "job.toml", "--dry-run")
+    tune(box, "--budget", "1.5s")
+    assert re.search(r"of a budget of 1.5 s, and its slowest compile \d", box.stderr)

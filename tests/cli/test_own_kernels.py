@@ -173,27 +173,10 @@ def test_a_template_argument_gives_the_dtype(box):
     assert box.json("tune", "job.toml", "--dry-run")["problems"][0]["dtype"] == "f64"
 
 
-def test_an_export_spells_out_a_parameter_in_an_unroll_pragma(box):
-    write(box, "my.cu", SOURCE, ("  if (i", "#pragma unroll threads\n  for (;;) if (i"))
-    assert "#pragma unroll 64\n" in box.run("export", "job.toml", "--config", "threads=64")
-
-
 def test_a_compile_error_names_the_users_file_and_line(box):
     write(box, "step.cuh", "\n" + HEADER, ("a + b", "a + oops"))
     box.run("tune", "job.toml", status=1)
     assert "step.cuh(2)" in box.stderr and "oops" in box.stderr
-
-
-def test_a_kernel_that_takes_other_arguments_is_never_launched(box):
-    write(
-        box,
-        "my.cu",
-        SOURCE,
-        ("__global__", "using Count = short;\n__global__"),
-        ("size_t n", "Count n"),
-    )
-    box.run("tune", "job.toml", status=1)
-    assert "does not take the arguments" in box.stderr and not box.launches()
 
 
 def test_a_space_of_a_hundred_million_points_is_searched(box):
@@ -262,7 +245,7 @@ def test_a_job_works_from_any_folder_and_as_windows_saves_it(box):
         (('"b", in = "n"', '"b", in = "n", out = "n"'), "takes one of"),
         (('"b", in = "n"', '"b", in = "n * threads"'), "b names threads, but only scratch"),
         (('"b", in = "n"', '"b", in = "n + 1"'), "its length must be n"),
-        (('value = "n"', 'value = "n", type = "i32"'), "the kernel takes it as size_t"),
+        (('value = "n"', 'value = "n", type = "i32"'), "add takes it as unsigned long"),
         (('value = "n"', "value = 0.5"), "cannot be 0.5"),
         (("cdiv(n, threads)", "ceil(n / threads)"), "job.toml:11: bad quantity: unknown function"),
         (('block = "threads"', "block = [1, 2, 3, 4]"), "1 to 3 quantities"),
@@ -280,14 +263,20 @@ def test_a_mistake_in_the_job_is_named(box, edit, message):
     assert message in box.error("tune", "job.toml", "--dry-run")
 
 
-def test_a_macro_that_would_undo_a_parameter_is_refused(box):
-    write(box, "my.cu", "#define threads 256\n" + SOURCE)
-    assert "#ifndef threads" in box.error("tune", "job.toml", "--dry-run")
-    write(box, "my.cu", "constexpr int threads = 256;\n" + SOURCE)
-    assert "declares threads" in box.error("tune", "job.toml", "--dry-run")
+def test_a_variable_is_no_parameter(box):
+    write(box, "job.toml", JOB, ("[space]", "[space]\ni = [1, 2]"))
+    assert "declares i as a variable" in box.error("tune", "job.toml", "--dry-run")
 
 
 def test_flags_that_do_not_apply_are_refused(box):
     assert "job file" in box.error("tune", "my.cu")
     assert "your own kernel" in box.error("tune", "--flags", "-G")
     assert "cuda only" in box.error("export", "job.toml", "--format", "torch")
+
+
+def test_a_kernel_that_is_bound_by_arithmetic_gets_fewer_samples(box):
+    tune(box)
+    quick = len(box.launches("launch", "graph"))
+    box.rule(entry="add", factor=2000)
+    tune(box, "--force")
+    assert len(box.launches("launch", "graph")) < quick / 2

@@ -39,6 +39,18 @@ Sampling sampling_of(const Op& op, const Problem& problem, const Device& device)
   return sampling;
 }
 
+Sampling shortened(Sampling sampling, double call_us) {
+  constexpr double longest_us = 2000;
+  if (sampling.calls > 2 && sampling.calls * call_us > longest_us)
+    sampling.calls = std::max(2, static_cast<int>(longest_us / call_us));
+  return sampling;
+}
+
+bool is_bound_by_arithmetic(const Op& op, const Problem& problem, const Device& device,
+                            double call_us) {
+  return call_us > 4 * expected_sample_us(op, problem.in_state(Cache::cold), device);
+}
+
 int calls_in_a_row(const Sampling& sampling) {
   return sampling.calls == 1 ? 1 : sampling.calls / sampling.copies + 1;
 }

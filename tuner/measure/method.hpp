@@ -19,4 +19,11 @@ std::uint64_t timed_bytes(const Op& op, const Problem& problem);
 /// About how long the GPU needs for a sample, prelude included. For planning only.
 double expected_sample_us(const Op& op, const Problem& problem, const Device& device);
 
+/// With fewer calls, if each takes far longer than its bytes explain.
+Sampling shortened(Sampling sampling, double call_us);
+
+/// Whether a call takes so long that what it finds in L2 can hardly matter.
+bool is_bound_by_arithmetic(const Op& op, const Problem& problem, const Device& device,
+                            double call_us);
+
 }  // namespace vectune

@@ -98,6 +98,7 @@ void Track::set_problem(const Op& op, const Problem& problem, bool any_plans,
   builder_.set_op(op.preamble(dtype),
                   op.plan(problem, op.default_config(), device_.model.sm_count).unit);
   candidates_.clear();
+  usual_call_us_ = fastest_call_us_ = 0;
   const bool is_exact = !op.formula.has_approximations();
   const bool by_tolerance = any_plans || op.check(dtype).by_tolerance;
   probes_ =
@@ -123,11 +124,22 @@ void Track::set_problem(const Op& op, const Problem& problem, bool any_plans,
 
 void Track::use_state(Cache cache) {
   problem_.workload.cache = cache;
-  sampling_ = sampling_of(*op_, problem_, device_);
+  sampling_ = shortened(sampling_of(*op_, problem_, device_), usual_call_us_);
 }
 
 double Track::expected_sample_us() const {
-  return vectune::expected_sample_us(*op_, problem_, device_);
+  const double by_bytes = vectune::expected_sample_us(*op_, problem_, device_);
+  // The default config is one of about eight finalists.
+  const double call_us =
+      std::lerp(fastest_call_us_, std::max(usual_call_us_, fastest_call_us_), 1.0 / 8);
+  const double measured = call_us * (sampling_.calls == 1 ? 1 : sampling_.calls + 1);
+  return measured > 1.5 * by_bytes ? measured : by_bytes;
+}
+
+void Track::note_time(const Trial& trial) {
+  const double time_us = std::ranges::min(trial.samples_us);
+  if (usual_call_us_ == 0 && trial.config == op_->default_config()) usual_call_us_ = time_us;
+  if (fastest_call_us_ == 0 || time_us < fastest_call_us_) fastest_call_us_ = time_us;
 }
 
 const Verification& Track::verification(const Entrant& entrant) const {
@@ -306,6 +318,7 @@ std::vector<Trial> Track::race(const std::vector<Entrant>& entrants, int allocat
       trials.push_back({entrants[i].config, state.status, state.detail, {}});
     } else if (!samples[i].empty()) {
       trials.push_back({entrants[i].config, TrialStatus::ok, "", std::move(samples[i])});
+      if (!entrants[i].plan) note_time(trials.back());
     }
   }
   return trials;

@@ -39,6 +39,7 @@ class Track {
   /// The problem's own, or one of `more_states`, for the races from now on.
   void use_state(Cache cache);
 
+  /// Of a finalist: from its bytes, unless the races so far show that those do not bound it.
   double expected_sample_us() const;
   /// What a sample is a multiple of: the timer's step, shared among the sample's calls.
   double timer_step_us() const { return timer_step_us_ / sampling_.calls; }
@@ -86,6 +87,7 @@ class Track {
   Samples sample(const std::vector<Candidate*>& field, const std::vector<Entrant>& entrants,
                  int allocations);
   std::vector<double> time_validly(const std::vector<std::size_t>& turns);
+  void note_time(const Trial& trial);
   void find_culprits(const std::vector<Candidate*>& field, const std::vector<Entrant>& entrants);
 
   TrackOptions options_;
@@ -101,6 +103,8 @@ class Track {
   Sampling sampling_;
   double timer_step_us_ = 0;
   std::size_t last_id_ = 0;
+  double usual_call_us_ = 0;  // The default config's first time on this problem, or 0.
+  double fastest_call_us_ = 0;
   std::optional<Clock::time_point> deadline_;
   std::optional<Candidate> reference_;
   std::map<std::string, Candidate> candidates_;
