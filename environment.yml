@@ -13,6 +13,7 @@ dependencies:
   - sqlitecpp
   - tomlplusplus
   - xxhash
+  - zlib
   # Drivers for CUDA 12 and for CUDA 13 both run its code.
   - cuda-version>=12.4,<13
   - cuda-nvrtc-dev

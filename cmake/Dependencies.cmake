@@ -34,6 +34,9 @@ find_library(SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 NAMES_PER_DIR REQUIRED)
 vectune_headers(sqlite SQLiteCpp/SQLiteCpp.h)
 target_link_libraries(sqlite INTERFACE
   ${SQLITECPP_LIBRARY} ${SQLITE_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+find_library(ZLIB_LIBRARY NAMES libz.a z NAMES_PER_DIR REQUIRED)
+vectune_headers(zlib zlib.h)
+target_link_libraries(zlib INTERFACE ${ZLIB_LIBRARY})
 
 # Only the headers of CUDA are needed to build. Its libraries are opened at run time.
 set(CUDA_ROOT "" CACHE PATH "A CUDA toolkit, version 12 or later")

@@ -9,7 +9,7 @@ build() {
   shift
 
   install_packages g++ cmake ninja-build libcli11-dev libfmt-dev libsqlite3-dev libsqlitecpp-dev \
-    libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev libgtest-dev libgmock-dev \
+    libtomlplusplus-dev nlohmann-json3-dev libxxhash-dev zlib1g-dev libgtest-dev libgmock-dev \
     librapidcheck-dev python3-pytest
   provide_toolkit
 

@@ -5,7 +5,6 @@
 #include "src/export/bare_kernel.hpp"
 #include "src/export/self_test.hpp"
 #include "src/export/submission.hpp"
-#include "src/export/torch_module.hpp"
 #include "tuner/codegen/source_text.hpp"
 #include "tuner/lang/shape.hpp"
 #include "tuner/steps/stepped_op.hpp"
@@ -41,10 +40,11 @@ class Exporter {
     if (request_.name) require_function_name(*request_.name);
     if (request_.target && request_.format != "gpumode")
       throw bad_input("--target names a leaderboard's GPU, and needs --format gpumode");
-    if (request_.format != "cuda" &&
-        (request_.self_test || dynamic_cast<const SteppedOp*>(&op_) == nullptr)) {
-      throw bad_input(fmt::format("{} is exported as --format cuda only",
-                                  request_.self_test ? "a self-test" : op_.noun));
+    if (request_.format != "cuda" && request_.self_test)
+      throw bad_input("a self-test is exported as --format cuda only");
+    if (!op_.formats.empty() && !contains(op_.formats, request_.format)) {
+      throw bad_input(
+          fmt::format("{} is exported as --format {} only", op_.noun, join(op_.formats, " or ")));
     }
     if (request_.format != "cuda" && request_.gpus.size() > 1)
       throw bad_input("only --format cuda picks among several GPUs: give --gpu once");
@@ -64,7 +64,8 @@ class Exporter {
   }
 
   Json torch() const {
-    return {{"source", torch_module(functions(), request_.name.value_or(op_.name))}};
+    return {
+        {"source", op_.torch_module(functions(), request_.name.value_or(op_.name), from_.warn)}};
   }
 
   Json kernel() const {

@@ -12,6 +12,20 @@ import struct
 import typing
 
 import torch
+from shared import (
+    _INTEGERS,
+    _LAUNCH_CONFIG,
+    _PLAIN_TENSORS,
+    _REALS,
+    _ask,
+    _check,
+    _driver,
+    _Gpu,
+    _gpu,
+    _Loading,
+    _register,
+    _tensor_fault,
+)
 
 _Tensors = tuple[torch.Tensor, ...]  # The inputs, then the outputs. An updated one is both.
 _Scalars = tuple[float, ...]
@@ -60,29 +74,8 @@ class _Dispatch(typing.NamedTuple):
 
 # NVRTC and the driver. The numbers and layouts are those of cuda.h.
 
-_MULTIPROCESSORS, _MAJOR, _MINOR, _SHARED_PER_SM, _RESERVED_PER_BLOCK = 16, 75, 76, 81, 111
-_RELAXED_CAPTURE = 2
-_LAUNCH_CONFIG = struct.Struct("7I 2P I 0P")  # Grid, block, shared memory, stream, attributes.
+_SHARED_PER_SM, _RESERVED_PER_BLOCK = 81, 111
 _START_EARLY = (ctypes.c_uint64 * 9)(6, 1)  # The attribute for programmatic stream serialization.
-
-
-@functools.cache
-def _driver() -> ctypes.CDLL:
-    return ctypes.CDLL("libcuda.so.1")
-
-
-def _check(status: int) -> None:
-    if status:
-        text = ctypes.c_char_p()
-        _driver().cuGetErrorString(status, ctypes.byref(text))
-        raise RuntimeError(f"CUDA error {status}: {(text.value or b'unknown').decode()}")
-
-
-def _ask(call: str, kind: typing.Any, *arguments: object) -> typing.Any:
-    """The result of a driver call, which it writes to its first parameter."""
-    result = kind()
-    _check(_driver()[call](ctypes.byref(result), *arguments))
-    return result
 
 
 @functools.cache
@@ -118,16 +111,6 @@ def _compile(source: bytes, op: str, step: str, arch: int) -> bytes:
         nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
 
 
-class _Gpu:
-    def __init__(self, index: int) -> None:
-        self.device = _ask("cuDeviceGet", ctypes.c_int, index)
-        self.context = _ask("cuDevicePrimaryCtxRetain", ctypes.c_void_p, self.device)  # As torch's.
-        self.arch = 10 * self.attribute(_MAJOR) + self.attribute(_MINOR)
-
-    def attribute(self, which: int) -> int:
-        return int(_ask("cuDeviceGetAttribute", ctypes.c_int, which, self.device).value)
-
-
 class _Kernel:
     """A step, loaded on one GPU for good: a captured graph may launch it at any later time."""
 
@@ -140,19 +123,12 @@ class _Kernel:
         # Code for older GPUs has no wait in it, and so must not start early.
         self.starts_early = step.dependent and gpu.arch >= 90
 
-        driver = _driver()
-        mode = ctypes.c_int(_RELAXED_CAPTURE)  # Loading must not spoil a capture in progress.
-        _check(driver.cuCtxPushCurrent_v2(gpu.context))
-        driver.cuThreadExchangeStreamCaptureMode(ctypes.byref(mode))
-        try:
+        with _Loading(gpu):
             module = _ask("cuModuleLoadData", ctypes.c_void_p, cubin)
             self.function = _ask("cuModuleGetFunction", ctypes.c_void_p, module, entry.encode())
             shape = self.function, step.block, ctypes.c_size_t(self.shared_bytes)
             per_sm = _ask("cuOccupancyMaxActiveBlocksPerMultiprocessor", ctypes.c_int, *shape)
-        finally:
-            driver.cuThreadExchangeStreamCaptureMode(ctypes.byref(mode))
-            driver.cuCtxPopCurrent_v2(None)
-        self.blocks_per_wave = per_sm.value * gpu.attribute(_MULTIPROCESSORS)
+        self.blocks_per_wave = per_sm.value * gpu.sms
 
     def config(self, array_bytes: int, stream: int) -> bytes:
         grid = self.step.grid_blocks(array_bytes, self.blocks_per_wave), 1, 1
@@ -161,15 +137,10 @@ class _Kernel:
         return _LAUNCH_CONFIG.pack(*grid, *block, self.shared_bytes, stream, *attributes)
 
 
-_gpu = functools.cache(_Gpu)
 _kernel = functools.cache(_Kernel)
 
 
 # The ops.
-
-_PLAIN_TENSORS = {torch.Tensor, torch.nn.Parameter}
-_INTEGERS = (int, torch.SymInt)
-_REALS = (float, torch.SymFloat, *_INTEGERS)
 
 
 class _Plan:
@@ -308,18 +279,12 @@ class _Op:
         if first.dtype not in self.dispatches:
             known = list(self.dispatches)
             raise TypeError(self.fault(0, f"is {first.dtype}, but this export has {known}"))
-        if not first.is_cuda:
-            raise ValueError(self.fault(0, f"must be on a CUDA device, not {first.device}"))
         for place, each in enumerate(tensors):
             if self.tensor(place, each).dtype != first.dtype:
                 raise TypeError(self.fault(place, f"must be {first.dtype}, not {each.dtype}"))
-            if each.device != first.device:
-                raise ValueError(self.fault(place, f"must be on {first.device}, not {each.device}"))
-            if not each.is_contiguous():
-                raise ValueError(self.fault(place, "must be contiguous"))
-            if each.requires_grad and torch.is_grad_enabled():
-                advice = "detach it, or call under torch.no_grad()"
-                raise ValueError(self.fault(place, f"needs a gradient, and gets none: {advice}"))
+            fault = _tensor_fault(each, first.device)
+            if fault is not None:
+                raise ValueError(self.fault(place, fault))
         self.check_shapes(tensors)
         word, kinds = ("int", _INTEGERS) if first.dtype == torch.int32 else ("float", _REALS)
         for name, scalar in zip(self.scalars, scalars, strict=True):
@@ -338,20 +303,13 @@ class _Op:
         return self.fault(place, f"must have shape {wanted}, not {tuple(tensor.shape)}")
 
     def register(self, name: str) -> typing.Any:
-        """The custom op. Its name identifies this file's text, so a second import can share it."""
         count = len(self.arrays)
 
         def run(*arguments: typing.Any) -> None:
             self.run(arguments[:count], arguments[count:])
 
-        if not hasattr(torch.ops.vectune, name):
-            written = [f"out{i}" for i in range(count - len(self.inputs))]
-            parameters = [f"Tensor in{i}" for i in range(len(self.inputs))]
-            parameters += [f"Tensor(a{i}!) {each}" for i, each in enumerate(written)]
-            parameters += [f"Scalar scalar{i}" for i in range(len(self.scalars))]
-            schema = f"({', '.join(parameters)}) -> ()"
-            torch.library.custom_op(f"vectune::{name}", run, mutates_args=written, schema=schema)
-        return getattr(torch.ops.vectune, name).default
+        read = len(self.inputs)
+        return _register(name, run, read, count - read, ["Scalar"] * len(self.scalars))
 
 
 class _Elementwise(_Op):

@@ -9,6 +9,8 @@ dtype = namedtuple("dtype", "name itemsize")
 float16, bfloat16 = dtype("float16", 2), dtype("bfloat16", 2)
 float32, float64 = dtype("float32", 4), dtype("float64", 8)
 int32, uint8 = dtype("int32", 4), dtype("uint8", 1)
+int64 = dtype("int64", 8)
+device = int
 
 STREAMS = [0x7F00_0000_1000, 0x7F00_0000_2000]  # The current one of each device.
 allocated = []

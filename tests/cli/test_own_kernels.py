@@ -271,7 +271,7 @@ def test_a_variable_is_no_parameter(box):
 def test_flags_that_do_not_apply_are_refused(box):
     assert "job file" in box.error("tune", "my.cu")
     assert "your own kernel" in box.error("tune", "--flags", "-G")
-    assert "cuda only" in box.error("export", "job.toml", "--format", "torch")
+    assert "cuda or torch only" in box.error("export", "job.toml", "--format", "kernel")
 
 
 def test_a_kernel_that_is_bound_by_arithmetic_gets_fewer_samples(box):

@@ -5,8 +5,6 @@ import builtins
 import ctypes
 import inspect
 import struct
-import subprocess
-import sys
 from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,8 +14,9 @@ from unittest import mock
 import fake_torch as torch
 import pytest
 from fake_torch import Tensor
-from jobs import DTYPES, ROOT, edited_templates
-from toolkit import LIBRARIES, NVCC
+from jobs import DTYPES, edited_templates
+from toolkit import NVCC
+from torch_rig import built_driver, imported, set_callback
 
 TORCH = ["export", "--format", "torch"]
 TORCH_DTYPES = [torch.float16, torch.bfloat16, torch.float32, torch.float64, torch.int32]
@@ -35,11 +34,7 @@ def libraries(tmp_path_factory):
     for path in (*nvrtc.parent.glob("libnvrtc-builtins.so.*"), nvrtc):
         ctypes.CDLL(str(path))
     torch.version.cuda = f"{nvrtc.suffix[1:]}.0"
-    driver = tmp_path_factory.mktemp("driver") / "driver.so"
-    source = Path(__file__).with_name("torch_driver.cpp")
-    flags = ["-shared", "-Xcompiler=-fPIC", "-cudart=none", f"-L{LIBRARIES}"]
-    subprocess.run([NVCC, *flags, source, "-o", driver], check=True)
-    return ctypes.CDLL(str(driver))
+    return built_driver(tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture
@@ -52,9 +47,7 @@ def gpu(libraries):
         gpu.launches.append(Launch(*facts[:-1], ctypes.string_at(facts[-1], gpu.argument_bytes)))
         return gpu.status
 
-    ctypes.c_void_p.in_dll(libraries, "on_launch").value = ctypes.cast(
-        on_launch, ctypes.c_void_p
-    ).value
+    set_callback(libraries, "on_launch", on_launch)
     yield gpu
     assert libraries.is_thread_as_it_was()
 
@@ -65,10 +58,7 @@ def load(box, gpu):
 
     def load(*flags, config="default"):
         box.run(*TORCH, *flags, *(["--config", config] if config else []), "-o", "exported.py")
-        names = {"__name__": "exported"}
-        with mock.patch.dict(sys.modules, {"torch": torch}):
-            exec(compile((box.folder / "exported.py").read_bytes(), "exported.py", "exec"), names)
-        names["_driver"] = lambda: gpu.driver
+        names = imported(box.folder / "exported.py", gpu.driver)
         return names[names["_OP"].name]
 
     return load
@@ -312,7 +302,7 @@ def test_any_name_can_be_an_argument(load, gpu, text):
 
 
 def test_no_function_may_hide_a_name_that_the_runtime_uses(box):
-    tree = ast.parse((ROOT / "templates" / "torch" / "runtime.py").read_text())
+    tree = ast.parse(box.run(*TORCH, "--config", "default"))
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} & set(dir(builtins))
     imported = {node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
     for name in sorted(used | imported | {"lambda", "None", "_OP", "a.b"}):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "tuner/core/text.hpp"
@@ -41,7 +42,8 @@ struct Description {
   std::string text;   ///< What it computes, in its operands' names.
   std::string flags;  ///< That ask for it, each after a space and quoted for a shell.
   std::string job;    ///< The job file that defines it, if its key does not.
-  std::string noun = "this op";  ///< In messages about ops like it.
+  std::string noun = "this op";      ///< In messages about ops like it.
+  std::vector<std::string> formats;  ///< That it is exported as. Empty for all.
 
   std::vector<std::string> axes = {"n"};
   std::vector<Operand> operands;   ///< In the kernels' order, with any scratch last.
@@ -145,7 +147,11 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
 
   // Host code. The functions are this op's, one for each dtype.
   virtual std::string header(const std::vector<Function>& functions, const Warn& warn) const = 0;
-  /// To follow it in a self-test: each function again in `vectune_reference`, if it has a
+  /// A Python module with one function of that name. Throws bad input for a name that it cannot
+  /// have.
+  virtual std::string torch_module(const std::vector<Function>& functions,
+                                   const std::string& called, const Warn& warn) const = 0;
+  /// To follow the header in a self-test: each function again in `vectune_reference`, if it has a
   /// reference.
   virtual std::string reference_header(const std::vector<Function>&) const { return {}; }
   /// An operand's amount, as C++ in variables named as the axes, and `sms`.

@@ -44,6 +44,8 @@ class SteppedOp : public Op {
   std::string preamble(Dtype dtype) const final;
   std::string source_fingerprint(Dtype dtype) const final;
   std::string header(const std::vector<Function>& functions, const Warn& warn) const final;
+  std::string torch_module(const std::vector<Function>& functions, const std::string& called,
+                           const Warn&) const final;
 
  protected:
   /// What its arithmetic needs beside the dtype's file, and the files of all steps that are tuned.

@@ -13,7 +13,8 @@ constexpr std::size_t most_parameters = 32;
 // By quantities, and by the functions that exports work them out in.
 constexpr std::string_view words_in_use =
     "arch cache dtype element_bytes sms cdiv min max isqrt div rem ask_arch ask_sms enqueue "
-    "find_model holds known largest launch model models room zero_fill KnownModels Model Number "
+    "find_model holds known largest launch model models out room zero_fill KnownModels Model "
+    "Number "
     "Whole Workspace";
 constexpr std::size_t most_axes = 8;
 constexpr std::size_t most_arguments = 128;

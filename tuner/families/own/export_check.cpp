@@ -125,6 +125,12 @@ std::map<int, std::string> timings_of(const OwnKernel& own,
 
 }  // namespace
 
+void require_timed_code(const OwnKernel& own, const Copies& copies, int arch,
+                        const std::string& timed_with, const Warn& warn) {
+  CodeCheck check(own, copies, arch);
+  require_same_compiler(check, timed_with, warn);
+}
+
 std::string checked_header(const OwnKernel& own, const Copies& copies,
                            const std::vector<Function>& functions,
                            const std::function<std::string(const CopiesText&)>& write,

@@ -12,4 +12,8 @@ std::string checked_header(const OwnKernel& own, const Copies& copies,
                            const std::function<std::string(const CopiesText&)>& write,
                            const Warn& warn);
 
+/// Throws, or warns, if today's compiler may make other code of the copies than `timed_with` did.
+void require_timed_code(const OwnKernel& own, const Copies& copies, int arch,
+                        const std::string& timed_with, const Warn& warn);
+
 }  // namespace vectune

@@ -4,7 +4,6 @@
 
 #include "tuner/codegen/source_text.hpp"
 #include "tuner/families/own/range_code.hpp"
-#include "tuner/families/own/unit.hpp"
 #include "tuner/lang/size.hpp"
 
 namespace vectune {
@@ -217,7 +216,7 @@ class LaunchWriter {
       const Dtype dtype = function.dtype();
       if (constant_name(constant, dtype) != name) continue;
       for (const Dispatch::Range& range : function.dispatches.front().ranges) {
-        if (contains(own_unit(own_, own_.call, range.config, dtype).variables, constant.name))
+        if (contains(constants_of(own_, own_.call), constant.name))
           add_once(finders, copies_.constant(constant.name, range.config, dtype));
       }
     }

@@ -8,6 +8,7 @@
 #include "tuner/families/own/header.hpp"
 #include "tuner/families/own/plan.hpp"
 #include "tuner/families/own/scratch.hpp"
+#include "tuner/families/own/torch_module.hpp"
 #include "tuner/lang/canonical.hpp"
 #include "tuner/source/declarations.hpp"
 #include "tuner/source/shell_words.hpp"
@@ -28,6 +29,7 @@ Description description_of(const OwnKernel& own, const std::vector<Operand>& ope
           .flags = ' ' + shell_word(own.job),
           .job = own.job,
           .noun = "your own kernel",
+          .formats = {"cuda", "torch"},
           .axes = own.axes,
           .operands = operands,
           .signature = signature_of(operands),
@@ -166,6 +168,11 @@ class OwnOp : public Op {
 
   std::string header(const std::vector<Function>& functions, const Warn& warn) const override {
     return own_header(own_, functions, warn);
+  }
+
+  std::string torch_module(const std::vector<Function>& functions, const std::string& called,
+                           const Warn& warn) const override {
+    return own_torch_module(own_, functions, called, warn);
   }
 
   std::string reference_header(const std::vector<Function>& functions) const override {

@@ -1,50 +1,11 @@
-#include "src/export/torch_module.hpp"
-
 #include <fmt/format.h>
 
+#include "tuner/codegen/python_text.hpp"
 #include "tuner/codegen/source_text.hpp"
 #include "tuner/steps/excerpt.hpp"
 
 namespace vectune {
 namespace {
-
-/// Python's keywords, then the imports and builtins of runtime.py, which a function would hide.
-/// All that the file defines itself starts with '_'.
-constexpr std::string_view reserved =
-    " False None True and as assert async await break class continue def del elif else except"
-    " finally for from global if import in is lambda nonlocal not or pass raise return try while"
-    " with yield ctypes functools math struct torch typing MemoryError NotImplementedError"
-    " OverflowError RuntimeError TypeError ValueError bool bytes dict enumerate float getattr"
-    " hasattr int isinstance len list map max min next object range str tuple type zip ";
-
-void require_python_name(std::string_view name) {
-  if (!is_identifier(name) || name.starts_with('_') || is_among(name, reserved)) {
-    throw bad_input(quote(name) +
-                    " cannot name the function: start with a letter, go on with letters, digits"
-                    " and '_', and use no word that Python or the exported file needs");
-  }
-}
-
-/// Any bytes, as they are written between three quotes.
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    const bool may_close = c == '"' && (i + 1 == text.size() || text[i + 1] == '"');
-    if (c == '\\' || may_close) result += '\\';
-    const bool is_plain = c == '\n' || (c >= ' ' && c <= '~');
-    result += is_plain ? std::string(1, c) : fmt::format("\\x{:02x}", static_cast<std::uint8_t>(c));
-  }
-  return result;
-}
-
-std::string tuple_of(const std::vector<std::string>& items) {
-  return fmt::format("({}{})", join(items, ", "), items.size() == 1 ? "," : "");
-}
-
-std::string list_of_strings(const std::vector<std::string>& names) {
-  return names.empty() ? "[]" : fmt::format(R"(["{}"])", join(names, R"(", ")"));
-}
 
 /// The device source, and the Python tables that say which part of it to launch when.
 class Tables {
@@ -130,17 +91,8 @@ struct Signature {
 
 Signature python_signature(const Op& op) {
   constexpr auto write_only = Operand::Role::out;
-  Signature signature;
-  std::vector<std::string> names = parameter_names(op);
-  if (std::ranges::count(op.signature, write_only, &Operand::role) == 1) {
-    std::string unused = "out";
-    while (contains(names, unused)) unused += '_';
-    std::ranges::replace(names, std::string("out"), unused);
-    const auto only = std::ranges::find(op.signature, write_only, &Operand::role);
-    names[only - op.signature.begin()] = "out";
-    if (only->name != "out") signature.note = fmt::format(", where {} is `out`", only->name);
-  }
-
+  const auto [names, note] = python_names(op);
+  Signature signature{.note = note};
   signature.inputs = in_kernel_order(op, names, &Operand::is_read);
   signature.scalars = in_kernel_order(op, names, &Operand::is_scalar);
   signature.outputs = in_kernel_order(op, names, &Operand::is_written);
@@ -183,27 +135,16 @@ std::string public_function(const Op& op, const HostCode& host, const Signature&
                      join(signature.returned, ", "));
 }
 
-std::string introduction(const std::vector<Function>& functions, const std::string& name) {
-  // Python looks for an encoding in the first two lines, so they hold none of the user's text.
-  std::vector<std::string> lines = {"Written by vectune " VECTUNE_VERSION ".", ""};
-  for (const Function& function : functions) {
-    lines.push_back(fmt::format("{} for {}:", name, facts_of(function.dtype()).torch_name));
-    for (const std::string& line : function.provenance()) lines.push_back("  " + line);
-    lines.emplace_back();
-  }
-  lines.pop_back();
-  return comment(lines, "#");
-}
-
 }  // namespace
 
-std::string torch_module(const std::vector<Function>& functions, const std::string& name) {
-  require_python_name(name);
+std::string SteppedOp::torch_module(const std::vector<Function>& functions,
+                                    const std::string& called, const Warn&) const {
+  require_python_name(called);
   const Op& op = functions.front().op();
   const HostCode host = stepped(op).host_code(functions.front().dtype());
   const Tables tables(functions);
-  const Signature signature = python_signature(op);
-  const std::string source = escaped(tables.source(name));
+  const Signature python = python_signature(op);
+  const std::string source = escaped(tables.source(called));
 
   const auto code = [&](std::string_view id) {
     return fmt::format(
@@ -227,16 +168,16 @@ _OP = {kind}(
 
 
 {function})",
-        fmt::arg("runtime", op.templates.text("runtime.py")), fmt::arg("source", source),
+        fmt::arg("runtime", python_runtime(templates, {"runtime.py"})), fmt::arg("source", source),
         fmt::arg("steps", tables.steps()), fmt::arg("kind", host.torch_class),
-        fmt::arg("name", name), fmt::arg("id", id),
-        fmt::arg("inputs", list_of_strings(signature.inputs)),
-        fmt::arg("scalars", list_of_strings(signature.scalars)),
-        fmt::arg("outputs", list_of_strings(signature.outputs)),
+        fmt::arg("name", called), fmt::arg("id", id),
+        fmt::arg("inputs", list_of_strings(python.inputs)),
+        fmt::arg("scalars", list_of_strings(python.scalars)),
+        fmt::arg("outputs", list_of_strings(python.outputs)),
         fmt::arg("workspace", host.torch_scratch), fmt::arg("dispatches", tables.dispatches()),
-        fmt::arg("function", public_function(op, host, signature, name)));
+        fmt::arg("function", public_function(op, host, python, called)));
   };
-  return introduction(functions, name) + '\n' + code(fingerprint(code("")));
+  return python_introduction(functions, called) + '\n' + code(fingerprint(code("")));
 }
 
 }  // namespace vectune
