@@ -8,7 +8,7 @@ source scripts/lib/build.sh
 
 seconds=${1:-120}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(size expression constraint toml job dump source)
+((${#targets[@]})) || targets=(size expression constraint toml job dump source npy)
 [[ $seconds =~ ^[1-9][0-9]*$ ]] || die "SECONDS is a whole number from 1, not '$seconds'"
 for target in "${targets[@]}"; do
   [[ -f tests/fuzz/${target}_fuzz.cpp ]] || die "tests/fuzz/ has no target '$target'"

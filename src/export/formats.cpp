@@ -56,11 +56,7 @@ class Exporter {
   Json cuda() const {
     const std::vector<Function> all = functions();
     return {{"source", op_.header(all, from_.warn) +
-                           (request_.self_test ? self_test(all, mapped(job_.shapes,
-                                                                       [](const Extents& shape) {
-                                                                         return shape.back();
-                                                                       }))
-                                               : "")}};
+                           (request_.self_test ? self_test(all, job_.shapes) : "")}};
   }
 
   Json torch() const {

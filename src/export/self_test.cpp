@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "src/export/test_data.hpp"
 #include "tuner/check/data.hpp"
 #include "tuner/check/probe.hpp"
 #include "tuner/measure/method.hpp"
+#include "tuner/op/pattern.hpp"
 #include "tuner/steps/fold.hpp"
 
 namespace vectune {
@@ -15,30 +17,33 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
   return text;
 }
 
-/// The tuner's checks are device code. Here the formats serve both sides, and the reference the
-/// host.
-std::string harness(const Templates& templates) {
-  const std::string formats = templates.amalgamate({"formats.cuh"});
-  const std::size_t reference_end = templates.amalgamate({"reference.cuh"}).size();
-  const std::string all = templates.amalgamate({"reference.cuh", "self_test.cuh"});
-  return replaced(formats, "__device__", "__host__ __device__") +
-         replaced(all.substr(formats.size(), reference_end - formats.size()), "__device__ ", "") +
+/// The tuner's checks are device code. Here the data serves both sides, and a built-in op's
+/// reference the host.
+std::string harness(const Templates& templates, bool by_tolerance) {
+  const std::string data = templates.amalgamate({"own_data.cuh"});
+  const std::size_t reference_end = templates.amalgamate({"own_data.cuh", "reference.cuh"}).size();
+  const std::string all =
+      templates.amalgamate({"own_data.cuh", "reference.cuh",
+                            by_tolerance ? "test_own.cuh" : "test_check.cuh", "self_test.cuh"});
+  const std::string reference = all.substr(data.size(), reference_end - data.size());
+  return replaced(data, "__device__", "__host__ __device__") +
+         (by_tolerance ? reference : replaced(reference, "__device__ ", "")) +
          all.substr(reference_end);
 }
 
 std::string text_of(Format format) {
-  return fmt::format("Format{{{}, {}}}", format.bytes, format.fraction_bits);
+  return fmt::format("Format{{{}, {}, {}, {}}}", format.bytes, format.fraction_bits,
+                     format.is_unsigned, format.is_bool);
 }
 
 std::string text_of(Data data) {
   return fmt::format("Data{{{:#x}, {:#x}, {}}}", data.keep, data.set, data.telescoping);
 }
 
-std::string array_text(std::string_view name, Dtype dtype, std::string_view elements, bool read,
-                       bool written, Data data, double tolerance = -1) {
-  return fmt::format("      {{\"{}\", {}, {}, /*read=*/{}, /*written=*/{},\n       {}, {}}},\n",
-                     name, text_of(format_of(dtype)), elements, read, written, text_of(data),
-                     tolerance);
+std::string array_text(std::string_view name, const ProbeArray& array, std::string_view elements) {
+  return fmt::format("      {{\"{}\", {}, {}, {}, /*read=*/{}, /*written=*/{},\n       {}}},\n",
+                     name, array.number, text_of(array.format), elements, array.read, array.written,
+                     text_of(array.data));
 }
 
 std::string scalar_text(const Op& op, const Operand& scalar, const Workload& workload) {
@@ -53,13 +58,14 @@ std::string scalar_text(const Op& op, const Operand& scalar, const Workload& wor
 std::string program_text(const Op& op, const Workload& workload,
                          const std::vector<std::string>& arrays) {
   const Program program = program_of(op, workload.dtype);
-  std::string text = "  test.program = program_of({\n";
+  std::string text = "  test_.program = program_of({\n";
   for (int i = 0; i < program.length; ++i) {
     const Instruction& step = program.code[i];
     const Operand* scalar = scalar_at(op, i);
-    const std::string number = scalar == nullptr ? fmt::format("{:#}", step.number)
-                                                 : fmt::format("static_cast<double>({})",
-                                                               scalar_text(op, *scalar, workload));
+    const std::string number =
+        scalar == nullptr || scalar->amount.empty()
+            ? fmt::format("{:#}", step.number)
+            : fmt::format("static_cast<double>({})", op.cpp_amount(*scalar, workload));
     text += fmt::format("      {{Operation({}), {}, {{{}}}, {}, {}}},\n",
                         static_cast<int>(step.operation), step.to, fmt::join(step.from, ", "),
                         step.arity, number);
@@ -71,13 +77,13 @@ std::string program_text(const Op& op, const Workload& workload,
     return join(mapped(arrays_behind(op, has_role), place_of), ", ");
   };
   return text + fmt::format(R"(  }}, {{{}}});
-  test.program.inputs = {};
-  test.program.shape = Program::Shape({});
-  test.program.working = {};
-  test.program.fast_math = {};
-  test.program.any_order = {};
-  test.in = {{{}}};
-  test.out = {{{}}};
+  test_.program.inputs = {};
+  test_.program.shape = Program::Shape({});
+  test_.program.working = {};
+  test_.program.fast_math = {};
+  test_.program.any_order = {};
+  test_.in = {{{}}};
+  test_.out = {{{}}};
 )",
                             fmt::join(program.result, program.result + program.outputs, ", "),
                             program.inputs, static_cast<int>(program.shape),
@@ -85,72 +91,126 @@ std::string program_text(const Op& op, const Workload& workload,
                             places(&Operand::is_read), places(&Operand::is_written));
 }
 
-/// The body of a function that makes the `Test` of one dispatch at `n`.
-std::string test_body(const std::string& name, const Dispatch& dispatch) {
-  const Op& op = *dispatch.op;
-  const Workload& workload = dispatch.workload;
-  const Dtype dtype = workload.dtype;
-  const CacheFacts& cache = facts_of(workload.cache);
-  const bool by_tolerance = op.check(dtype).by_tolerance;
-  const std::vector<Data> data = timing_data(op, dtype, most_calls_in_a_row(workload.cache));
-  std::vector<std::string> names;
-  std::vector<std::string> passed;
-  std::string arrays;
-  for (const Operand& each : op.signature) {
-    passed.push_back(each.is_scalar() ? scalar_text(op, each, workload)
-                                      : fmt::format("static_cast<{}*>(arrays[{}].start)",
-                                                    each.cpp_type(dtype), names.size()));
-    if (each.is_scalar()) continue;
-    names.push_back(each.name);
-    arrays += array_text(each.name, each.dtype(dtype), op.cpp_amount(each, workload),
-                         each.is_read(), each.is_written(), data[op.array_index(each.name)],
-                         by_tolerance ? tolerance_of(op, each, dtype) : -1);
+/// Writes the function that makes the `Test` of one dispatch at a shape. A '_' keeps its own names
+/// apart from the axes.
+class TestWriter {
+ public:
+  TestWriter(const std::string& name, const Dispatch& dispatch)
+      : name_(name),
+        op_(*dispatch.op),
+        workload_(dispatch.workload),
+        dtype_(workload_.dtype),
+        data_(timing_data(op_, dtype_, most_calls_in_a_row(workload_.cache))),
+        arrays_(filtered(op_.signature, &Operand::is_array)) {
+    append(arrays_, filtered(op_.operands, &Operand::is_symbol));
   }
-  std::string label = name.ends_with(name_of(dtype)) ? name : name + ' ' + name_of(dtype);
-  if (op.variant) {
-    passed.insert(passed.begin() + 1, std::to_string(op.variant->value));
-    label += fmt::format(" {} = {}", op.variant->parameter, op.variant->value);
-  }
-  passed.emplace_back("size");
-  if (op.has_scratch()) {
-    passed.push_back(fmt::format("arrays[{}].start", names.size()));
-    arrays += array_text("workspace", Dtype::i32,
-                         fmt::format("cdiv(::vectune::{}_workspace_bytes({}n), 4)", name,
-                                     op.variant ? passed[1] + ", " : ""),
-                         false, false, {});
-  }
-  const auto call = [&](const char* member, const char* space) {
-    return fmt::format(
-        "  test.{} = [](const Arrays& arrays, long long size, cudaStream_t stream) {{\n"
-        "    return ::{}::{}(\n        {}, stream);\n  }};\n",
-        member, space, name, join(passed, ",\n        "));
-  };
 
-  return fmt::format("  Test test{{\"{}\", n, /*warm=*/{}}};\n  test.arrays = {{\n{}  }};\n", label,
-                     cache.keeps_arrays(), arrays) +
-         call("call", "vectune") +
-         (op.formula.nodes.empty() ? call("reference", "vectune_reference")
-                                   : program_text(op, workload, names)) +
-         (by_tolerance ? ""
-                       : fmt::format("  test.special = {};\n",
-                                     text_of(hardest_data(op, dtype, data.front()))));
+  std::string body(bool has_reference, TestData& files) const {
+    std::string label = name_.ends_with(name_of(dtype_)) ? name_ : name_ + ' ' + name_of(dtype_);
+    if (op_.variant) label += fmt::format(" {} = {}", op_.variant->parameter, op_.variant->value);
+    std::string text = fmt::format("  Test test_{{\"{}\", shape_, /*warm=*/{}}};\n", label,
+                                   facts_of(workload_.cache).keeps_arrays());
+    for (std::size_t i = 0; i < op_.axes.size(); ++i)
+      text += fmt::format("  const long long {} = shape_[{}];\n", op_.axes[i], i);
+    text += entry("tested", "vectune");
+    if (has_reference) text += entry("reference", "vectune_reference");
+    text += fmt::format("  test_.arrays = {{\n{}  }};\n", arrays());
+    if (!op_.formula.nodes.empty())
+      text += program_text(op_, workload_, mapped(arrays_, &Operand::name));
+    if (!op_.check(dtype_).by_tolerance)
+      return text + fmt::format("  test_.special = {};\n",
+                                text_of(hardest_data(op_, dtype_, data_.front())));
+    for (std::size_t i = 0; i < arrays_.size(); ++i)
+      text += files.statements(op_, arrays_[i], workload_, fmt::format("test_.arrays[{}]", i));
+    return text;
+  }
+
+ private:
+  std::string arrays() const {
+    std::string text;
+    for (const Operand& each : arrays_) {
+      text +=
+          array_text(each.name, probe_array(op_, each, dtype_, data_[op_.array_index(each.name)]),
+                     op_.cpp_amount(each, workload_));
+    }
+    if (op_.has_scratch())
+      text += array_text("workspace", {.format = format_of(Dtype::i32)}, "test_.tested.workspace");
+    return text;
+  }
+
+  std::string argument(const Operand& operand) const {
+    if (operand.is_scalar()) return scalar_text(op_, operand, workload_);
+    return fmt::format("static_cast<{}*>(arrays_[{}].start)", operand.cpp_type(dtype_),
+                       index_in(arrays_, operand.name, &Operand::name));
+  }
+
+  /// Sets the test's `member` to the functions in the namespace `space`.
+  std::string entry(const char* member, const char* space) const {
+    const std::string function = fmt::format("::{}::{}", space, name_);
+    const auto call = [&](const std::string& suffix, const std::vector<std::string>& passed) {
+      return fmt::format(
+          "[=](const Arrays& arrays_, cudaStream_t stream_) {{\n    return {}{}(\n        {}, "
+          "stream_);\n  }}",
+          function, suffix, join(passed, ",\n        "));
+    };
+    std::vector<std::string> passed =
+        mapped(op_.signature, [&](const Operand& each) { return argument(each); });
+    std::vector<std::string> sizes = op_.axes;
+    append(passed, sizes);
+    if (op_.variant) {
+      passed.insert(passed.begin() + 1, std::to_string(op_.variant->value));
+      sizes.insert(sizes.begin(), passed[1]);
+    }
+    std::string text;
+    if (op_.has_scratch()) {
+      passed.emplace_back("arrays_.back().start");
+      text = fmt::format("  test_.{}.workspace = cdiv({}_workspace_bytes({}), 4);\n", member,
+                         function, join(sizes, ", "));
+    }
+    for (const Operand& each : filtered(arrays_, &Operand::is_symbol)) {
+      text += fmt::format("  test_.{}.setters.push_back({});\n", member,
+                          call("_set_" + each.name, {argument(each)}));
+    }
+    return text + fmt::format("  test_.{}.call = {};\n", member, call("", passed));
+  }
+
+  const std::string& name_;
+  const Op& op_;
+  const Workload& workload_;
+  Dtype dtype_;
+  std::vector<Data> data_;
+  std::vector<Operand> arrays_;  // Less the workspace, which follows them.
+};
+
+void require_data_at(const Dispatch& dispatch, const std::vector<Extents>& shapes) {
+  for (const Extents& shape : shapes) {
+    const Problem problem = problem_at(dispatch.workload, shape);
+    for (const Array& array : dispatch.op->arrays(problem))
+      require_data(*dispatch.op, array, problem);
+  }
 }
 
 }  // namespace
 
-std::string self_test(const std::vector<Function>& functions,
-                      const std::vector<std::uint64_t>& sizes) {
+std::string self_test(const std::vector<Function>& functions, const std::vector<Extents>& shapes) {
   const Op& op = functions.front().op();
+  const std::string references = op.reference_header(functions);
+  TestData files;
   std::string tests;
   std::vector<std::string> names;
   for (const Function& function : functions) {
     for (const Dispatch& dispatch : function.dispatches) {
       if (dispatch.provenance.empty()) continue;
+      require_data_at(dispatch, shapes);
       names.push_back(fmt::format("test{}", names.size() + 1));
-      tests += fmt::format("inline Test {}(long long n) {{\n{}  return test;\n}}\n\n", names.back(),
-                           test_body(function.name, dispatch));
+      tests += fmt::format("inline Test {}(const Extents& shape_) {{\n{}  return test_;\n}}\n\n",
+                           names.back(),
+                           TestWriter(function.name, dispatch).body(!references.empty(), files));
     }
   }
+  const auto braced = [](const Extents& shape) {
+    return fmt::format("Extents{{{}}}", fmt::join(shape, ", "));
+  };
   return fmt::format(
       R"(
 // The self-test: `nvcc -x cu -arch=native THIS_FILE && ./a.out [N...]` checks and times the export.
@@ -163,6 +223,7 @@ std::string self_test(const std::vector<Function>& functions,
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -173,13 +234,14 @@ std::string self_test(const std::vector<Function>& functions,
 
 int main(int argc, char** argv) {{
   using namespace vectune_self_test;
-  return run_tests(argc, argv, {{{}}}, /*ragged_n=*/{},
+  return run_tests(argc, argv, "{}", {{{}}}, /*ragged_n=*/{},
                    {{{}}});
 }}
 
 #endif
 )",
-      op.reference_header(functions), harness(op.templates), tests, fmt::join(sizes, ", "),
+      references, harness(op.templates, op.check(functions.front().dtype()).by_tolerance),
+      files.definitions() + tests, join(op.axes, " x "), join(mapped(shapes, braced), ", "),
       op.is_general ? ragged_n - ragged_n % op.size_multiple : 0, join(names, ", "));
 }
 

@@ -50,13 +50,6 @@ __device__ inline double rounded(Format format, double x) {
   return fabs(nearest) < power_of_two(bias + 1) ? nearest : x * power_of_two(1023);
 }
 
-// The rule for a user's kernel. `rms` is that of all its results in the array.
-__device__ inline bool is_close(double got, double right, Format format, double tolerance,
-                                double rms) {
-  if (right != right) return got != got;
-  return got == rounded(format, right) || fabs(got - right) / (fabs(right) + rms) <= tolerance;
-}
-
 // Of a number that the format holds.
 __device__ inline Word bits_of(Format format, double x) {
   if (format.fraction_bits == 0) return static_cast<unsigned>(static_cast<int>(x));

@@ -1,43 +1,16 @@
 #pragma once
 
+#include "initial.cuh"
 #include "reference.cuh"
+#include "sweep.cuh"
 
 // The kernels that check a config: they fill the arrays, digest them, and verify them.
-
-// Adds each thread's number to the total. All of a warp must call it.
-template <class Number>
-__device__ inline void tally_up(Number* total, Number own) {
-#ifdef __CUDA_ARCH__
-  for (int apart = 16; apart > 0; apart /= 2) own += __shfl_xor_sync(~0u, own, apart);
-  if (threadIdx.x % 32 == 0) atomicAdd(total, own);
-#else
-  *total += own;
-#endif
-}
-
-template <class Visit>
-__device__ inline void for_each_index(long long first, long long end, Visit visit) {
-  const long long thread = static_cast<long long>(blockIdx.x) * blockDim.x + threadIdx.x;
-  const long long threads = static_cast<long long>(gridDim.x) * blockDim.x;
-  for (long long i = first + thread; i < end; i += threads) visit(i);
-}
-
-__device__ inline Word guard_bits(Format format) {
-  return 0x5a5a5a5a5a5a5a5aull >> (64 - 8 * format.bytes);
-}
-
-// A NaN that no arithmetic makes.
-__device__ inline Word poison_bits(Format format) {
-  return guard_bits(format) | (format.fraction_bits == 0 ? 1 : infinity_bits(format));
-}
 
 // What element `i` of an array holds before a launch.
 __device__ inline Word initial(const Probe& probe, int array, long long i) {
   const ProbeArray& own = probe.arrays[array];
   if (i < 0 || i >= own.elements) return guard_bits(own.format);
-  if (!own.read) return poison_bits(own.format);
-  const Word bits = input_at(own.format, own.data, array, i);
-  return bits == poison_bits(own.format) ? bits ^ 1 : bits;  // An output may be a copy of it.
+  return own.read ? random_input(own, i) : poison_bits(own.format);
 }
 
 // Of the program's input `k`.
@@ -81,19 +54,6 @@ extern "C" __global__ void digest_arrays(const Probe probe, Tally* tally) {
   }
   tally_up(&tally->digest, digest);
 }
-
-// The first fault that one thread has seen.
-struct Findings {
-  Word first = 0;
-
-  __device__ void add(long long i, Fault fault) {
-    const Word found = ~static_cast<Word>((i + guard_elements) * 4 + static_cast<long long>(fault));
-    if (found > first) first = found;
-  }
-  __device__ void report(Word* finding) const {
-    if (first != 0) atomicMax(finding, first);
-  }
-};
 
 // The guards, and the arrays that are only read.
 __device__ inline void verify_untouched(const Probe& probe, Findings& findings) {

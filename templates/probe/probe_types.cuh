@@ -10,7 +10,8 @@ using Word = unsigned long long;
 struct Format {
   int bytes;
   int fraction_bits;
-  bool is_unsigned;
+  bool is_unsigned = false;
+  bool is_bool = false;
 };
 
 // How inputs are made: random bits, of which some are kept and some set.
@@ -18,6 +19,15 @@ struct Data {
   Word keep;
   Word set;
   bool telescoping;  // Instead: whole numbers whose sum is small, and exact in any order.
+};
+
+// What a user asks an array to hold, in place of such inputs.
+struct Pattern {
+  enum class Kind { none, constant, iota, permutation, range };
+
+  Kind kind;
+  Word low;  // A constant's bits. The ends of a range of floats are the bits of doubles.
+  Word high;
 };
 
 // A formula's node. Operands and results are kept in slots.
@@ -56,14 +66,21 @@ struct ProbeArray {
   long long elements;
   bool read;  // With neither, it is a workspace.
   bool written;
+  unsigned char number;  // Among its op's arrays. It seeds the random data.
+  bool has_second_poison;
   Format format;
   Data data;
-  // For a user's kernel: how far off a result may be, and a reference's results if it has one.
+
+  // The rest is for a user's kernel.
+  Pattern pattern;
+  const void* source;    // A file's data, in place of either.
+  const void* expected;  // A file's or a reference's results, in place of the formula's.
   double tolerance;
-  const void* expected;
+  double floor;      // Of the tolerance, or 0 to take it from the right results.
+  long long unused;  // Elements of a workspace that only other configs use. They are guards too.
 };
 
-// One check.
+// One check, or as many of its arrays as a launch can take.
 struct Probe {
   ProbeArray arrays[most_arrays + 1];
   int count;
@@ -85,11 +102,36 @@ struct Tally {
   Word worst_error;  // The bits of a double, which order as its value does.
 };
 
-// The same for one output of a user's kernel.
+// How one array of a user's kernel is judged.
+struct Task {
+  int slot = 0;      // Of its result in the program.
+  double floor = 0;  // See floor.cuh.
+  double change_floor = 0;
+  double most_missed = 1e300;  // An element that is not updated is wrong if it misses by more.
+  long long shown = -1;        // The element whose values the tally gets.
+};
+
+// How many right results, and changes, have each exponent of a double. So the first bin counts the
+// zeros, and the last those that are not finite.
+constexpr int binades = 2048;
+struct Gauge {
+  Word sizes[binades];
+  Word changes[binades];
+  Word varied;  // Results that differ from the first.
+};
+
+// What a check found in one array of a user's kernel.
 struct OwnTally {
-  Word finding;  // Of all arrays, in the first tally.
-  Word finite;
-  double squares;  // Of the finite results.
-  Word due;        // The elements of an updated array that should have changed,
-  Word stuck;      // and those of them that have not.
+  Word finding;
+  Word doubtful;  // Results that equal the poison.
+  // Of an updated array's results that are close but not equal: how many are as they were, and
+  // how many are not. Then the worst error of either, as a share of the result, in a double's bits.
+  Word stuck;
+  Word off;
+  Word missed;
+  Word noise;
+  // Of the element that is shown.
+  Word got;
+  Word right;
+  bool is_unchanged;
 };

@@ -34,6 +34,12 @@ extern "C" __global__ void write_input(ulonglong2* to, size_t count, unsigned lo
   if (i < count) to[i] = {((x ^ x >> 29) & keep) | set, ((x ^ x << 23 ^ x >> 41) & keep) | set};
 }
 
+// The producer of data that must stay as it is: both pointers are the same.
+extern "C" __global__ void rewrite_input(uint4* to, size_t count, const uint4* from) {
+  const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) to[i] = from[i];
+}
+
 // An ordinary consumer.
 extern "C" __global__ void read_output(const uint4* from, size_t count, unsigned* sink) {
   read_vectors(from, count, sink);

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "test_check.cuh"
 #include "test_time.cuh"
+
+// The program, which follows test_check.cuh or test_own.cuh.
 
 // "1000000", "1e6" or "2^20". Anything else gives 0.
 inline long long parse_size(const char* text) {
@@ -10,6 +11,20 @@ inline long long parse_size(const char* text) {
   if (*end == '^' && end[1] != '\0') size = std::pow(size, std::strtod(end + 1, &end));
   const bool is_size = *end == '\0' && size >= 1 && size <= 0x1p48 && size == std::floor(size);
   return is_size ? static_cast<long long>(size) : 0;
+}
+
+// A size for each axis, such as "8x2^10". Anything else gives none.
+inline Extents parse_shape(std::string text, size_t axes) {
+  Extents shape;
+  double product = 1;
+  while (shape.size() < axes) {
+    const size_t end = shape.size() + 1 < axes ? text.find('x') : text.size();
+    if (end == text.npos) return {};
+    shape.push_back(parse_size(text.substr(0, end).c_str()));
+    product *= static_cast<double>(shape.back());
+    text.erase(0, end + 1);
+  }
+  return product >= 1 && product <= 0x1p48 ? shape : Extents();
 }
 
 // Says what the GPU is, and whether the build suits it.
@@ -36,15 +51,14 @@ inline bool find_gpu(cudaDeviceProp& device) {
 }
 
 // With no timer, it only checks, and on special values.
-inline bool run_test(Test test, const Timer* timer) {
+inline bool run_test(Test test, const char* axes, const Timer* timer) {
   if (!timer) {
     for (Array& array : test.arrays) array.data = test.special;
   }
-  const auto is_approximate = [](Instruction step) { return step.operation >= first_approximate; };
-  Program& program = test.program;
-  if (std::any_of(program.code, program.code + program.length, is_approximate))
-    program.fast_math |= built_with_fast_math();
-  std::printf("%-20s n = %-11lld ", test.name, test.n);
+  std::string shape;
+  for (const long long size : test.shape)
+    shape += (shape.empty() ? "" : "x") + std::to_string(size);
+  std::printf("%-20s %s = %-11s ", test.name, axes, shape.c_str());
   std::fflush(stdout);
   const Allocation memory(test.arrays);
   const std::string fault = check(test, memory.arrays, !timer);
@@ -62,14 +76,16 @@ inline bool run_test(Test test, const Timer* timer) {
   return fault.empty();
 }
 
-// The program's exit status. A `ragged_n` of 0 is not checked.
-inline int run_tests(int argc, char** argv, std::vector<long long> sizes, long long ragged_n,
-                     const std::vector<Test (*)(long long n)>& tests) {
-  if (argc > 1) sizes.clear();
-  for (int i = 1; i < argc; ++i) {
-    sizes.push_back(parse_size(argv[i]));
-    if (sizes.back() > 0) continue;
-    std::fprintf(stderr, "usage: %s [N...], with sizes such as 1000000, 1e6 or 2^20\n", argv[0]);
+// The program's exit status. `axes` is "n" or such as "rows x cols". A `ragged_n` of 0 is not
+// checked.
+inline int run_tests(int argc, char** argv, const char* axes, std::vector<Extents> shapes,
+                     long long ragged_n, const std::vector<Test (*)(const Extents&)>& tests) {
+  const auto count = static_cast<size_t>(std::count(axes, axes + std::strlen(axes), ' ') / 2 + 1);
+  if (argc > 1) shapes.clear();
+  for (int i = 1; i < argc; ++i) shapes.push_back(parse_shape(argv[i], count));
+  if (shapes.empty() || std::count(shapes.begin(), shapes.end(), Extents()) > 0) {
+    std::fprintf(stderr, "usage: %s [%s]..., with sizes such as 1000000, 1e6 or 2^20%s\n", argv[0],
+                 axes, count > 1 ? ", and no spaces in a shape" : "");
     return 2;
   }
 #ifdef __CUDACC_DEBUG__
@@ -81,8 +97,8 @@ inline int run_tests(int argc, char** argv, std::vector<long long> sizes, long l
   const Timer timer(device);
   int failures = 0;
   for (const auto test_at : tests) {
-    if (ragged_n > 0) failures += !run_test(test_at(ragged_n), nullptr);
-    for (const long long n : sizes) failures += !run_test(test_at(n), &timer);
+    if (ragged_n > 0) failures += !run_test(test_at({ragged_n}), axes, nullptr);
+    for (const Extents& shape : shapes) failures += !run_test(test_at(shape), axes, &timer);
   }
   std::puts(failures == 0 ? "PASSED" : "FAILED");
   return failures == 0 ? 0 : 1;

@@ -1,32 +1,47 @@
 #pragma once
 
-#include "formats.cuh"
+#include "own_data.cuh"
+#include "quantities.cuh"
 
 // One call of an exported function, and the arrays that it is given.
 
-struct Array {
+struct Array : ProbeArray {
   const char* name;
-  Format format;
-  long long elements;
-  bool read;  // With neither, it is a workspace.
-  bool written;
-  Data data;
-  double tolerance = -1;  // If negative, results must be as exact as the program's operations.
-  void* start = nullptr;
+  std::vector<std::shared_ptr<void>> files;  // The memory behind `source` and `expected`.
+
+  // One that is neither read nor written is a workspace.
+  Array(const char* its_name, unsigned char its_number, Format its_format, long long length,
+        bool is_read, bool is_written, Data its_data)
+      : ProbeArray{}, name(its_name) {
+    number = its_number;
+    format = its_format;
+    elements = length;
+    read = is_read;
+    written = is_written;
+    data = its_data;
+  }
 };
 
 using Arrays = std::vector<Array>;
-using Call = cudaError_t (*)(const Arrays& arrays, long long n, cudaStream_t stream);
+using Extents = std::vector<long long>;
+using Call = std::function<cudaError_t(const Arrays& arrays, cudaStream_t stream)>;
+
+// An exported function.
+struct Entry {
+  Call call{};
+  std::vector<Call> setters{};  // Of its constants.
+  long long workspace = 0;      // The elements of the last array, if that is one.
+};
 
 struct Test {
   const char* name = "";
-  long long n = 0;
+  Extents shape{};
   bool warm = false;
   Arrays arrays{};
-  Call call = nullptr;
+  Entry tested{};
 
-  // What is right: what the reference writes, or else what the program computes.
-  Call reference = nullptr;
+  // What is right: what a file holds, what the reference writes, or what the program computes.
+  Entry reference{};
   Program program{};
   std::vector<int> in{};  // The array behind each of the program's inputs and outputs.
   std::vector<int> out{};
@@ -47,26 +62,14 @@ inline void require(cudaError_t error, const char* what) {
   std::exit(1);
 }
 
-__host__ __device__ inline Word guard_pattern(Format format) {
-  return 0x5a5a5a5a5a5a5a5aull >> (64 - 8 * format.bytes);
-}
-
-// What element `i` holds before a call. An output's is poison: a NaN that no arithmetic makes.
-__host__ __device__ inline Word before(const Array& array, int index, long long i) {
-  const Format format = array.format;
-  if (i < 0 || i >= array.elements) return guard_pattern(format);
-  if (array.read) return input_at(format, array.data, index, i);
-  return guard_pattern(format) | (format.fraction_bits == 0 ? 1 : infinity_bits(format));
-}
-
 // The kernels here go over an array and its guards with this grid.
 constexpr int sweep_blocks = 1024;
 constexpr int sweep_threads = 256;
 
-__global__ void fill_array(const Array array, int index) {
+__global__ void fill_array(const ProbeArray array) {
   for (long long i = blockIdx.x * blockDim.x + threadIdx.x - guard_elements;
        i < array.elements + guard_elements; i += gridDim.x * blockDim.x) {
-    write_element(array.start, array.format, i, before(array, index, i));
+    write_element(array.start, array.format, i, held(array, i));
   }
 }
 
@@ -75,13 +78,12 @@ struct Allocation {
   Arrays arrays;
 
   explicit Allocation(const Arrays& wanted) : arrays(wanted) {
-    for (int k = 0; k < static_cast<int>(arrays.size()); ++k) {
-      Array& array = arrays[k];
+    for (Array& array : arrays) {
       char* memory = nullptr;
       require(cudaMalloc(&memory, (array.elements + 2 * guard_elements) * array.format.bytes),
               "allocating");
       array.start = memory + guard_elements * array.format.bytes;
-      fill_array<<<sweep_blocks, sweep_threads>>>(array, k);
+      fill_array<<<sweep_blocks, sweep_threads>>>(array);
     }
     require(cudaDeviceSynchronize(), "filling the arrays");
   }

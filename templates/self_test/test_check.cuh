@@ -1,44 +1,19 @@
 #pragma once
 
-#include "quantities.cuh"
 #include "reference.cuh"
 #include "test_case.cuh"
 
-// Whether a call gives the right results, and touches nothing else. A check returns the first
-// fault that it finds, or an empty text.
+// Whether a built-in op gives the right results, and touches nothing else. A check returns the
+// first fault that it finds, or an empty text.
 
-// Of the finite elements, or NaN if there are none.
-inline double rms_of(const Array& array) {
-  std::vector<char> bytes(array.elements * array.format.bytes);
-  require(cudaMemcpy(bytes.data(), array.start, bytes.size(), cudaMemcpyDeviceToHost), "checking");
-  double squares = 0, count = 0;
-  for (long long i = 0; i < array.elements; ++i) {
-    const double x = value_of(array.format, read_element(bytes.data(), array.format, i));
-    if (!(x * x < infinite())) continue;
-    squares += x * x;
-    ++count;
-  }
-  return sqrt(squares / count);
-}
-
-// Finds the first element, counted from the guard's start, that has changed and must not, that is
-// still poison if `must_write`, or that is far from its twin in `right`.
-__global__ void sweep_array(const Array array, int index, bool must_write, const void* right,
-                            double rms, Word* first) {
-  const Format format = array.format;
+// Finds the first element, counted from the guard's start, that has changed and must not, or that
+// is still poison if `must_write`.
+__global__ void sweep_array(const ProbeArray array, bool must_write, Word* first) {
   for (long long i = blockIdx.x * blockDim.x + threadIdx.x - guard_elements;
        i < array.elements + guard_elements; i += gridDim.x * blockDim.x) {
-    const Word bits = read_element(array.start, format, i);
-    const bool is_kept = bits == before(array, index, i);
-    bool is_right = !(must_write && is_kept);
-    if (i < 0 || i >= array.elements || (array.read && !array.written)) {
-      is_right = is_kept;
-    } else if (right != nullptr) {
-      const Word twin = read_element(right, format, i);
-      is_right = bits == twin || (is_close(value_of(format, bits), value_of(format, twin), format,
-                                           array.tolerance, rms) &&
-                                  (array.read || !is_kept));
-    }
+    const bool is_kept = read_element(array.start, array.format, i) == held(array, i);
+    const bool must_keep = i < 0 || i >= array.elements || (array.read && !array.written);
+    const bool is_right = must_keep ? is_kept : !(must_write && is_kept);
     if (is_right) continue;
     atomicMin(first, static_cast<Word>(i + guard_elements));
     return;
@@ -49,13 +24,12 @@ inline std::string element_name(const Array& array, long long i) {
   return array.name + ("[" + std::to_string(i) + "]");
 }
 
-inline std::string sweep(const Array& array, int index, bool must_write, const void* right,
-                         double rms) {
+inline std::string sweep(const Array& array, bool must_write) {
   Word* first = nullptr;
   Word found = 0;
   require(cudaMalloc(&first, sizeof found), "allocating");
   require(cudaMemset(first, 0xff, sizeof found), "checking");
-  sweep_array<<<sweep_blocks, sweep_threads>>>(array, index, must_write, right, rms, first);
+  sweep_array<<<sweep_blocks, sweep_threads>>>(array, must_write, first);
   require(cudaGetLastError(), "checking");
   require(cudaMemcpy(&found, first, sizeof found, cudaMemcpyDeviceToHost), "checking");
   cudaFree(first);
@@ -63,7 +37,6 @@ inline std::string sweep(const Array& array, int index, bool must_write, const v
   const long long i = static_cast<long long>(found) - guard_elements;
   return element_name(array, i) + (i < 0 || i >= array.elements ? " was written, out of bounds"
                                    : !array.written             ? " is an input, and was changed"
-                                   : right != nullptr           ? " differs from the reference's"
                                                                 : " was not written");
 }
 
@@ -85,20 +58,18 @@ inline bool built_with_fast_math() {
 // What the program's input `k` is at element `i`.
 inline double input_of(const Test& test, int k, long long i) {
   const Program& program = test.program;
-  const int index = test.in[program.shape == Program::Shape::elementwise ? k : 0];
-  const Array& array = test.arrays[index];
+  const Array& array = test.arrays[test.in[program.shape == Program::Shape::elementwise ? k : 0]];
   const long long piece = 128 / array.format.bytes;
-  if (program.shape == Program::Shape::total) return telescoped(test.n);
-  if (program.shape == Program::Shape::planar_rows) i += k * test.n;
+  if (program.shape == Program::Shape::total) return telescoped(test.shape[0]);
+  if (program.shape == Program::Shape::planar_rows) i += k * test.shape[0];
   if (program.shape == Program::Shape::interleaved_rows)
     i += (i / piece * (program.inputs - 1) + k) * piece;
-  return value_of(array.format, before(array, index, i));
+  return value_of(array.format, held(array, i));
 }
 
 // Runs the program on the host, where no flag for device code can change it. That is slow, so of a
 // long array it takes both ends, and between them elements at random steps.
-inline std::string compare_with_program(const Test& test, const Array& array, int output,
-                                        double rms) {
+inline std::string compare_with_program(const Test& test, const Array& array, int output) {
   const Format format = array.format;
   const size_t bytes = array.elements * format.bytes;
   const std::unique_ptr<char[]> results(new char[bytes]);
@@ -119,10 +90,7 @@ inline std::string compare_with_program(const Test& test, const Array& array, in
     const double got = value_of(format, read_element(results.get(), format, i));
     const double right = rounded(format, exact);
     const Range allowed{rounded(format, range.low), rounded(format, range.high)};
-    if (array.tolerance < 0 ? range.is_unknown() || allowed.holds(got)
-                            : is_close(got, exact, format, array.tolerance, rms)) {
-      continue;
-    }
+    if (range.is_unknown() || allowed.holds(got)) continue;
     char values[80];
     std::snprintf(values, sizeof values, " is %.17g, not %.17g", got, right);
     return element_name(array, i) + values;
@@ -131,11 +99,12 @@ inline std::string compare_with_program(const Test& test, const Array& array, in
 }
 
 // Among special values, the poison can be a right result.
-inline std::string check(const Test& test, const Arrays& arrays, bool has_special_values) {
-  const Allocation twins(test.reference ? test.arrays : Arrays());
-  if (test.reference) require(test.reference(twins.arrays, test.n, nullptr), "the reference");
-  require(cudaDeviceSynchronize(), "the reference");
-  require(test.call(arrays, test.n, nullptr), test.name);
+inline std::string check(Test test, const Arrays& arrays, bool has_special_values) {
+  const auto is_approximate = [](Instruction step) { return step.operation >= first_approximate; };
+  Program& program = test.program;
+  if (std::any_of(program.code, program.code + program.length, is_approximate))
+    program.fast_math |= built_with_fast_math();
+  require(test.tested.call(arrays, nullptr), test.name);
   require(cudaDeviceSynchronize(), test.name);
 
   for (int k = 0; k < static_cast<int>(arrays.size()); ++k) {
@@ -144,11 +113,8 @@ inline std::string check(const Test& test, const Arrays& arrays, bool has_specia
     for (int j = 0; j < test.program.outputs; ++j) output = test.out[j] == k ? j : output;
     const bool must_write =
         output >= 0 && !array.read && array.format.fraction_bits != 0 && !has_special_values;
-    const double rms = array.written && array.tolerance >= 0 ? rms_of(array) : 0;
-    if (rms != rms) return array.name + std::string(" has no finite result");
-    std::string fault =
-        sweep(array, k, must_write, test.reference ? twins.arrays[k].start : nullptr, rms);
-    if (fault.empty() && output >= 0) fault = compare_with_program(test, array, output, rms);
+    std::string fault = sweep(array, must_write);
+    if (fault.empty() && output >= 0) fault = compare_with_program(test, array, output);
     if (!fault.empty()) return fault;
   }
   return "";

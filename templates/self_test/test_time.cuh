@@ -33,7 +33,7 @@ struct Timer {
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t ready = nullptr;
     require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "capturing a graph");
-    for (int i = 0; i < calls; ++i) require(test.call(arrays, test.n, stream), test.name);
+    for (int i = 0; i < calls; ++i) require(test.tested.call(arrays, stream), test.name);
     require(cudaStreamEndCapture(stream, &graph), "capturing a graph");
     require(cudaGraphInstantiate(&ready, graph, 0), "capturing a graph");
     cudaGraphDestroy(graph);
@@ -49,21 +49,20 @@ struct Timer {
     std::vector<double> times;
     for (int sample = -unused; sample < used; ++sample) {
       // An array that is updated would drift towards infinity.
-      for (int k = 0; k < static_cast<int>(arrays.size()); ++k) {
-        if (arrays[k].read && arrays[k].written)
-          fill_array<<<sweep_blocks, sweep_threads, 0, stream>>>(arrays[k], k);
+      for (const Array& array : arrays) {
+        if (array.read && array.written)
+          fill_array<<<sweep_blocks, sweep_threads, 0, stream>>>(array);
       }
       // The first sample loads kernels, which waits for the stream and so must find the gate open.
       *static_cast<volatile unsigned*>(open) = sample == -unused;
       gate<<<1, 1, 0, stream>>>(open, 10'000'000);
       if (graph) {
-        require(test.call(arrays, test.n, stream), test.name);
+        require(test.tested.call(arrays, stream), test.name);
       } else {
         overwrite_l2<<<sweep_blocks, sweep_threads, 0, stream>>>(scratch, scratch_count);
       }
       require(cudaEventRecord(start, stream), "timing");
-      require(graph ? cudaGraphLaunch(graph, stream) : test.call(arrays, test.n, stream),
-              test.name);
+      require(graph ? cudaGraphLaunch(graph, stream) : test.tested.call(arrays, stream), test.name);
       require(cudaEventRecord(stop, stream), "timing");
       *static_cast<volatile unsigned*>(open) = 1;
       require(cudaEventSynchronize(stop), test.name);

@@ -97,7 +97,7 @@ def test_bad_configs_are_recorded_and_the_rest_go_on(box, edits):
     assert details[32][0] == "crashed"
     assert details[96] == (
         "wrong_output",
-        "nothing written at element 4096 of 4099 (the timed size)",
+        "nothing written at c[4096]",
     )
     assert "guard overwritten" in details[128][1] and "input changed" in details[160][1]
     assert details[2048] == ("over_limit", "block.x is 2048, and must be from 1 to 1024")
@@ -116,7 +116,7 @@ def test_the_tolerance_decides_about_the_last_bit(box, edits):
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("trap", "crashed"), ("skip_tail", "nothing written"), ("nan", "make it inout")],
+    [("trap", "crashed"), ("skip_tail", "nothing written")],
 )
 def test_a_bad_reference_stops_the_job(box, fault, cause):
     write(box, "job.toml", JOB, BY_REFERENCE)

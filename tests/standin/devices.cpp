@@ -114,6 +114,11 @@ CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes,
   return CUDA_SUCCESS;
 }
 
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr address, const void* from, size_t bytes, CUstream) {
+  std::memcpy(reinterpret_cast<void*>(address), from, bytes);
+  return CUDA_SUCCESS;
+}
+
 CUresult cuMemcpyDtoH_v2(void* to, CUdeviceptr address, size_t bytes) {
   std::memcpy(to, reinterpret_cast<void*>(address), bytes);
   return CUDA_SUCCESS;

@@ -50,14 +50,14 @@ T argument(void** arguments, int index) {
   return *static_cast<T*>(arguments[index]);
 }
 
-void log_arguments(const CUlaunchConfig& config, const CUfunc_st& function, void** arguments) {
+void log_arguments(const CUlaunchConfig& config, const std::string& name,
+                   const std::vector<std::uint64_t>& words) {
   const bool is_cooperative =
       std::any_of(config.attrs, config.attrs + config.numAttrs, [](const CUlaunchAttribute& each) {
         return each.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && each.value.cooperative != 0;
       });
-  std::string line = (is_cooperative ? "cooperative " : "plain ") + function.name;
-  for (int i = 0; i < function.parameters; ++i)
-    line += ' ' + std::to_string(argument<std::uint64_t>(arguments, i));
+  std::string line = (is_cooperative ? "cooperative " : "plain ") + name;
+  for (const std::uint64_t word : words) line += ' ' + std::to_string(word);
   standin::log_call(line);
 }
 
@@ -66,12 +66,14 @@ standin::Call call_of(const CUlaunchConfig& config, const CUfunc_st& function, v
   const bool is_built_in = name.find("_ld") != std::string::npos;
   if (is_built_in) return standin::read_call(name, config.blockDimX, arguments[0]);
   if (standin::script().keeps_modules) standin::log_call("module " + function.module->copy);
-  if (standin::script().logs_arguments) log_arguments(config, function, arguments);
+  std::vector<std::uint64_t> words(function.parameters);
+  for (int i = 0; i < function.parameters; ++i) words[i] = argument<std::uint64_t>(arguments, i);
+  if (standin::script().logs_arguments) log_arguments(config, name, words);
   standin::log_call("shape " + std::to_string(config.gridDimX) + ' ' +
                     std::to_string(config.gridDimY) + ' ' + std::to_string(config.blockDimX) + ' ' +
                     std::to_string(config.blockDimY) + ' ' + std::to_string(config.sharedMemBytes));
   return standin::own_call(name, config.blockDimX,
-                           std::uint64_t{config.gridDimX} * config.blockDimX);
+                           std::uint64_t{config.gridDimX} * config.blockDimX, words);
 }
 
 }  // namespace

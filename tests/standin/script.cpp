@@ -9,8 +9,9 @@ namespace standin {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Card, name, arch, sm_count, bus_bits, memory_bytes,
                                                 integrated, spills, mig, mps_clients, graphics_mib,
                                                 power_limit_w, clock_events)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Transfer, argument, file, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Rule, block, n, factor, fault, entry, cache,
-                                                unless_exists)
+                                                unless_exists, saves, writes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Script, gpus, rules, cuda_version, taken_bytes,
                                                 noise, seed, timer_step_us, slow_start_us,
                                                 clock_share, other_processes, own_per_thread,

@@ -26,6 +26,13 @@ struct Card {
   std::uint64_t clock_events = 0;  ///< NVML's bits.
 };
 
+/// Between a file and the array that is an argument of a user's kernel.
+struct Transfer {
+  int argument = 0;
+  std::string file;
+  int bytes = 0;  ///< To save.
+};
+
 /// Applies to the launches that match `block`, `n`, `entry` and `cache`.
 struct Rule {
   unsigned block = 0;   ///< 0 matches any.
@@ -34,9 +41,11 @@ struct Rule {
   /// trap, die, hang, refuse, skip_tail, overrun, clobber, last_bit, nan, zeros, trap_timed,
   /// hang_timed, timer_zero, timer_nan or timer_negative.
   std::string fault;
-  std::string entry;          ///< A part of the kernel's name.
-  std::string cache;          ///< The state that the sample's kernels amount to.
-  std::string unless_exists;  ///< A file that switches the rule off.
+  std::string entry;             ///< A part of the kernel's name.
+  std::string cache;             ///< The state that the sample's kernels amount to.
+  std::string unless_exists;     ///< A file that switches the rule off.
+  std::vector<Transfer> saves;   ///< Appended to the file before each launch, timed or not.
+  std::vector<Transfer> writes;  ///< All that a launch does, in place of computing.
 };
 
 struct Script {

@@ -34,6 +34,8 @@ Rule Stream::rule_for(const Call& call) const {
       continue;
     sum.factor *= rule.factor;
     if (!rule.fault.empty()) sum.fault = rule.fault;
+    if (!rule.saves.empty()) sum.saves = rule.saves;
+    if (!rule.writes.empty()) sum.writes = rule.writes;
   }
   return sum;
 }
@@ -84,7 +86,13 @@ void Stream::execute(const Call& call) {
   if (strikes("die")) std::raise(SIGKILL);
   if (strikes("trap")) state_ = CUDA_ERROR_LAUNCH_FAILED;
   if (strikes("hang")) hangs_ = true;
-  if (!timed) return run_call(call, rule.fault);
+  for (const Transfer& each : rule.saves) transfer(call, each, false);
+  if (!timed) {
+    for (const Transfer& each : rule.writes) transfer(call, each, true);
+    if (rule.writes.empty()) run_call(call, rule.fault);
+    return;
+  }
+  if (call.entry == "write_input" && call.bytes_moved > 0) ++*static_cast<char*>(call.out[0]);
 
   if (strikes("timer_zero")) timer_error_ = 0;
   if (strikes("timer_nan")) timer_error_ = std::nan("");

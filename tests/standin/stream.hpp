@@ -13,7 +13,7 @@ namespace standin {
 using Graph = std::vector<Call>;
 
 inline bool is_neighbour(const std::string& kernel) {
-  return kernel == "write_input" || kernel == "read_output";
+  return kernel == "write_input" || kernel == "rewrite_input" || kernel == "read_output";
 }
 
 struct Event {
@@ -22,7 +22,8 @@ struct Event {
 };
 
 /// The one stream. Work is done as it is queued, on a simulated clock, but faults show only at
-/// `synchronize`, as on a GPU. Launches behind a gate are taken to be timed, and touch no memory.
+/// `synchronize`, as on a GPU. Launches behind a gate are taken to be timed, and touch no memory,
+/// but for a producer, which changes the first byte.
 class Stream {
  public:
   void gate(const unsigned* open);

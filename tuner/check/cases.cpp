@@ -1,47 +1,65 @@
 #include "tuner/check/cases.hpp"
 
-#include <span>
-
 #include "tuner/check/data.hpp"
 #include "tuner/check/probe.hpp"
+#include "tuner/op/pattern.hpp"
 
 namespace vectune {
 namespace {
 
 constexpr std::uint64_t short_n = 1003;
 
+CheckCase case_of(const char* name, const Op& op, const Problem& problem,
+                  const std::vector<Data>& data, int sm_count) {
+  CheckCase made{name, formula_probe(op, problem)};
+  const std::vector<std::uint64_t> scratch = op.most_scratch(problem, sm_count);
+  auto next_scratch = scratch.begin();
+  for (const Array& array : op.arrays(problem)) {
+    const std::size_t index = made.arrays.size();
+    ProbeArray& added =
+        made.arrays.emplace_back(probe_array(op, array, problem.workload.dtype, data[index]));
+    added.elements = static_cast<long long>(array.role == Operand::Role::scratch ? *next_scratch++
+                                                                                 : array.elements);
+    added.pattern = pattern_of(op, array, problem);
+    made.names.push_back(array.name);
+    made.places.push_back(static_cast<int>(index));
+    const Contents& contents = array.contents;
+    if (contents.file) made.files.push_back({index, array.element, false, contents.file});
+    if (contents.expected) made.files.push_back({index, array.element, true, contents.expected});
+  }
+  return made;
+}
+
 }  // namespace
 
 std::vector<std::uint64_t> CheckCase::array_bytes() const {
-  return mapped(std::span(probe.arrays, probe.count), [](const ProbeArray& array) -> std::uint64_t {
+  return mapped(arrays, [](const ProbeArray& array) -> std::uint64_t {
     return array.elements * array.format.bytes;
   });
 }
 
-std::vector<CheckCase> check_cases(const Op& op, const Problem& problem, int calls) {
+std::vector<CheckCase> check_cases(const Op& op, const Problem& problem, int calls, int sm_count) {
   const Dtype dtype = problem.workload.dtype;
   std::vector<Data> data = timing_data(op, dtype, calls);
-  std::vector<CheckCase> cases;
+  std::vector<CheckCase> cases = {case_of("the timed size", op, problem, data, sm_count)};
   const auto add = [&](const char* name, std::uint64_t n) -> CheckCase& {
-    Problem resized = n == problem.n ? problem : Problem{problem.workload, n};
+    Problem resized{problem.workload, n};
     while (op.is_ragged(resized) && !op.is_ragged(problem)) ++resized.n;
-    CheckCase added{name, {}, probe_of(op, resized, data)};
-    for (int i = 0; i < added.probe.count; ++i) added.places.push_back(i);
-    return cases.emplace_back(added);
+    return cases.emplace_back(case_of(name, op, resized, data, sm_count));
   };
-  add("the timed size", problem.n);
   if (op.check(dtype).by_tolerance) return cases;
   add("a ragged tail", ragged_n);
   add("less than a tile", short_n);
   if (op.operands.front().fill == Operand::Fill::summable) return cases;  // It has no other data.
 
   for (Data& each : data) each = hardest_data(op, dtype, each);
-  auto& [name, places, probe] = add("special values", ragged_n);
-  if (op.is_pointwise && !probe.arrays[0].written && !probe.arrays[probe.out[0]].read) {
-    name = "in place";
-    places[probe.out[0]] = 0;
-    probe.arrays[0].written = true;
-    probe.out[0] = 0;
+  CheckCase& special = add("special values", ragged_n);
+  unsigned char& output = special.formula.out[0];
+  if (op.is_pointwise && !special.arrays[0].written && !special.arrays[output].read) {
+    special.name = "in place";
+    special.places[output] = 0;
+    special.arrays[0].written = true;
+    output = 0;
   }
   return cases;
 }

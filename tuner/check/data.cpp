@@ -1,8 +1,6 @@
 #include "tuner/check/data.hpp"
 
 #include <array>
-#include <cmath>
-#include <cstring>
 
 #include "tuner/check/probe.hpp"
 

@@ -8,15 +8,40 @@ static_assert(most_instructions >=
               Formula::max_operations + Formula::max_arrays + Formula::max_scalars);
 static_assert(most_slots >= Formula::max_live_values && most_arrays >= Formula::max_arrays);
 
+namespace {
+
+/// What C++ computes the formula's integer arrays in.
+Dtype common_integer(const Op& op, Dtype dtype) {
+  Dtype common = Dtype::i32;
+  for (const Operand& each : op.operands) {
+    const Dtype own = each.is_array() ? each.dtype(dtype) : each.scalar_dtype(dtype);
+    const bool is_named =
+        contains(op.formula.array_names, each.name) || contains(op.formula.scalar_names, each.name);
+    const auto rank = [](Dtype type) {
+      return std::pair(element_bytes(type), facts_of(type).is_unsigned);
+    };
+    if (is_named && is_integer(own) && rank(own) > rank(common)) common = own;
+  }
+  return common;
+}
+
+double as_passed(const Operand& scalar, Dtype dtype, double value) {
+  const Dtype type = scalar.scalar_dtype(dtype);
+  return is_integer(type) ? value : rounded(format_of(type), value);
+}
+
+}  // namespace
+
 Program program_of(const Op& op, Dtype dtype) {
   const Formula& formula = op.formula;
   const Check check = op.check(dtype);
-  Program program{.inputs = formula.inputs(),
-                  .shape = check.indexing,
-                  .working = format_of(check.working),
-                  .fast_math = op.precise != nullptr,
-                  .exact_zeros = check.is_exact,
-                  .any_order = check.any_order};
+  Program program{
+      .inputs = formula.inputs(),
+      .shape = check.indexing,
+      .working = format_of(is_integer(check.working) ? common_integer(op, dtype) : check.working),
+      .fast_math = op.precise != nullptr,
+      .exact_zeros = check.is_exact,
+      .any_order = check.any_order};
   const std::vector<int> slots = formula.value_slots();
   const auto byte = [](int value) { return static_cast<unsigned char>(value); };
   for (const Formula::Node& node : formula.nodes) {
@@ -26,8 +51,11 @@ Program program_of(const Op& op, Dtype dtype) {
     step = {node.operation, byte(slots[program.length++])};
     for (const int operand : node.operands) step.from[step.arity++] = byte(slots[operand]);
     if (node.operation == Operation::input) step.from[0] = byte(formula.input_slot(node.index));
-    step.number =
-        node.operation == Operation::scalar ? timed_scalar(node.index, dtype) : node.number;
+    const Operand* scalar = scalar_at(op, program.length - 1);
+    step.number = scalar == nullptr
+                      ? node.number
+                      : as_passed(*scalar, dtype,
+                                  scalar->timed_value.value_or(timed_scalar(node.index, dtype)));
   }
   for (const int result : formula.results())
     program.result[program.outputs++] = byte(slots[result]);
@@ -47,22 +75,27 @@ std::vector<std::string> arrays_behind(const Op& op, bool (Operand::*has_role)()
                 &Operand::name);
 }
 
-double tolerance_of(const Op& op, const Operand& array, Dtype dtype) {
-  return op.check(dtype).tolerance.value_or(facts_of(array.dtype(dtype)).tolerance);
+ProbeArray probe_array(const Op& op, const Operand& array, Dtype dtype, Data data) {
+  const Dtype element = array.dtype(dtype);
+  // A tolerance for rounding must not let an index beside the floats be wrong.
+  const bool is_exact =
+      is_integer(element) && std::ranges::any_of(op.operands, [&](const Operand& each) {
+        return each.is_written() && !is_integer(each.dtype(dtype));
+      });
+  return {
+      .read = array.is_read(),
+      .written = array.is_written(),
+      .number = static_cast<unsigned char>(op.array_index(array.name)),
+      .format = format_of(element),
+      .data = data,
+      .tolerance = is_exact ? 0 : op.check(dtype).tolerance.value_or(facts_of(element).tolerance),
+      .floor = array.contents.floor};
 }
 
-Probe probe_of(const Op& op, const Problem& problem, const std::vector<Data>& data) {
+Probe formula_probe(const Op& op, const Problem& problem) {
   const Dtype dtype = problem.workload.dtype;
   Probe probe{.n = static_cast<long long>(problem.n), .program = program_of(op, dtype)};
-  for (const Array& array : op.arrays(problem)) {
-    const int index = probe.count++;
-    probe.arrays[index] = {.elements = static_cast<long long>(array.elements),
-                           .read = array.is_read(),
-                           .written = array.is_written(),
-                           .format = format_of(array.element),
-                           .data = data[index],
-                           .tolerance = tolerance_of(op, array, dtype)};
-  }
+  if (op.formula.nodes.empty()) return probe;
   const auto index_of = [&](const std::string& name) {
     return static_cast<unsigned char>(op.array_index(name));
   };
@@ -72,11 +105,9 @@ Probe probe_of(const Op& op, const Problem& problem, const std::vector<Data>& da
   probe.program.outputs = static_cast<int>(outputs.size());
   for (int i = 0; i < probe.program.length; ++i) {
     const Operand* scalar = scalar_at(op, i);
-    if (scalar == nullptr) continue;
-    double& number = probe.program.code[i].number;
-    number = scalar->amount.empty()
-                 ? scalar->timed_value.value_or(number)
-                 : static_cast<double>(Quantities(op.axes, problem).value(scalar->amount));
+    if (scalar == nullptr || scalar->amount.empty()) continue;
+    const auto value = static_cast<double>(op.quantities(problem).value(scalar->amount));
+    probe.program.code[i].number = as_passed(*scalar, dtype, value);
   }
   return probe;
 }

@@ -77,6 +77,12 @@ void Gpu::copy(void* to, const void* from, std::size_t bytes) const {
             reinterpret_cast<CUdeviceptr>(from), bytes, static_cast<CUstream>(stream_));
 }
 
+void Gpu::write(void* memory, const void* from, std::size_t bytes) const {
+  CUDA_CALL(cuMemcpyHtoDAsync_v2, reinterpret_cast<CUdeviceptr>(memory), from, bytes,
+            static_cast<CUstream>(stream_));
+  synchronize();
+}
+
 void Gpu::read(void* to, const void* memory, std::size_t bytes) const {
   synchronize();
   CUDA_CALL(cuMemcpyDtoH_v2, to, reinterpret_cast<CUdeviceptr>(memory), bytes);

@@ -74,9 +74,10 @@ class Gpu {
   /// Host memory that kernels can reach at the same address.
   Handle allocate_mapped(std::size_t bytes) const;
 
-  /// These are in order with the launches. `read` waits for them.
+  /// These are in order with the launches. `read` and `write` wait for them.
   void zero(void* memory, std::size_t bytes) const;
   void copy(void* to, const void* from, std::size_t bytes) const;
+  void write(void* memory, const void* from, std::size_t bytes) const;
   void read(void* to, const void* memory, std::size_t bytes) const;
 
   /// The module stays loaded until the process ends.

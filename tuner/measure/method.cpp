@@ -63,8 +63,11 @@ std::uint64_t timed_bytes(const Op& op, const Problem& problem) {
   std::uint64_t bytes = op.bytes_moved(problem);
   if (!facts_of(problem.workload.cache).is_fed) return bytes;
   for (const auto has_role : {&Operand::is_read, &Operand::is_written}) {
-    if (const int array = first_array(op, has_role); array >= 0)
-      bytes += op.arrays(problem)[array].bytes();
+    const int index = first_array(op, has_role);
+    if (index < 0) continue;
+    const Array array = op.arrays(problem)[index];
+    const bool is_rewritten = has_role == &Operand::is_read && array.contents.is_given();
+    bytes += array.bytes() * (is_rewritten ? 2 : 1);
   }
   return bytes;
 }

@@ -101,9 +101,11 @@ void Track::set_problem(const Op& op, const Problem& problem, bool any_plans,
   usual_call_us_ = fastest_call_us_ = 0;
   const bool is_exact = !op.formula.has_approximations();
   const bool by_tolerance = any_plans || op.check(dtype).by_tolerance;
-  probes_ =
-      builder_.build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
-                           op.templates.amalgamate({by_tolerance ? "probe_own.cuh" : "probe.cuh"}));
+  std::vector<std::string> kernels;
+  if (!op.check(dtype).by_tolerance) kernels.emplace_back("probe.cuh");
+  if (by_tolerance) kernels.emplace_back("probe_own.cuh");
+  probes_ = builder_.build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
+                                 op.templates.amalgamate(kernels));
   reference_.reset();
   if (const std::optional<Plan> plan = op.reference(problem, device_.model.sm_count)) {
     reference_ = candidate_for({}, *plan);
@@ -117,9 +119,13 @@ void Track::set_problem(const Op& op, const Problem& problem, bool any_plans,
     calls = std::max(calls, calls_in_a_row(other));
     copies = std::max(copies, other.copies);
   }
-  order_ = {check_cases(op, problem, calls), probes_->id, reference_.has_value(), copies};
+  order_ = {check_cases(op, problem, calls, device_.model.sm_count), probes_->id,
+            reference_.has_value(), copies, by_tolerance};
   if (worker_) install_problem();
   worker();
+  warnings_.clear();
+  if (op.check(dtype).by_tolerance)
+    warnings_ = check_warnings(op, problem, worker_->doubts(patience()));
 }
 
 void Track::use_state(Cache cache) {
@@ -151,10 +157,10 @@ Enrolment Track::enrolment_of(const Candidate& candidate) const {
   Enrolment enrolment{candidate.id,  candidate.module ? candidate.module->id : "",
                       plan.checking, {plan.launches},
                       plan.main,     plan.copy_bytes,
-                      plan.symbols};
+                      plan.symbols,  plan.scratch_elements};
   for (std::size_t i = 1; plan.checking == Plan::Checking::bounds && i < order_.cases.size(); ++i) {
     // The code that is timed, launched for another size.
-    const Problem small{problem_.workload, static_cast<std::uint64_t>(order_.cases[i].probe.n)};
+    const Problem small{problem_.workload, static_cast<std::uint64_t>(order_.cases[i].formula.n)};
     auto& launches = enrolment.launches.emplace_back(
         op_->plan(small, candidate.config, device_.model.sm_count).launches);
     for (std::size_t k = 0; k < launches.size(); ++k) launches[k].entry = plan.launches.at(k).entry;

@@ -39,6 +39,9 @@ class Track {
   /// The problem's own, or one of `more_states`, for the races from now on.
   void use_state(Cache cache);
 
+  /// What the check of the problem cannot see.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
   /// Of a finalist: from its bytes, unless the races so far show that those do not bound it.
   double expected_sample_us() const;
   /// What a sample is a multiple of: the timer's step, shared among the sample's calls.
@@ -100,6 +103,7 @@ class Track {
   const Op* op_ = nullptr;
   Problem problem_;
   WorkOrder order_;
+  std::vector<std::string> warnings_;
   Sampling sampling_;
   double timer_step_us_ = 0;
   std::size_t last_id_ = 0;

@@ -90,6 +90,11 @@ std::vector<double> Worker::time(const std::vector<std::size_t>& ids, const Samp
   return times_us;
 }
 
+Doubts Worker::doubts(Clock::duration patience) {
+  tell(child_, ReadDoubts{});
+  return await<Doubts>(child_, patience + routine_patience);
+}
+
 Health Worker::health() { return ask<Health>(child_, ReadHealth{}); }
 
 }  // namespace vectune

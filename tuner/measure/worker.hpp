@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "tuner/check/judge.hpp"
 #include "tuner/cuda/gpu.hpp"
 #include "tuner/cuda/nvml.hpp"
 #include "tuner/jit/cache.hpp"
@@ -59,6 +60,7 @@ class Worker {
   std::vector<double> time(const std::vector<std::size_t>& ids, const Sampling& sampling,
                            Clock::duration patience);
 
+  Doubts doubts(Clock::duration patience);
   Health health();
 
  private:

@@ -1,10 +1,28 @@
 #pragma once
 
 #include <optional>
+#include <variant>
 
 #include "tuner/lang/formula.hpp"
+#include "tuner/op/npy.hpp"
 
 namespace vectune {
+
+/// What a user says that an array holds, and must hold after a call.
+struct Contents {
+  enum class Fill { zeros, ones, iota, permutation, range, random };
+  /// A number, or a quantity of the axes.
+  using Bound = std::variant<std::int64_t, double, std::string>;
+
+  Fill fill = Fill::random;
+  Bound low;  ///< Of a range, which stops below `high`.
+  Bound high;
+  DataFile file;
+  DataFile expected;
+  double floor = 0;  ///< Of the tolerance, or 0 to take it from the right results.
+
+  bool is_given() const { return fill != Fill::random || file; }
+};
 
 /// An array or a scalar of an op.
 struct Operand {
@@ -27,6 +45,7 @@ struct Operand {
   std::optional<double> timed_value;  ///< Of a scalar with no `amount`, if not `timed_scalar`'s.
   /// A read-only array that is no argument: it is copied to the module's variable of this name.
   bool is_symbol = false;
+  Contents contents;  ///< If they are given, they take the place of `fill`.
 
   bool is_read() const { return role == Role::in || role == Role::inout; }
   bool is_written() const { return role == Role::out || role == Role::inout; }

@@ -90,6 +90,7 @@ Race run_heat(const Course& course, const std::vector<Config>& configs, int samp
       heat.warnings.push_back(*warning);
     }
     append(heat.warnings, health.warnings);
+    append(heat.warnings, course.track.warnings());
     if (health.other_processes > 0) {
       heat.warnings.emplace_back(
           "another process is using the GPU, which disturbs the times. Stop it, then tune with "

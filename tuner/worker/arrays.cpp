@@ -22,6 +22,17 @@ std::uint64_t stride_of(std::uint64_t bytes) { return (bytes / guard_bytes + 3) 
 
 }  // namespace
 
+Call Call::with_scratch(const std::vector<std::uint64_t>& elements) const {
+  Call call = *this;
+  auto view = call.views.end() - std::ssize(elements);
+  for (const std::uint64_t used : elements) {
+    view->unused = std::max(view->elements - static_cast<long long>(used), 0LL);
+    view->elements -= view->unused;
+    ++view;
+  }
+  return call;
+}
+
 std::vector<std::uint64_t> bytes_of_copies(const std::vector<std::uint64_t>& bytes, int copies) {
   return mapped(bytes, [&](std::uint64_t size) { return (copies - 1) * stride_of(size) + size; });
 }
@@ -41,10 +52,10 @@ void* Allocation::start(std::size_t array, std::uint64_t bytes, int copy) const 
 
 Call Allocation::call(const std::vector<CheckCase>& cases, std::size_t index, int copy) const {
   const std::vector<std::uint64_t> bytes = cases[index].array_bytes();
-  Call call{index, copy, {}, cases[index].probe};
-  for (int i = 0; i < call.probe.count; ++i) {
+  Call call{index, copy, {}, cases[index].arrays};
+  for (std::size_t i = 0; i < call.views.size(); ++i) {
     call.arrays.push_back(start(cases[index].places[i], bytes[i], copy));
-    call.probe.arrays[i].start = start(i, bytes[i], copy);
+    call.views[i].start = start(i, bytes[i], copy);
   }
   return call;
 }

@@ -10,7 +10,10 @@ struct Call {
   std::size_t check_case = 0;  ///< Its index in the work order.
   int copy = 0;
   std::vector<void*> arrays;
-  Probe probe{};  ///< With their addresses.
+  std::vector<ProbeArray> views;  ///< As the checking kernels know them.
+
+  /// With a scratch array's guards right behind so many elements. See `Plan::scratch_elements`.
+  Call with_scratch(const std::vector<std::uint64_t>& elements) const;
 };
 
 /// What so many copies of each array take, when they lie one behind the other with their guards.

@@ -2,46 +2,26 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <bit>
 #include <cmath>
 
-#include "tuner/check/probe.hpp"
+#include "tuner/check/judge.hpp"
 
 namespace vectune {
 namespace {
 
 constexpr std::size_t most_cases = 4;
-
-using OutputTallies = std::array<OwnTally, most_arrays>;
+constexpr std::size_t arrays_in_probe = std::extent_v<decltype(Probe::arrays)>;
 
 Verification wrong(const std::string& detail) { return {TrialStatus::wrong_output, detail}; }
 
 /// Of a tally's finding.
 Verification wrong_at(Word finding, const CheckCase& where) {
-  constexpr std::array faults = {"wrong result", "nothing written", "guard overwritten",
-                                 "input changed"};
-  const Word fault = ~finding % faults.size();
-  const long long element = static_cast<long long>(~finding / faults.size()) - guard_elements;
-  Verification found = wrong(fmt::format("{} at element {} of {} ({})", faults[fault], element,
-                                         where.probe.n, where.name));
-  found.is_wrong_from_the_start = static_cast<Fault>(fault) == Fault::wrong_result && element == 0;
+  Verification found = wrong(fmt::format("{} at element {} of {} ({})", name_of(fault_of(finding)),
+                                         element_of(finding), where.formula.n, where.name));
+  found.is_wrong_from_the_start =
+      fault_of(finding) == Fault::wrong_result && element_of(finding) == 0;
   return found;
-}
-
-Verification judge_outputs(const OutputTallies& tallies, const CheckCase& where) {
-  if (tallies[0].finding != 0) return wrong_at(tallies[0].finding, where);
-  for (int k = 0; k < where.probe.program.outputs; ++k) {
-    const OwnTally& tally = tallies[k];
-    if (tally.finite == 0)
-      return wrong(
-          "an output has no finite result to compare. If the kernel adds to it, make it inout");
-    // An update smaller than the tolerance shows only in bulk. Rounding loses far fewer than this.
-    if (tally.stuck > 8 + tally.due / 8)
-      return wrong(
-          fmt::format("{} of the {} elements that should change did not", tally.stuck, tally.due));
-  }
-  return {};
 }
 
 Accuracy accuracy_of(const Tally& tally, std::uint64_t results) {
@@ -58,38 +38,52 @@ bool is_updated(const ProbeArray& array) { return array.written && array.read; }
 }  // namespace
 
 Checker::Memory::Memory(const Gpu& gpu)
-    : tallies(gpu.allocate(std::max(most_cases * sizeof(Tally), sizeof(OutputTallies)))) {}
+    : tallies(gpu.allocate(std::max(most_cases * sizeof(Tally), sizeof(Gauge)))) {}
 
-Checker::Checker(const Gpu& gpu, void* probes, const std::vector<CheckCase>& cases, Memory& memory)
+Checker::Checker(const Gpu& gpu, void* probes, const WorkOrder& order, Memory& memory)
     : gpu_(gpu),
-      fill_(gpu.find_kernel(probes, "fill_arrays")),
-      digest_(gpu.find_kernel(probes, "digest_arrays")),
-      verify_(gpu.find_kernel(probes, "verify_arrays")),
-      probes_(probes),
-      cases_(cases),
+      fill_(gpu.find_kernel(probes, order.by_tolerance ? "fill_own_arrays" : "fill_arrays")),
+      cases_(order.cases),
       tallies_(static_cast<Tally*>(memory.tallies.get())) {
-  if (cases.size() == 1) return;
-  const std::vector<std::uint64_t> bytes = cases[1].array_bytes();
+  if (cases_.size() == 1) return;
+  digest_ = gpu.find_kernel(probes, "digest_arrays");
+  verify_ = gpu.find_kernel(probes, "verify_arrays");
+  const std::vector<std::uint64_t> bytes = cases_[1].array_bytes();
   if (!memory.arrays || !memory.arrays->holds(bytes)) memory.arrays.emplace(gpu, bytes);
-  for (std::size_t i = 1; i < cases.size(); ++i)
-    small_calls_.push_back(memory.arrays->call(cases, i));
+  for (std::size_t i = 1; i < cases_.size(); ++i)
+    small_calls_.push_back(memory.arrays->call(cases_, i));
 }
 
 Launch Checker::over(Kernel kernel, const Probe& probe) const {
   constexpr unsigned block = 256;
-  const long long longest = std::ranges::max(probe.arrays, {}, &ProbeArray::elements).elements;
+  long long longest = 0;
+  for (const ProbeArray& array : probe.arrays)
+    longest = std::max(longest, array.elements + array.unused);
   const std::uint64_t needed = (longest + 2 * guard_elements + block - 1) / block;
   const std::uint64_t enough = std::uint64_t{32} * gpu_.details().device.model.sm_count;
   return {kernel, {static_cast<unsigned>(std::min(needed, enough))}, {block}};
 }
 
-void Checker::fill(const Probe& probe, bool (*which)(const ProbeArray&)) const {
-  unsigned mask = 0;
-  for (int i = 0; i < probe.count; ++i) mask |= which(probe.arrays[i]) ? 1U << i : 0;
-  if (mask != 0) gpu_.launch(over(fill_, probe), probe, mask);
+Probe Checker::probe_of(const Call& call, std::size_t first_array) const {
+  Probe probe = cases_[call.check_case].formula;
+  probe.count = static_cast<int>(std::min(call.views.size() - first_array, arrays_in_probe));
+  std::copy_n(&call.views[first_array], probe.count, probe.arrays);
+  return probe;
 }
 
-void Checker::fill(const Call& call) const { fill(call.probe, any_array); }
+void Checker::fill(const Call& call, bool (*which)(const ProbeArray&)) const {
+  if (std::ranges::none_of(call.views, which)) return;
+  for (std::size_t first = 0; first < call.views.size(); first += arrays_in_probe) {
+    const Probe probe = probe_of(call, first);
+    unsigned mask = 0;
+    for (int i = 0; i < probe.count; ++i) mask |= which(probe.arrays[i]) ? 1U << i : 0;
+    gpu_.launch(over(fill_, probe), probe, mask);
+  }
+}
+
+void Checker::fill(const Call& call) const { fill(call, any_array); }
+void Checker::reset(const Call& call) const { fill(call, is_changed); }
+void Checker::restore(const Call& call) const { fill(call, is_updated); }
 
 void Checker::fill_with_noise(void* start, std::uint64_t bytes) const {
   const ProbeArray words{.start = start,
@@ -97,18 +91,17 @@ void Checker::fill_with_noise(void* start, std::uint64_t bytes) const {
                          .read = true,
                          .format = format_of(Dtype::f64),
                          .data = {.keep = ~Word{0}}};
-  fill({.arrays = {words}, .count = 1}, any_array);
+  const Probe probe{.arrays = {words}, .count = 1};
+  gpu_.launch(over(fill_, probe), probe, 1U);
 }
-
-void Checker::restore(const Call& call) const { fill(call.probe, is_updated); }
 
 std::vector<Tally> Checker::run(const LoadedPlan& plan, const std::vector<Call>& calls,
                                 bool verify) const {
   std::vector<Tally> tallies(calls.size());
   gpu_.zero(tallies_, tallies.size() * sizeof(Tally));
   for (std::size_t i = 0; i < calls.size(); ++i) {
-    const Probe& probe = calls[i].probe;
-    fill(probe, i == 0 ? is_changed : any_array);
+    const Probe probe = probe_of(calls[i]);
+    fill(calls[i], i == 0 ? is_changed : any_array);
     plan.enqueue(calls[i]);
     gpu_.launch(over(digest_, probe), probe, tallies_ + i);
     if (verify) gpu_.launch(over(verify_, probe), probe, tallies_ + i);
@@ -127,7 +120,7 @@ Verification Checker::judge(const std::vector<Tally>& tallies, bool differed) co
 }
 
 Verification Checker::check_bounds(const LoadedPlan& plan, const Call& filled) {
-  const Program& program = filled.probe.program;
+  const Program& program = cases_.front().formula.program;
   std::vector<Call> calls = {filled};
   append(calls, small_calls_);
   const bool has_twin = !trusted_.empty() && !program.any_order;
@@ -141,28 +134,7 @@ Verification Checker::check_bounds(const LoadedPlan& plan, const Call& filled) {
     }
     trusted_ = tallies;
   }
-  return {.accuracy = accuracy_of(trusted_.front(), filled.probe.n * program.outputs)};
-}
-
-Verification Checker::check_tolerance(const LoadedPlan& plan, const Call& filled) const {
-  Probe probe = filled.probe;
-  for (std::size_t i = 0; i < expected_.size(); ++i) probe.arrays[i].expected = expected_[i];
-  OutputTallies tallies{};
-  gpu_.zero(tallies_, sizeof tallies);
-  fill(probe, is_changed);
-  plan.enqueue(filled);
-  for (const char* kernel : {"gauge_arrays", "compare_arrays"})
-    gpu_.launch(over(gpu_.find_kernel(probes_, kernel), probe), probe, tallies_);
-  gpu_.read(tallies.data(), tallies_, sizeof tallies);
-  Verification found = judge_outputs(tallies, cases_.front());
-  if (found.status != TrialStatus::ok) fill(filled);
-  return found;
-}
-
-Verification Checker::learn_from(const LoadedPlan& reference, const Call& spare) {
-  expected_ = spare.arrays;
-  fill(spare);
-  return check_tolerance(reference, spare);
+  return {.accuracy = accuracy_of(trusted_.front(), cases_.front().formula.n * program.outputs)};
 }
 
 }  // namespace vectune

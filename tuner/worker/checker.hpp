@@ -6,7 +6,7 @@
 
 namespace vectune {
 
-/// Compares a plan's output on one problem with the reference, on the GPU.
+/// Fills one problem's arrays, and checks plans by bounds, on the GPU.
 ///
 /// The reference is slow, and configs of one op give the same bits. So once a config has passed a
 /// check by bounds, any other whose arrays have the same digests passes too.
@@ -15,17 +15,21 @@ class Checker {
   /// For the small cases. It outlives the checkers, since freeing disturbs the timing.
   struct Memory {
     explicit Memory(const Gpu& gpu);
-    Handle tallies;
+    Handle tallies;  ///< Also has room for what a check by tolerance finds.
     std::optional<Allocation> arrays;
   };
 
-  /// `probes` is the loaded module of templates/probe/probe.cuh, or for a check by tolerance, of
-  /// probe_own.cuh.
-  Checker(const Gpu& gpu, void* probes, const std::vector<CheckCase>& cases, Memory& memory);
+  /// `probes` is the order's module.
+  Checker(const Gpu& gpu, void* probes, const WorkOrder& order, Memory& memory);
 
-  /// Gives the inputs random values.
+  /// A launch of a checking kernel.
+  Launch over(Kernel kernel, const Probe& probe) const;
+
+  /// Gives the inputs their data, poisons the rest, and sets the guards.
   void fill(const Call& call) const;
-  /// The same for memory that is no operand, and has room for guards.
+  /// The same for the arrays that a call may change.
+  void reset(const Call& call) const;
+  /// Random bits for memory that is no operand, and has room for guards.
   void fill_with_noise(void* start, std::uint64_t bytes) const;
   /// Fills again the inputs that a launch overwrites, if there are any.
   void restore(const Call& call) const;
@@ -33,14 +37,10 @@ class Checker {
   /// Runs the plan on `filled` and on the small cases. Describes the first fault, if there is one.
   /// The read-only inputs are then as they were.
   Verification check_bounds(const LoadedPlan& plan, const Call& filled);
-  /// The same on `filled` alone.
-  Verification check_tolerance(const LoadedPlan& plan, const Call& filled) const;
-  /// Runs it on `spare`, whose outputs later plans must match.
-  Verification learn_from(const LoadedPlan& reference, const Call& spare);
 
  private:
-  Launch over(Kernel kernel, const Probe& probe) const;
-  void fill(const Probe& probe, bool (*which)(const ProbeArray&)) const;
+  Probe probe_of(const Call& call, std::size_t first_array = 0) const;
+  void fill(const Call& call, bool (*which)(const ProbeArray&)) const;
   std::vector<Tally> run(const LoadedPlan& plan, const std::vector<Call>& calls, bool verify) const;
   /// `differed` says that a run just before had other digests than the trusted ones.
   Verification judge(const std::vector<Tally>& tallies, bool differed) const;
@@ -49,12 +49,10 @@ class Checker {
   Kernel fill_;
   Kernel digest_;
   Kernel verify_;
-  void* probes_;
   const std::vector<CheckCase>& cases_;
   Tally* tallies_;
   std::vector<Call> small_calls_;
-  std::vector<void*> expected_;  // The reference's arrays.
-  std::vector<Tally> trusted_;   // Of the last plan that passed by bounds.
+  std::vector<Tally> trusted_;  // Of the last plan that passed by bounds.
 };
 
 }  // namespace vectune

@@ -19,6 +19,7 @@ Neighbours::Neighbours(const Gpu& gpu, void* timers)
       overwrite_l2_(gpu.find_kernel(timers, "overwrite_l2")),
       read_l2_(gpu.find_kernel(timers, "read_l2")),
       write_input_(gpu.find_kernel(timers, "write_input")),
+      rewrite_input_(gpu.find_kernel(timers, "rewrite_input")),
       read_output_(gpu.find_kernel(timers, "read_output")),
       scratch_(gpu.allocate(flush_bytes(gpu.details().device))) {}
 
@@ -32,8 +33,13 @@ void Neighbours::enqueue(Prelude prelude) const {
 }
 
 /// Values from the range that the array was filled from. Summable data has none, and gets any
-/// finite values.
+/// finite values. A user's data is written back as it is.
 void Neighbours::produce(const ProbeArray& array) const {
+  if (array.source != nullptr || array.pattern.kind != Pattern::Kind::none) {
+    gpu_.launch(launch_for(rewrite_input_, vectors_in(array)), array.start, vectors_in(array),
+                array.start);
+    return;
+  }
   const int bits = 8 * array.format.bytes;
   const Word element = ~Word{0} >> (64 - bits);
   const Word lanes = ~Word{0} / element;
@@ -43,10 +49,10 @@ void Neighbours::produce(const ProbeArray& array) const {
 }
 
 void Neighbours::enqueue(const LoadedPlan& plan, const Call& call, const Sampling& sampling) const {
-  if (sampling.produced >= 0) produce(call.probe.arrays[sampling.produced]);
+  if (sampling.produced >= 0) produce(call.views[sampling.produced]);
   plan.enqueue(call);
   if (sampling.consumed < 0) return;
-  const ProbeArray& array = call.probe.arrays[sampling.consumed];
+  const ProbeArray& array = call.views[sampling.consumed];
   gpu_.launch(launch_for(read_output_, vectors_in(array)), array.start, vectors_in(array), no_sink);
 }
 

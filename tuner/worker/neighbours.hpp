@@ -21,6 +21,7 @@ class Neighbours {
   Kernel overwrite_l2_;
   Kernel read_l2_;
   Kernel write_input_;
+  Kernel rewrite_input_;
   Kernel read_output_;
   Handle scratch_;
 };

@@ -22,7 +22,8 @@ struct WorkOrder {
   std::vector<CheckCase> cases;  ///< The first is the timed one.
   std::string probes;            ///< The loaded module of the checking kernels.
   bool has_reference = false;
-  int copies = 1;  ///< The most that a sample will ask for.
+  int copies = 1;             ///< The most that a sample will ask for.
+  bool by_tolerance = false;  ///< Some plans are checked so, and the module has the kernels for it.
 };
 
 /// A plan for the worker to load and check. Later requests name it by its id.
@@ -34,6 +35,7 @@ struct Enrolment {
   std::size_t main = 0;
   std::uint64_t copy_bytes = 0;
   std::vector<PlannedSymbol> symbols;
+  std::vector<std::uint64_t> scratch_elements;
 };
 
 struct Verification {

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "tuner/check/judge.hpp"
 #include "tuner/cuda/gpu.hpp"
 #include "tuner/cuda/nvml.hpp"
 #include "tuner/process/message.hpp"
@@ -27,6 +28,7 @@ struct TimePlans {
   std::vector<std::size_t> ids;
   Sampling sampling;
 };                     ///< A sample for each id, a few at a time.
+struct ReadDoubts {};  ///< `Doubts`
 struct ReadHealth {};  ///< `Health`
 
 struct Done {};
@@ -40,17 +42,20 @@ struct Crash {
   std::string cause;
 };
 
-using WorkerRequest = std::variant<ListDevices, OpenDevice, InstallTimers, WorkOrder,
-                                   NextAllocation, LoadModules, CheckPlans, TimePlans, ReadHealth>;
+using WorkerRequest =
+    std::variant<ListDevices, OpenDevice, InstallTimers, WorkOrder, NextAllocation, LoadModules,
+                 CheckPlans, TimePlans, ReadDoubts, ReadHealth>;
 using WorkerReply = std::variant<Done, Crash, std::vector<Device>, DeviceDetails, Room,
-                                 Verification, std::vector<double>, Health>;
+                                 Verification, std::vector<double>, Doubts, Health>;
 
-// A probe is what the checking kernels take, and travels as its bytes.
-inline void to_json(nlohmann::json& bytes, const Probe& probe) {
-  bytes = std::string(reinterpret_cast<const char*>(&probe), sizeof probe);
+// What the checking kernels take travels as its bytes.
+template <class Plain>
+concept IsProbed = std::is_same_v<Plain, Probe> || std::is_same_v<Plain, ProbeArray>;
+void to_json(nlohmann::json& bytes, const IsProbed auto& plain) {
+  bytes = std::string(reinterpret_cast<const char*>(&plain), sizeof plain);
 }
-inline void from_json(const nlohmann::json& bytes, Probe& probe) {
-  std::memcpy(&probe, bytes.get<std::string>().data(), sizeof probe);
+void from_json(const nlohmann::json& bytes, IsProbed auto& plain) {
+  std::memcpy(&plain, bytes.get<std::string>().data(), sizeof plain);
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuModel, name, arch, sm_count, bus_bits)
@@ -59,17 +64,20 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Device, model, memory_bytes, l2_bytes, sm_clo
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceDetails, device, cuda_version)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Health, sm_clock_mhz, other_processes, throttle_reasons,
                                    warnings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckCase, name, places, probe)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataFile, path, fingerprint, dtype, elements)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayFile, array, dtype, is_expected, file)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckCase, name, formula, arrays, names, places, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Doubts, texts, is_void)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, prelude, calls, copies, produced, consumed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimePlans, ids, sampling)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, cases, probes, has_reference, copies)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, cases, probes, has_reference, copies, by_tolerance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, block, tile_bytes, staging_bytes, waves, resident,
                                    most_blocks, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedLaunch, entry, grid, block, shared_bytes, is_tiled, shape,
                                    span_bytes, dependent, cooperative, zeroed, words, arrays)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedSymbol, name, array, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Enrolment, id, module, checking, launches, main, copy_bytes,
-                                   symbols)
+                                   symbols, scratch_elements)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Accuracy, rms, worst)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verification, status, detail, blocks_per_sm, accuracy,
                                    is_wrong_from_the_start)

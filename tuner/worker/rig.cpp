@@ -14,6 +14,7 @@ constexpr auto report_period = std::chrono::milliseconds(10);
 Rig::Rig(const Gpu& gpu, const std::string& timing_cubin)
     : gpu_(gpu),
       stopwatch_(gpu, gpu.load_module(timing_cubin)),
+      files_(gpu),
       pool_(gpu, allocations_per_heat),
       reference_pool_(gpu, 1),
       copy_pool_(gpu, 1),
@@ -27,7 +28,11 @@ int Rig::take(const WorkOrder& order) {
   plans_.clear();
   filled_.clear();
   order_ = order;
-  checker_.emplace(gpu_, modules_.at(order.probes), order_.cases, small_);
+  files_.attach(order_.cases.front());
+  void* const probes = modules_.at(order.probes);
+  checker_.emplace(gpu_, probes, order_, small_);
+  if (order.by_tolerance)
+    own_checker_.emplace(gpu_, probes, order_.cases.front(), *checker_, small_);
   if (order.has_reference) reference_pool_.reserve(order.cases.front().array_bytes());
   pool_.reserve(bytes_of_copies(order.cases.front().array_bytes(), order.copies));
   next_allocation();
@@ -63,13 +68,18 @@ LoadedPlan Rig::prepare(const Enrolment& enrolment) {
   return {enqueue, 1};
 }
 
-Verification Rig::verify(Plan::Checking checking, const LoadedPlan& plan) {
+Verification Rig::verify(const Enrolment& enrolment, const LoadedPlan& plan) {
+  const Plan::Checking checking = enrolment.checking;
   const Call& call = copies_.front();
   if (std::exchange(is_produced_, false)) checker_->fill(call);
   if (checking == Plan::Checking::bounds) return checker_->check_bounds(plan, call);
-  if (checking == Plan::Checking::tolerance) return checker_->check_tolerance(plan, call);
-  if (checking == Plan::Checking::reference)
-    return checker_->learn_from(plan, reference_pool_.next().call(order_.cases, 0));
+  const std::vector<std::uint64_t>& scratch = enrolment.scratch_elements;
+  if (checking == Plan::Checking::tolerance)
+    return own_checker_->check(plan, call.with_scratch(scratch));
+  if (checking == Plan::Checking::reference) {
+    const Call spare = reference_pool_.next().call(order_.cases, 0);
+    return own_checker_->learn_from(plan, spare.with_scratch(scratch), call.with_scratch(scratch));
+  }
   plan.enqueue(call);  // A first launch is slow.
   gpu_.synchronize();
   return {};
@@ -79,7 +89,7 @@ Verification Rig::check(const Enrolment& enrolment) {
   try {
     const LoadedPlan plan = prepare(enrolment);
     if (plan.blocks_per_sm == 0) return {TrialStatus::over_limit, "an SM cannot hold one block"};
-    Verification verification = verify(enrolment.checking, plan.with_symbols());
+    Verification verification = verify(enrolment, plan.with_symbols());
     if (verification.status != TrialStatus::ok) return verification;
     verification.blocks_per_sm = plan.blocks_per_sm;
     plans_[enrolment.id] = plan;

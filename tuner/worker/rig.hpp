@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "tuner/worker/checker.hpp"
+#include "tuner/worker/own_checker.hpp"
 #include "tuner/worker/stopwatch.hpp"
 
 namespace vectune {
@@ -20,6 +20,8 @@ class Rig {
 
   void load(const std::string& id, const std::string& cubin);
   Verification check(const Enrolment& enrolment);
+  /// Of a check by tolerance, once any reference has been checked.
+  Doubts doubts() { return own_checker_->doubts(copies_.front()); }
 
   /// Calls `report` with the samples, a few at a time.
   void time(const std::vector<std::size_t>& ids, const Sampling& sampling,
@@ -27,13 +29,15 @@ class Rig {
 
  private:
   LoadedPlan prepare(const Enrolment& enrolment);
-  Verification verify(Plan::Checking checking, const LoadedPlan& plan);
+  Verification verify(const Enrolment& enrolment, const LoadedPlan& plan);
 
   const Gpu& gpu_;
   Stopwatch stopwatch_;
   std::map<std::string, void*> modules_;
   WorkOrder order_;
   std::optional<Checker> checker_;
+  std::optional<OwnChecker> own_checker_;
+  DeviceFiles files_;
   ArrayPool pool_;
   ArrayPool reference_pool_;
   ArrayPool copy_pool_;

@@ -65,6 +65,7 @@ struct Server {
   }
 
   void operator()(const TimePlans& request) { rig->time(request.ids, request.sampling, reply); }
+  void operator()(ReadDoubts) { reply(rig->doubts()); }
   void operator()(ReadHealth) { reply(nvml->health()); }
 
   std::function<void(const WorkerReply&)> reply;
