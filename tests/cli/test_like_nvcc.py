@@ -269,6 +269,7 @@ def test_a_config_that_changes_a_type_is_never_launched(box):
     tune(box)
     assert box.statuses("T") == {"float": "ok", "double": "compile_error"}
     assert "does not take the arguments (float*)" in box.stderr
+    assert "is not exported" in box.error("export", "job.toml", "--config", "T=double")
 
 
 def test_a_budget_that_a_compile_overruns_is_explained(box):

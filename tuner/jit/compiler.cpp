@@ -237,6 +237,10 @@ void Compiler::collect_one(std::vector<Batch>& queue) {
   }
 }
 
+int likely_arch(const CompilerFlags& flags) {
+  return contains(nvcc_facts().architectures, flags.arch) ? flags.arch : usual_arch;
+}
+
 std::string nvrtc_warning(const std::string& cause, const std::string& file) {
   return fmt::format(
       "{}. So NVRTC compiles {}, and may make other code of it than nvcc would: it gets no host "
@@ -247,7 +251,7 @@ std::string nvrtc_warning(const std::string& cause, const std::string& file) {
 
 std::vector<std::filesystem::path> files_that_nvcc_reads(const std::filesystem::path& source,
                                                          const CompilerFlags& flags) {
-  return Compiler(usual_arch, any_cuda_version, {}).files_of(source, flags);
+  return Compiler(likely_arch(flags), any_cuda_version, {}).files_of(source, flags);
 }
 
 }  // namespace vectune

@@ -103,6 +103,9 @@ class Compiler {
   std::vector<Lane> lanes_;
 };
 
+/// For code that is compiled before any GPU is known: what the flags name, if nvcc knows that.
+int likely_arch(const CompilerFlags& flags);
+
 /// What to warn of when NVRTC takes a user's file in nvcc's place.
 std::string nvrtc_warning(const std::string& cause, const std::string& file);
 

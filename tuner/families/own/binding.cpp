@@ -12,12 +12,8 @@ namespace {
 class TypeReader {
  public:
   explicit TypeReader(OwnKernel& own) : own_(own) {
-    if (!own.cache_folder) return;
-    compiler_.emplace(own.flags.arch != 0 ? own.flags.arch : usual_arch, any_cuda_version,
-                      *own.cache_folder);
-    // The flags may be for another toolkit, and have no say in what is timed.
-    if (!compiler_->nvcc_misfit().empty())
-      compiler_.emplace(usual_arch, any_cuda_version, *own.cache_folder);
+    if (own.cache_folder)
+      compiler_.emplace(likely_arch(own.flags), any_cuda_version, *own.cache_folder);
   }
 
   void choose_compiler(OwnCall& call, Dtype dtype) {
@@ -98,7 +94,10 @@ void bind_to_source(OwnKernel& own, std::vector<Dtype> dtypes) {
   };
   if (dtypes.empty()) {
     find_dtype(own, uses_at({first}));
-    if (!own.usual_dtype) return;  // Whoever asks for it is told to name one.
+    if (!own.usual_dtype) {
+      own.why_no_dtype = reader.read(own.call, first).error;
+      return;
+    }
     dtypes = {*own.usual_dtype};
   }
   settle_types(own, uses_at(dtypes));

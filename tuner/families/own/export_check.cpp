@@ -23,6 +23,7 @@ class CodeCheck {
         arch_(arch),
         compiler_(arch, any_cuda_version, own.cache_folder.value_or("")) {}
 
+  int arch() const { return arch_; }
   Compiler& compiler() { return compiler_; }
 
   std::vector<CompileUnit> units_of(const Copy& copy) const {
@@ -54,7 +55,8 @@ class CodeCheck {
     const auto tree = std::make_shared<SourceTree>(SourceTree{.options = options});
     CompileUnit whole{.options = own_.flags.options,
                       .is_users = true,
-                      .nvcc = NvccUnit{tree, header, own_.flags.arch, own_.flags.arch_suffix}};
+                      .nvcc = NvccUnit{tree, "#line 1 \"export\"\n" + header, own_.flags.arch,
+                                       own_.flags.arch_suffix}};
     const Built built = compiler_.build_each({whole}).front();
     if (!built.module) return "does not compile there: " + built.error;
     if (std::ranges::includes(digests_of({whole}), digests_of(units))) return "";
@@ -111,6 +113,25 @@ void require_same_compiler(CodeCheck& check, const std::string& timed_with, cons
         timed_with, today));
 }
 
+/// Or there would be no code to hold the export against.
+void require_each_to_compile(std::list<CodeCheck>& checks, const Copies& copies) {
+  std::vector<std::vector<Built>> built;
+  for (CodeCheck& check : checks) built.push_back(check.compiler().build_each(check.all_units()));
+  std::size_t place = 0;
+  for (const Copy& copy : copies.all()) {
+    for (const Config& config : copy.configs) {
+      if (std::ranges::none_of(built,
+                               [&](const auto& each) { return each[place].module != nullptr; })) {
+        throw bad_input(
+            fmt::format("{} does not compile for sm_{}, and so is not exported: {}. The flags may "
+                        "name another -arch",
+                        to_string(config), checks.front().arch(), built.front()[place].error));
+      }
+      ++place;
+    }
+  }
+}
+
 /// The compiler that each architecture was timed with. One that has none stands in for the unknown.
 std::map<int, std::string> timings_of(const OwnKernel& own,
                                       const std::vector<Function>& functions) {
@@ -119,7 +140,7 @@ std::map<int, std::string> timings_of(const OwnKernel& own,
     const auto& compilers = function.dispatches.front().compilers;
     timings.insert(compilers.begin(), compilers.end());
   }
-  if (timings.empty()) timings[own.flags.arch != 0 ? own.flags.arch : usual_arch];
+  if (timings.empty()) timings[likely_arch(own.flags)];
   return timings;
 }
 
@@ -148,6 +169,9 @@ std::string checked_header(const OwnKernel& own, const Copies& copies,
       return header;
     }
     require_same_compiler(check, compiler, warn);
+  }
+  require_each_to_compile(checks, copies);
+  for (CodeCheck& check : checks) {
     if (fault.empty()) fault = check.fault_of(header);
   }
   if (fault.empty()) return header;
@@ -158,10 +182,6 @@ std::string checked_header(const OwnKernel& own, const Copies& copies,
     for (CodeCheck& check : checks) {
       if (const auto image = check.image_of(copy)) built.push_back(*image);
     }
-    if (!built.empty()) continue;
-    throw bad_input(fmt::format(
-        "{} does not compile, and so is not exported: {}", to_string(copy.configs.front()),
-        checks.front().compiler().build_each(checks.front().units_of(copy)).front().error));
   }
   warn(
       fmt::format("the export holds the machine code that was timed, not source: taken out of {}, "

@@ -60,6 +60,7 @@ struct OwnKernel {
   std::vector<Operand> stated_arguments;  ///< As they were before it.
   std::optional<Dtype> usual_dtype;       ///< For a job that names none.
   std::optional<Dtype> declared_dtype;    ///< The same, if the kernel can take no other.
+  std::string why_no_dtype;               ///< The compiler's error, if that is why.
   std::vector<std::string> notes;         ///< To warn of.
 
   const Operand& argument(const std::string& name) const {

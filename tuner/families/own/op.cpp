@@ -86,6 +86,9 @@ class OwnOp : public Op {
 
   Dtype usual_dtype() const override {
     if (own_.usual_dtype) return *own_.usual_dtype;
+    if (!own_.why_no_dtype.empty())
+      throw bad_input("the job names no dtype, and the compiler cannot tell it: " +
+                      own_.why_no_dtype);
     throw bad_input(own_.call.launches.front().kernel +
                     " does not show what its arrays hold. Name the dtype");
   }
