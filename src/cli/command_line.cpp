@@ -6,6 +6,7 @@ namespace {
 
 struct Flags {
   CommonFlags common;
+  InitFlags init;
   TuneFlags tune;
   BenchFlags bench;
   InspectFlags inspect;
@@ -28,6 +29,19 @@ CLI::App& add_command(CLI::App& parent, const std::string& name, const std::stri
   app.add_flag("--json", flags.common.json, "Print JSON");
   app.callback([&flags, run] { flags.status = run(); });
   return app;
+}
+
+void add_init(CLI::App& root, Flags& flags) {
+  InitFlags& init = flags.init;
+  CLI::App& app = add_command(root, "init", "Draft a job for a kernel of your own. Needs no GPU",
+                              flags, [&] { return run_init(flags.common, init); });
+  app.add_option("source", init.file, "A .cu file")->required()->type_name("FILE");
+  add_text(app, "--kernel", init.kernel, "NAME",
+           "Such as scale or 'scale<float, 4>'. Else the only one, or they are listed");
+  add_compiler_flags(app, "--flags", init.compiler_flags, "Compiler flags, as for nvcc");
+  auto* output =
+      add_text(app, "-o,--output", init.output, "FILE", "Write here, not to standard output");
+  app.add_flag("--force", init.force, "Replace that file if it exists")->needs(output);
 }
 
 void add_tune(CLI::App& root, Flags& flags) {
@@ -245,6 +259,7 @@ int run_command_line(int argc, char** argv) {
                "vectune");
   app.set_version_flag("--version", "vectune " VECTUNE_VERSION);
   app.require_subcommand(0, 1);
+  add_init(app, flags);
   add_tune(app, flags);
   add_query(app, flags);
   add_export(app, flags);

@@ -19,6 +19,15 @@ struct DeviceFlags {
   std::string timeout = "5s";
 };
 
+struct InitFlags {
+  std::string file;
+  std::optional<std::string> kernel;
+  std::optional<std::string> compiler_flags;
+  std::optional<std::string> output;
+  bool force = false;
+};
+int run_init(const CommonFlags& common, const InitFlags& flags);
+
 struct TuneFlags {
   JobFlags job;
   DeviceFlags device;

@@ -37,6 +37,8 @@ void print(std::string_view text) {
   }
 }
 
+void tell(std::string_view text) { std::cerr << fmt::format("{}{}\n", message_label, text); }
+
 void warn(std::string_view text) {
   std::cerr << fmt::format("{}warning: {}\n", message_label, text);
 }

@@ -13,6 +13,7 @@ namespace vectune {
 void print(std::string_view text);
 
 /// To standard error.
+void tell(std::string_view text);
 void warn(std::string_view text);
 void warn_each(const std::vector<std::string>& texts);
 void print_error(std::string_view text);

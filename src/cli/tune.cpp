@@ -61,6 +61,12 @@ int run_tune(const CommonFlags& common, const TuneFlags& flags) {
   parse_duration(flags.device.timeout);
   require_configs(whole, newest_arch);
   warn_each(whole.ops.front()->warnings());
+  if (whole.guesses > 0) {
+    warn(
+        fmt::format("the job still has {} marked GUESS. A wrong guess tunes another problem than "
+                    "yours: check each, then delete its comment",
+                    whole.guesses == 1 ? "a line" : fmt::format("{} lines", whole.guesses)));
+  }
   if (flags.exhaustive) require_coverable(whole);
   const Job job = flags.shard ? whole.part(parse_shard(*flags.shard)) : whole;
   if (job.problems().empty()) warn("the job has fewer problems than shards, and none for this one");

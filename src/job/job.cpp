@@ -126,9 +126,10 @@ bool is_cuda_source(std::string_view path) {
 Job make_job(const JobFlags& flags, const Templates& templates) {
   Job job;
   if (flags.file && is_cuda_source(*flags.file) && std::filesystem::exists(*flags.file)) {
-    throw bad_input(quote(*flags.file) +
-                    " is source, which only bench and inspect take. To tune it, name it in a job "
-                    "file: see docs/own-kernels.md. An output file takes -o");
+    throw bad_input(
+        quote(*flags.file) +
+        " is source, which only bench and inspect take. To tune it, name it in a job "
+        "file, which `vectune init` drafts: see docs/own-kernels.md. An output file takes -o");
   }
   if (flags.file && !flags.file->ends_with(".toml") && !std::filesystem::exists(*flags.file)) {
     throw bad_input(quote(*flags.file) +

@@ -29,6 +29,7 @@ struct Job {
   std::vector<Extents> shapes;  ///< Ascending. An op with several axes has none by default.
   std::optional<Seconds> budget;
   SpaceEdits edits;
+  std::size_t guesses = 0;    ///< The marks that its file still has from a draft.
   std::set<Problem> skipped;  ///< Left out of `problems`.
 
   const Op& op(const Workload& workload) const {

@@ -2,6 +2,7 @@
 
 #include "src/job/job.hpp"
 #include "tuner/core/file.hpp"
+#include "tuner/families/job_draft.hpp"
 #include "tuner/families/job_file.hpp"
 #include "tuner/families/table.hpp"
 
@@ -64,9 +65,9 @@ void read_key(const std::string& key, const toml::node& node, Job& job, OpReques
   }
 }
 
-toml::table parse_file(const std::filesystem::path& path) {
+toml::table parse_file(const std::filesystem::path& path, const std::string& text) {
   try {
-    return parse_toml(read_file(path, largest_job_file));
+    return parse_toml(text);
   } catch (const toml::parse_error& error) {
     throw bad_input(fmt::format("{}:{}: not valid TOML (a job is UTF-8, with text in quotes): {}",
                                 path.string(), error.source().begin.line, error.description()));
@@ -77,7 +78,9 @@ toml::table parse_file(const std::filesystem::path& path) {
 
 void read_job_file(const std::string& path, const Templates& templates, const JobFlags& flags,
                    Job& job) {
-  const toml::table file = parse_file(path);
+  const std::string text = read_file(path, largest_job_file);
+  const toml::table file = parse_file(path, text);
+  job.guesses = guesses_in(text);
   const Family* family = defining_family(file);
   OpRequest request;
   const auto at = [&](const toml::key& key, const std::function<void(const std::string&)>& read) {

@@ -65,6 +65,13 @@ UserSource load_own_source(const OwnKernel& own, const std::filesystem::path& fi
                      overrides);
 }
 
+DeclaredTypes ask_for_types(OwnKernel& own, Dtype dtype) {
+  choose_macros(own);
+  TypeReader reader(own);
+  reader.choose_compiler(own.call, dtype);
+  return reader.read(own.call, dtype);
+}
+
 void bind_to_source(OwnKernel& own, std::vector<Dtype> dtypes) {
   if (std::ranges::none_of(own.arguments, &Operand::is_written))
     throw bad_input("no array is out or inout, so there is nothing to check");
