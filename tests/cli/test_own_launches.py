@@ -78,6 +78,16 @@ def test_a_reference_in_another_file_is_launched_and_counts_for_staleness(box):
     assert box.query(4096, "other_file.toml")["stale"]
 
 
+def test_a_reference_may_have_launches_of_its_own(box):
+    launch = '[[reference.launch]]\nkernel = "gather"\nblock = {}\ngrid = 1\n'
+    launch += 'arguments = ["x", "x", "y", "blocks", "flip"]\n'
+    edit(box, ('reference = { config = "default" }', launch.format(7) + launch.format(9)))
+    box.run("tune", "stages.toml")
+    blocks = [each.block for each in box.launches("check") if "gather" in each.entry]
+    assert blocks[:2] == [7, 9]
+    assert not {7, 9} & {each.block for each in box.launches("launch")}
+
+
 def test_a_bare_parameter_is_a_condition(box):
     box.run("tune", CASES / "truthy.toml", "--sizes", 4096, "--exhaustive")
     tried = {(trial.config["padded"], trial.config["threads"]) for trial in box.trials()}

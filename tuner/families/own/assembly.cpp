@@ -26,15 +26,23 @@ Value checked_value(const std::string& name, const std::string& text) {
       fmt::format("{} takes whole numbers from 0, or single words, not {}", name, quote(text)));
 }
 
+bool lacks_only_axes(const std::string& quantity) {
+  try {
+    Quantities(filtered(words_in(quantity), is_identifier), {}).require(quantity);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 /// An unknown name is most often a dimension.
 void require_in(const Quantities& quantities, const std::string& quantity, const OwnKernel& own) {
   try {
     quantities.require(quantity);
   } catch (const Error& error) {
-    const std::string message = error.what();
-    if (message.find("unknown parameter") == std::string::npos) throw;
+    if (!lacks_only_axes(quantity)) throw;
     throw bad_input(
-        fmt::format("{}\nA dimension of the problem is an axis{}", message,
+        fmt::format("{}\nA dimension of the problem is an axis{}", error.what(),
                     own.axes == OwnKernel().axes
                         ? R"(, such as axes = ["rows", "cols"] with shapes = ["8192x768"])"
                         : ": add it to axes"));
