@@ -9,6 +9,7 @@ from pathlib import Path
 from harness.board_tables import board_report
 from harness.kernel_tables import kernel_report
 from harness.op_tables import op_report
+from harness.own_tables import own_tuning_report
 from harness.tuning_tables import tuning_report
 
 REPORTS = {
@@ -16,6 +17,7 @@ REPORTS = {
     "ops": op_report,
     "board": board_report,
     "tuning": tuning_report,
+    "own_tuning": own_tuning_report,
 }
 
 

@@ -43,9 +43,9 @@ def memory_kib(pids: list[int]) -> dict[str, int]:
     return total
 
 
-def tune(vectune: Path, folder: Path, *options: object) -> Json:
+def tune(vectune: Path, folder: Path, *options: object, db: Path | None = None) -> Json:
     """What `tune --json` prints, and `wall_seconds`."""
-    db = Path(tempfile.mkdtemp(dir=folder)) / "results.db"
+    db = db or Path(tempfile.mkdtemp(dir=folder)) / "results.db"
     command = [vectune, "tune", *options, "--db", db, "--no-shipped", "--json"]
     environment = empty_caches(folder)
     start = time.perf_counter()
