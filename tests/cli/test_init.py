@@ -2,10 +2,10 @@
 
 import shlex
 import shutil
-import tomllib
 from pathlib import Path
 
 import pytest
+import tomllib
 
 EXAMPLES = Path(__file__).parents[2] / "configs" / "examples"
 
