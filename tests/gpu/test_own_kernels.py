@@ -27,17 +27,21 @@ SOUND = {
 # What is exported, an edit to it, and what the self-test must then say.
 FAULTY = EXAMPLES / "faulty.toml"
 WRONG = {
-    "one_element": ([FAULTY, "--config", "variant=2"], None, "c[1000002] is "),
-    "past_the_end": ([FAULTY, *DEFAULT], ("if (i >= n)", "if (i > n)"), "c[1000003] was written"),
+    "one_element": ([FAULTY, "--config", "variant=2"], None, "wrong result at c[1000002]"),
+    "past_the_end": (
+        [FAULTY, *DEFAULT],
+        ("if (i >= n)", "if (i > n)"),
+        "guard overwritten at c[1000003]",
+    ),
     "too_few": (
         [FAULTY, *DEFAULT],
         ("if (i >= n)", "if (i >= n - 1)"),
-        "c[1000002] was not written",
+        "nothing written at c[1000002]",
     ),
     "unturned": (
         [EXAMPLES / "transpose.toml", *DEFAULT],
         ("= staged[x][y]", "= staged[y][x]"),
-        "b[1] differs from the reference",
+        "wrong result at b[1]:",
     ),
 }
 
