@@ -1,0 +1,85 @@
+"""The self-test of a user's kernel, run on the host: it passes a right config and no other."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from own_data import npy
+from toolkit import NVCC, run
+
+HERE = Path(__file__).resolve().parent
+CASES = HERE.parent / "cases" / "jobs"
+
+
+def self_test(box, job, config):
+    """Returns a function that runs it at some sizes, and gives the status and all that it said."""
+    text = box.run("export", job, "--config", config, "--self-test")
+    text = re.sub(r"\b(gate|overwrite_l2)<<<.*;|asm volatile.*;", ";", text)
+    (box.folder / "tested.cpp").write_text(re.sub(r"<<<.*?>>>", "", text))
+    runtime = ["-include", HERE / "fixtures" / "host_runtime.hpp"]
+    run(box, NVCC, "-std=c++17", "-w", "-cudart", "none", *runtime, "tested.cpp")
+
+    def at(*sizes):
+        command = [box.folder / "a.out", *map(str, sizes)]
+        done = subprocess.run(command, capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
+
+    return at
+
+
+@pytest.mark.parametrize(
+    ("job", "config", "fault"),
+    [
+        ("mask", "BAD=1", "wrong result at y[0]: got 0,"),
+        ("small_update", "SKIPPED=3", "It was not updated"),
+        ("constant_filled", "TAPS=1", "wrong result at y[0]"),
+        ("all_nan", "default", "cannot tell right from wrong"),
+    ],
+)
+def test_a_wrong_config_or_a_void_check_fails(box, job, config, fault):
+    status, said = self_test(box, CASES / f"{job}.toml", config)(4099)
+    assert status == 1 and fault in said
+
+
+def test_a_config_with_no_tail_fails_only_at_a_ragged_size(box):
+    at = self_test(box, CASES / "one_size.toml", "FAST=1")
+    assert at(4096)[0] == 0
+    assert "nothing written at y[4096]" in at(4099)[1]
+
+
+def test_axes_scratch_and_files(box):
+    shutil.copy(CASES / "shape.cu", box.folder)
+    (box.folder / "x.npy").write_bytes(npy(range(6), "<i8"))
+    (box.folder / "y.npy").write_bytes(npy([0, 3, 6, 3, 6, 9], "<f8"))
+    (box.folder / "job.toml").write_text("""
+        source = "shape.cu"
+        axes = ["rows", "cols"]
+        shapes = ["2x3"]
+        arguments = [
+          { name = "x", in = "rows * cols", file = "x.npy" },
+          { name = "bias", in = "cols", fill = "iota" },
+          { name = "between", scratch = "rows * cols" },
+          { name = "y", out = "rows * cols", expect = "y.npy" },
+          { name = "rows", value = "rows" },
+          { name = "cols", value = "cols" },
+        ]
+        [[launch]]
+        kernel = "add_bias"
+        block = 32
+        grid = "rows"
+        arguments = ["x", "bias", "between", "rows", "cols"]
+        [[launch]]
+        kernel = "add_bias"
+        block = 32
+        grid = "rows"
+        arguments = ["between", "bias", "y", "rows", "cols"]""")
+    at = self_test(box, "job.toml", "default")
+    status, said = at()
+    assert status == 0 and "rows x cols = 2x3" in said and "warning" not in said
+    status, said = at("3x2")
+    assert status == 1 and "wrong result at y[2]: got 2, expected 6" in said
+    status, said = at("2x4")
+    assert status == 2 and "x cannot hold its file" in said
+    assert at(6)[0] == 2
