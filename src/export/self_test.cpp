@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "src/export/test_data.hpp"
 #include "tuner/check/data.hpp"
 #include "tuner/check/probe.hpp"
@@ -54,6 +56,18 @@ std::string scalar_text(const Op& op, const Operand& scalar, const Workload& wor
       scalar.amount.empty() ? fmt::format("{}", value) : op.cpp_amount(scalar, workload));
 }
 
+std::string double_text(double number) {
+  if (std::isfinite(number)) return fmt::format("{:#}", number);
+  return std::isnan(number) ? "NAN" : number < 0 ? "-HUGE_VAL" : "HUGE_VAL";
+}
+
+/// As a double, after any rounding to the scalar's type.
+std::string amount_as_passed(const Op& op, const Operand& scalar, const Workload& workload) {
+  const Dtype type = scalar.scalar_dtype(workload.dtype);
+  const std::string exact = fmt::format("static_cast<double>({})", op.cpp_amount(scalar, workload));
+  return is_integer(type) ? exact : fmt::format("rounded({}, {})", text_of(format_of(type)), exact);
+}
+
 /// Sets the test's program. `arrays` has the names of the test's.
 std::string program_text(const Op& op, const Workload& workload,
                          const std::vector<std::string>& arrays) {
@@ -62,10 +76,9 @@ std::string program_text(const Op& op, const Workload& workload,
   for (int i = 0; i < program.length; ++i) {
     const Instruction& step = program.code[i];
     const Operand* scalar = scalar_at(op, i);
-    const std::string number =
-        scalar == nullptr || scalar->amount.empty()
-            ? fmt::format("{:#}", step.number)
-            : fmt::format("static_cast<double>({})", op.cpp_amount(*scalar, workload));
+    const std::string number = scalar == nullptr || scalar->amount.empty()
+                                   ? double_text(step.number)
+                                   : amount_as_passed(op, *scalar, workload);
     text += fmt::format("      {{Operation({}), {}, {{{}}}, {}, {}}},\n",
                         static_cast<int>(step.operation), step.to, fmt::join(step.from, ", "),
                         step.arity, number);

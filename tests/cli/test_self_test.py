@@ -83,3 +83,41 @@ def test_axes_scratch_and_files(box):
     status, said = at("2x4")
     assert status == 2 and "x cannot hold its file" in said
     assert at(6)[0] == 2
+
+
+def test_a_check_has_infinity_and_a_scalar_as_the_kernel_gets_it(box):
+    (box.folder / "my.cu").write_text("""
+        #include <cuda_fp16.h>
+        __global__ void scale(const float* x, float* y, __half count) {
+          y[blockIdx.x] = x[blockIdx.x] * __half2float(count);
+        }""")
+    (box.folder / "job.toml").write_text("""
+        source = "my.cu"
+        kernel = "scale"
+        dtype = "f32"
+        arguments = [{name = "x", in = "n"}, {name = "y", out = "n"}, {name = "count", value = "n"}]
+        block = 1
+        grid = "n"
+        check = "y = max(x * count, -inf)"
+        """)
+    status, said = self_test(box, "job.toml", "default")(4099)  # An f16 makes it 4100.
+    assert status == 0, said
+
+
+def test_a_reference_in_another_file_need_not_have_the_constants(box):
+    shutil.copy(CASES / "other_file_reference.cu", box.folder)
+    (box.folder / "my.cu").write_text("""
+        __constant__ float one[1];
+        __global__ void twice(const float* x, float* y, int) {
+          y[blockIdx.x] = 2 * one[0] * x[blockIdx.x];
+        }""")
+    (box.folder / "job.toml").write_text("""
+        source = "my.cu"
+        kernel = "twice"
+        arguments = [{name = "x", in = "n"}, {name = "y", out = "n"}, {name = "count", value = "n"}]
+        constants = [{name = "one", fill = "ones"}]
+        block = 1
+        grid = "n"
+        reference = {source = "other_file_reference.cu", kernel = "naive"}""")
+    status, said = self_test(box, "job.toml", "default")(4099)
+    assert status == 0, said

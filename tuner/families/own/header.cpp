@@ -116,7 +116,6 @@ std::string own_header(const OwnKernel& own, const std::vector<Function>& functi
 
 std::string own_references(const OwnKernel& own, const std::vector<Function>& functions) {
   OwnKernel reference = own;
-  reference.call = own.reference_call();
   reference.constraints.clear();  // As in tuning, it is not held to the tuned kernel's.
   std::vector<Function> references = functions;
   for (Function& function : references) {

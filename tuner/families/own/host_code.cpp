@@ -59,7 +59,7 @@ class LaunchWriter {
 
   std::vector<Operand> scratch() const {
     return filtered(own_.arguments, [&](const Operand& each) {
-      return is_scratch(each) && own_.call.passes(each.name);
+      return is_scratch(each) && copies_.call().passes(each.name);
     });
   }
 
@@ -77,7 +77,7 @@ class LaunchWriter {
     std::vector<std::string> inner;
     for (const Operand& each : op_.signature) {
       outer.push_back(declared(each, function.dtype(), passed[outer.size()]));
-      inner.push_back((own_.call.passes(each.name) ? "" : "[[maybe_unused]] ") +
+      inner.push_back((copies_.call().passes(each.name) ? "" : "[[maybe_unused]] ") +
                       declared(each, function.dtype(), each.name + '_'));
     }
     append(outer, each_as("size_t {}", own_.axes));
@@ -156,7 +156,7 @@ class LaunchWriter {
       if (each.is_array() || each.amount.empty()) return name + '_';
       return fmt::format("Whole<{}>{{{}}}", each.cpp_type(dtype), code.quantity(each.amount));
     };
-    const std::vector<OwnLaunch>& launches = own_.call.launches;
+    const std::vector<OwnLaunch>& launches = copies_.call().launches;
     for (std::size_t i = 0; i < launches.size(); ++i) {
       const OwnLaunch& launch = launches[i];
       std::vector<std::string> rest = {"/*shared=*/" + code.quantity(launch.shared)};
@@ -216,7 +216,7 @@ class LaunchWriter {
       const Dtype dtype = function.dtype();
       if (constant_name(constant, dtype) != name) continue;
       for (const Dispatch::Range& range : function.dispatches.front().ranges) {
-        if (contains(constants_of(own_, own_.call), constant.name))
+        if (contains(constants_of(own_, copies_.call()), constant.name))
           add_once(finders, copies_.constant(constant.name, range.config, dtype));
       }
     }
