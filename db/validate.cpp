@@ -118,7 +118,7 @@ void validate(const Race& race) {
   check_range("sequence", race.sequence, 0);
   check_date(race.date);
   check_name("op", race.problem.workload.op);
-  check_range("n", race.problem.n, 1, max_size);
+  check_range("n", race.problem.n, 1, race.problem.shape.empty() ? max_size : max_product);
   check_shape(race.problem);
   check_text("source", race.source);
   check_text("scope", race.scope);

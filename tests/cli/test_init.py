@@ -221,3 +221,13 @@ def test_a_bound_may_be_a_product_of_axes(box):
     job = draft(box, save(box, source))
     assert (job["arguments"]["out"], job["arguments"]["w"]) == ({"out": "B * T * C"}, {"in": "C"})
     assert job["grid"] == "cdiv(B * T, threads)"
+
+
+def test_a_constant_that_is_a_template_takes_the_dtype(box):
+    source = """template <class T> __constant__ T mask[4];
+template <class T> __global__ void scale(const T* x, T* y, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = x[i] * mask<T>[i % 4];
+}
+"""
+    assert draft(box, save(box, source))["constants"] == [{"name": "mask<dtype>"}]

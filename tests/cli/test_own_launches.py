@@ -181,3 +181,21 @@ def test_a_header_launches_as_the_job_says_and_falls_back(box):
         "no workspace: cudaErrorInvalidValue",
         "other device: cudaErrorInvalidSymbol",
     ]
+
+
+def test_axes_may_multiply_to_more_than_any_array_holds(box):
+    (box.folder / "my.cu").write_text("__global__ void pick(const float* x, float* y) { *y = *x; }")
+    (box.folder / "job.toml").write_text("""
+        source = "my.cu"
+        kernel = "pick"
+        axes = ["rows", "nonzeros"]
+        shapes = ["2^20x2^22"]
+        arguments = [{name = "x", in = "nonzeros"}, {name = "y", out = "rows"}]
+        block = 32
+        grid = 1
+        reference = {config = "default"}""")
+    box.run("tune", "job.toml")
+    box.run("db", "dump", "-o", "all.jsonl")
+    box.run("db", "import", "all.jsonl", "--db", "other.db")
+    assert "1048576x4194304" in box.run("query", "job.toml", "--db", "other.db")
+    assert f"<= {2**53}" in box.run("export", "job.toml", "--db", "other.db")

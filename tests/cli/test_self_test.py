@@ -121,3 +121,25 @@ def test_a_reference_in_another_file_need_not_have_the_constants(box):
         reference = {source = "other_file_reference.cu", kernel = "naive"}""")
     status, said = self_test(box, "job.toml", "default")(4099)
     assert status == 0, said
+
+
+@pytest.mark.parametrize("name", ["taps::two<dtype>", "taps::two<float>"])
+def test_a_constant_may_be_a_template_in_a_namespace(box, name):
+    (box.folder / "my.cu").write_text("""
+        namespace taps { template <class T> __constant__ T two[2]; }
+        template <class T> __global__ void twice(const T* x, T* y) {
+          y[blockIdx.x] = (taps::two<T>[0] + taps::two<T>[1]) * x[blockIdx.x];
+        }""")
+    (box.folder / "job.toml").write_text(f"""
+        source = "my.cu"
+        kernel = "twice<dtype>"
+        dtype = "f32"
+        arguments = [{{name = "x", in = "n"}}, {{name = "y", out = "n"}}]
+        constants = [{{name = "{name}", fill = "ones"}}]
+        block = 1
+        grid = "n"
+        check = "y = 2 * x"
+        """)
+    status, said = self_test(box, "job.toml", "default")(100)
+    assert status == 0, said
+    assert "is zeros" not in box.stderr

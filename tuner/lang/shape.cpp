@@ -34,15 +34,16 @@ std::vector<std::string> sides_of(std::string_view shape, const std::vector<std:
 
 void require_within_limit(const Extents& shape) {
   if (!is_within_limit(shape))
-    throw bad_input("the shape " + format_shape(shape) + " is over the limit of 2^40 elements");
+    throw bad_input("the shape " + format_shape(shape) + " multiplies to over the limit of 2^53");
 }
 
 }  // namespace
 
 bool is_within_limit(const Extents& shape) {
-  std::uint64_t room = max_size;
+  std::uint64_t room = max_product;
   for (const std::uint64_t extent : shape) room /= std::max<std::uint64_t>(extent, 1);
-  return room > 0;
+  return room > 0 &&
+         std::ranges::all_of(shape, [](std::uint64_t side) { return side <= max_size; });
 }
 
 Extents largest_shape(std::size_t axes) {

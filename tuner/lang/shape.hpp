@@ -5,7 +5,11 @@
 
 namespace vectune {
 
-/// Whether it has at most `max_size` elements.
+/// Axes such as a matrix's rows and its nonzeros multiply to far more than any array holds. Up to
+/// here the product is exact as a JSON number.
+inline constexpr std::uint64_t max_product = std::uint64_t{1} << 53;
+
+/// Whether each side is at most `max_size`, and their product at most `max_product`.
 bool is_within_limit(const Extents& shape);
 
 /// With `max_size` along the last axis.

@@ -10,13 +10,19 @@ namespace vectune {
 /// arguments.
 const KernelDeclaration* find_declaration(const UserSource& source, std::string_view kernel);
 
-/// Throws bad input unless `kernel` may name one of the source's, and is safe to put into code.
+/// `scale` of `ns::scale<float, 4>`.
+std::string bare_name(std::string_view name);
+
+/// Whether it has the form of such a name, and is safe to put into code.
+bool is_cpp_name(const std::string& name);
+
+/// Throws bad input unless `kernel` may name one of the source's.
 void require_kernel(const UserSource& source, const std::string& kernel);
 
 /// Whether it declares something of this name, which a macro would break, with no `#ifndef` for it.
 bool declares_variable(const UserSource& source, std::string_view name);
 
-/// The names of its `__constant__` variables with no initializer.
+/// The names of its `__constant__` variables with no initializer. A template's ends in `<dtype>`.
 std::vector<std::string> unset_constants(const UserSource& source);
 
 }  // namespace vectune

@@ -36,7 +36,7 @@ TEST(Families, APlanPassesEveryArrayAndNoOther) {
 // The worker allocates for the first of them alone.
 TEST(Families, TheFirstSmallCaseIsTheLargest) {
   for (const OpPtr& op : named_ops()) {
-    const std::vector<CheckCase> cases = check_cases(*op, {{op->key, Dtype::f16}, 4096}, 1);
+    const std::vector<CheckCase> cases = check_cases(*op, {{op->key, Dtype::f16}, 4096}, 1, 132);
     for (std::size_t i = 2; i < cases.size(); ++i) {
       EXPECT_TRUE(
           std::ranges::equal(cases[i].array_bytes(), cases[1].array_bytes(), std::less_equal<>()))
@@ -47,7 +47,7 @@ TEST(Families, TheFirstSmallCaseIsTheLargest) {
 
 TEST(Families, OnlyAPointwiseOpIsCheckedInPlace) {
   const auto last_case = [](const OpPtr& op) {
-    return check_cases(*op, {{op->key}, 4096}, 1).back();
+    return check_cases(*op, {{op->key}, 4096}, 1, 132).back();
   };
   EXPECT_EQ(last_case(find_op("add")).places, (std::vector{0, 1, 0}));
   EXPECT_EQ(last_case(expression("c += a")).places, (std::vector{0, 1}));

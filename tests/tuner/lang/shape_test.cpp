@@ -31,11 +31,11 @@ TEST(Shapes, BadOnesAreRefusedWithTheCause) {
       {"8192", "rows x cols"},     {"2x3x4", "3 sides"},
       {"8,192x768", "1 side"},     {"16x", "a side is missing"},
       {"0x16", "nothing to time"}, {"16xcols", "not a size"},
-      {"2^21x2^20", "2^40"},       {"2^40x2^40", "2^40"},
+      {"2^27x2^27", "2^53"},       {"2^41x2", "2^40"},
       {"8..4x2", "backwards"},     {"1..2^19x1..2^19", "limit of 256"}};
   for (const auto& each : cases)
     EXPECT_TRUE(refused([&] { matrices(each.first); }, {each.second})) << each.first;
-  EXPECT_TRUE(refused([] { parse_shape("2^32x2^32", {"rows", "cols"}); }, {"2^40"}));
+  EXPECT_TRUE(refused([] { parse_shape("2^32x2^32", {"rows", "cols"}); }, {"2^53"}));
   EXPECT_TRUE(refused([] { parse_shapes("16x4096", {"n"}, 256); }, {"one axis n", "--sizes"}));
   EXPECT_TRUE(refused([] { parse_shapes("65,536", {"n"}, 256); }, {"one size or several"}));
 }

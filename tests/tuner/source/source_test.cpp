@@ -216,7 +216,6 @@ TEST_F(Source, ConfigMacrosSpareTheToolkit) {
       "&& Z == 4);\n__global__ void k(T*) {}";
   EXPECT_EQ(error_of(unit(code, "-DZ=4 -DT=void", {{"x", "3"}, {"T", "uint8_t"}})), "");
   EXPECT_THAT(load(code).macros, ElementsAre("Y", "x"));
-  EXPECT_THAT(load(code).fixed_macros, ElementsAre("Y"));
 }
 
 TEST_F(Source, UnitsAreCachedWithTheirEntries) {

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "tuner/codegen/source_text.hpp"
 #include "tuner/families/own/binding.hpp"
 #include "tuner/lang/canonical.hpp"
+#include "tuner/source/declarations.hpp"
 
 namespace vectune {
 namespace {
@@ -115,6 +118,10 @@ SpaceDefinition space_of_one_config() {
 }
 
 void add_argument(OwnKernel& own, Operand argument) {
+  if (argument.is_symbol && is_cpp_name(argument.name)) {
+    const std::string variable = std::exchange(argument.name, bare_name(argument.name));
+    own.variables[argument.name] = variable;
+  }
   if (!is_identifier(argument.name)) throw bad_input(quote(argument.name) + " is no name");
   if (contains(own.arguments, argument.name, &Operand::name))
     throw bad_input("two arguments are named " + argument.name);

@@ -17,6 +17,7 @@ SpaceDefinition space_of_one_config();
 
 /// After the parameters, and in this order.
 void set_axes(OwnKernel& own, const std::vector<std::string>& names);
+/// A constant may have a name such as `ns::mask<dtype>`, and is then called `mask`.
 void add_argument(OwnKernel& own, Operand argument);
 /// For one that may name the parameters and `sms`.
 void require_quantity(const OwnKernel& own, const std::string& quantity);

@@ -67,7 +67,7 @@ CompileUnit image_unit(const OwnKernel& own, const OwnCall& call, const Copy& co
   std::vector<std::string> kernels = copy.kernels;
   for (const std::string& kernel : copy.kernels)
     kernels.push_back(question(fmt::format("vectune_alignments(&{})", kernel)));
-  return file_unit(own, call, copy.settings, kernels);
+  return file_unit(own, call, copy.settings, kernels, copy.constants);
 }
 
 CopiesText compiled_copies(const OwnKernel& own, const Copies& copies,
@@ -83,12 +83,10 @@ CopiesText compiled_copies(const OwnKernel& own, const Copies& copies,
     for (std::size_t k = 0; k < copy.kernels.size(); ++k)
       code += kernel_getter(own, copies.call(), copy, listing, k);
     for (std::size_t k = 0; k < copy.constants.size(); ++k) {
-      const std::size_t place =
-          2 * copy.kernels.size() + index_in(constants_of(own, copies.call()), copy.constants[k]);
       code += fmt::format(
           "inline cudaError_t vectune_constant{}(void** address) {{\n  return "
           "find_variable(address, library(), \"{}\");\n}}\n",
-          k + 1, listing.entries.at(place));
+          k + 1, listing.entries.at(2 * copy.kernels.size() + k));
     }
     text.namespaces +=
         fmt::format("namespace source{0} {{\n{1}}}  // namespace source{0}\n\n", i + 1, code);

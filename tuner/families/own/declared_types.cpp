@@ -57,11 +57,10 @@ DeclaredTypes ask_compiler(Compiler& compiler, const OwnKernel& own, const OwnCa
   auto questions = mapped(kernel_names(call, config, dtype), [](const std::string& kernel) {
     return question(fmt::format("vectune_parameters(&{})", kernel));
   });
-  for (const std::string& name : constants_of(own, call))
+  for (const std::string& name : variable_names(own, call, dtype))
     questions.push_back(
         question(fmt::format("vectune_list<decltype({0}), char[sizeof {0}]>()", name)));
-  CompileUnit unit = file_unit(own, call, macros_of(call, config, dtype), questions);
-  unit.variables.clear();
+  CompileUnit unit = file_unit(own, call, macros_of(call, config, dtype), questions, {});
   const Built built = compiler.build_each({unit}).front();
 
   DeclaredTypes declared = declared_in_text(own, call, dtype);

@@ -4,6 +4,7 @@
 
 #include "tuner/codegen/source_text.hpp"
 #include "tuner/families/own/range_code.hpp"
+#include "tuner/lang/shape.hpp"
 #include "tuner/lang/size.hpp"
 
 namespace vectune {
@@ -113,7 +114,8 @@ class LaunchWriter {
         "  if (holds({})) return {};\n  if (!holds({} && {} <= {})) return "
         "cudaErrorInvalidValue;\n",
         join(each_as("{} == 0", own_.axes), " || "), if_empty,
-        join(each_as("{} > 0", own_.axes), " && "), join(own_.axes, " * "), max_size);
+        join(each_as("{} > 0", own_.axes), " && "), join(own_.axes, " * "),
+        own_.axes.size() == 1 ? max_size : max_product);
     for (const Operand& constant : constants()) {
       text += fmt::format("  if (const cudaError_t error = {}.require_set()) return error;\n",
                           constant_name(constant, workload.dtype));
@@ -217,7 +219,8 @@ class LaunchWriter {
       if (constant_name(constant, dtype) != name) continue;
       for (const Dispatch::Range& range : function.dispatches.front().ranges) {
         if (contains(constants_of(own_, copies_.call()), constant.name))
-          add_once(finders, copies_.constant(constant.name, range.config, dtype));
+          add_once(finders, copies_.constant(variable_name(own_, constant.name, dtype),
+                                             range.config, dtype));
       }
     }
     add_once(files_, std::string("own_constant.cuh"));

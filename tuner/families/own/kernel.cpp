@@ -12,6 +12,19 @@ std::vector<Operand> checked_arguments(const OwnKernel& own) {
                   [&](const Operand& each) { return contains(words_in(own.check), each.name); });
 }
 
+std::string instantiated(const std::string& text, const Config& config, Dtype dtype) {
+  auto at = std::find(text.begin(), text.end(), '<');
+  std::string name(text.begin(), at);
+  while (at != text.end()) {
+    const auto end = std::max(at + 1, std::find_if_not(at, text.end(), is_word_letter));
+    const std::string word(at, end);
+    const Value* value = config.find(word);
+    name += value != nullptr ? to_string(*value) : word == "dtype" ? cuda_type(dtype) : word;
+    at = end;
+  }
+  return name;
+}
+
 }  // namespace
 
 NamedFormula check_formula(const OwnKernel& own) {
@@ -41,24 +54,22 @@ std::vector<std::string> scalar_warnings(const OwnKernel& own) {
 }
 
 std::string kernel_name(const OwnLaunch& launch, const Config& config, Dtype dtype) {
-  const std::string& text = launch.kernel;
-  auto at = std::find(text.begin(), text.end(), '<');
-  std::string name(text.begin(), at);
-  while (at != text.end()) {
-    const auto end = std::max(at + 1, std::find_if_not(at, text.end(), is_word_letter));
-    const std::string word(at, end);
-    const Value* value = config.find(word);
-    name += value != nullptr ? to_string(*value) : word == "dtype" ? cuda_type(dtype) : word;
-    at = end;
-  }
-  return name;
+  return instantiated(launch.kernel, config, dtype);
+}
+
+std::string variable_name(const OwnKernel& own, const std::string& constant, Dtype dtype) {
+  return instantiated(own.variables.at(constant), {}, dtype);
+}
+
+std::vector<std::string> variable_names(const OwnKernel& own, const OwnCall& call, Dtype dtype) {
+  return mapped(constants_of(own, call),
+                [&](const std::string& name) { return variable_name(own, name, dtype); });
 }
 
 std::vector<std::string> constants_of(const OwnKernel& own, const OwnCall& call) {
   const auto names = mapped(filtered(own.arguments, &Operand::is_symbol), &Operand::name);
   return filtered(names, [&](const std::string& name) {
-    return call.source.path == own.call.source.path ||
-           call.source.identifiers.contains(name.substr(name.rfind(':') + 1));
+    return call.source.path == own.call.source.path || call.source.identifiers.contains(name);
   });
 }
 

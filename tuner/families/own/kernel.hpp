@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "tuner/op/op.hpp"
@@ -39,7 +40,8 @@ struct OwnKernel {
   std::string job;  ///< The path of the job file, if there is one.
   OwnCall call;
   std::vector<std::string> axes = {"n"};
-  std::vector<Operand> arguments;  ///< With the constants, which are symbols.
+  std::vector<Operand> arguments;                ///< With the constants, which are symbols.
+  std::map<std::string, std::string> variables;  ///< Each constant's name in C++.
   std::set<std::string> zeroed;    ///< The scratch arrays that each call begins by zeroing.
   bool names_cooperative = false;  ///< The job says whether its launches are.
 
@@ -94,6 +96,10 @@ std::vector<std::string> scalar_warnings(const OwnKernel& own);
 
 /// The names of the job's constants that the call's file has.
 std::vector<std::string> constants_of(const OwnKernel& own, const OwnCall& call);
+
+/// The constant's C++ name for a dtype.
+std::string variable_name(const OwnKernel& own, const std::string& constant, Dtype dtype);
+std::vector<std::string> variable_names(const OwnKernel& own, const OwnCall& call, Dtype dtype);
 
 /// The kernel's C++ name under a config.
 std::string kernel_name(const OwnLaunch& launch, const Config& config, Dtype dtype);

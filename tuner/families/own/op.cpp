@@ -50,7 +50,8 @@ std::vector<std::string> extras_of(const OwnKernel& own) {
   std::vector<std::string> parts;
   if (own.axes != OwnKernel().axes) append(parts, own.axes);
   for (const Operand& each : own.arguments) {
-    if (each.is_symbol || own.zeroed.contains(each.name)) parts.push_back("set " + each.name);
+    if (each.is_symbol) parts.push_back("set " + own.variables.at(each.name));
+    if (own.zeroed.contains(each.name)) parts.push_back("set " + each.name);
   }
   for (const OwnCall* call : {&own.call, &own.reference_call()}) {
     if (call->source.fingerprint != own.call.source.fingerprint)
@@ -95,10 +96,9 @@ class OwnOp : public Op {
 
   std::vector<std::string> warnings() const override {
     const UserSource& source = own_.call.source;
-    const auto filled = mapped(filtered(own_.arguments, &Operand::is_symbol), &Operand::name);
     std::vector<std::string> all = own_.notes;
     for (const std::string& unset : unset_constants(source)) {
-      if (contains(filled, unset)) continue;
+      if (own_.variables.contains(bare_name(unset))) continue;
       all.push_back(fmt::format(
           "{0} has __constant__ data with no initializer. Its host code does not run here or in an "
           "export, so {1} is zeros. Fill it with constants = [{{ name = \"{1}\" }}]",

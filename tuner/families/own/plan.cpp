@@ -94,9 +94,10 @@ Plan own_plan(const OwnKernel& own, const OwnCall& call, const Config& config, c
   plan.unit = own_unit(own, call, config, problem.workload.dtype);
   if (!plan.objection.empty()) return plan;
   const std::vector<Array> arrays = op.arrays(problem);
-  for (const std::string& name : plan.unit.variables) {
+  for (const std::string& name : constants_of(own, call)) {
     const std::size_t array = op.array_index(name);
-    plan.symbols.push_back({name, array, arrays.at(array).bytes()});
+    plan.symbols.push_back(
+        {variable_name(own, name, problem.workload.dtype), array, arrays.at(array).bytes()});
   }
   return plan;
 }

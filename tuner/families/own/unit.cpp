@@ -58,17 +58,18 @@ std::vector<std::string> kernel_names(const OwnCall& call, const Config& config,
 }
 
 CompileUnit file_unit(const OwnKernel& own, const OwnCall& call, const std::vector<Macro>& macros,
-                      const std::vector<std::string>& kernels) {
+                      const std::vector<std::string>& kernels,
+                      const std::vector<std::string>& variables) {
   CompileUnit unit = compile_unit(call.source, own.flags, macros, kernels, call.tree);
-  unit.variables = constants_of(own, call);
+  unit.variables = variables;
   unit.surround(std::string(type_templates), "");
   if (unit.nvcc && own.compiler == "nvcc") unit.nvcc->why_only_nvcc = "the job asks for nvcc";
   return unit;
 }
 
 CompileUnit own_unit(const OwnKernel& own, const OwnCall& call, const Config& config, Dtype dtype) {
-  CompileUnit unit =
-      file_unit(own, call, macros_of(call, config, dtype), kernel_names(call, config, dtype));
+  CompileUnit unit = file_unit(own, call, macros_of(call, config, dtype),
+                               kernel_names(call, config, dtype), variable_names(own, call, dtype));
   for (std::size_t i = 0; i < call.launches.size(); ++i) {
     const auto types =
         mapped(call.launches[i].arguments, [&](const std::string& name) -> std::string {

@@ -7,10 +7,10 @@ namespace vectune {
 /// The config's kernels, in the order of the launches.
 std::vector<std::string> kernel_names(const OwnCall& call, const Config& config, Dtype dtype);
 
-/// The call's file under these macros, with the job's constants as its variables if it has them.
-/// The kernels' names may use the templates of unit.cpp.
+/// The call's file under these macros. The kernels' names may use the templates of unit.cpp.
 CompileUnit file_unit(const OwnKernel& own, const OwnCall& call, const std::vector<Macro>& macros,
-                      const std::vector<std::string>& kernels);
+                      const std::vector<std::string>& kernels,
+                      const std::vector<std::string>& variables);
 
 /// What is compiled for a config. It does not compile if a kernel takes other types than the job
 /// gives it, as a config may make it do.

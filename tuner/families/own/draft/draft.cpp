@@ -169,8 +169,8 @@ std::string job_text(const Sketch& sketch, const OwnKernel& own, const DraftRequ
   add({"arguments = ["});
   for (const Sketch::Line& line : sketch.arguments) add(line, "  ");
   add({"]"});
-  const auto constants = mapped(own.arguments, [](const Operand& each) {
-    return fmt::format(R"({{ name = "{}" }})", each.name);
+  const auto constants = mapped(own.arguments, [&](const Operand& each) {
+    return fmt::format(R"({{ name = "{}" }})", own.variables.at(each.name));
   });
   if (!constants.empty())
     add({fmt::format("constants = [{}]", join(constants, ", ")),
@@ -230,8 +230,8 @@ JobDraft draft_job(const DraftRequest& request) {
   Sketch sketch{read_kernel_text(source, own.flags, kernel->name), kernel->name};
   guess_space(sketch, asked);
   for (const std::string& name : unset_constants(source)) {
-    if (sketch.text.reached.contains(name))
-      own.arguments.push_back({.name = name, .role = Operand::Role::in, .is_symbol = true});
+    if (sketch.text.reached.contains(bare_name(name)))
+      add_argument(own, {.name = name, .role = Operand::Role::in, .is_symbol = true});
   }
   const DeclaredTypes types = settle_parameters(own, sketch);
   if (!types.is_from_compiler) {
