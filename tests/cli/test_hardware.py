@@ -253,7 +253,7 @@ def test_an_nvrtc_that_cannot_serve_is_passed_over(box):
     libraries = [box.folder / "ancient", box.folder / "new", box.environment()["LD_LIBRARY_PATH"]]
     box.variables["LD_LIBRARY_PATH"] = os.pathsep.join(map(str, libraries))
     box.variables["CUDA_HOME"] = str(box.folder / "old")
-    assert "compiled by old" in box.error("inspect", "small.cu", "--arch", "sm_80")
+    assert "compiled by old" in box.error("inspect", "--config", "default", "--arch", "sm_80")
     assert "compiled by new" in box.error("inspect", "small.cu", "--arch", "sm_990")
     assert "NVRTC 12.4 cannot" in box.error("inspect", "small.cu", "--arch", "sm_980", status=1)
     assert box.winner(block=[256])["status"] == "tuned"

@@ -10,6 +10,7 @@ Dtype Operand::scalar_dtype(Dtype of_workload) const {
 }
 
 std::string Operand::cpp_type(Dtype of_workload) const {
+  if (!spelling.empty()) return spelling;
   return cuda_type(is_array() ? dtype(of_workload) : scalar_dtype(of_workload));
 }
 

@@ -45,7 +45,8 @@ struct Operand {
   std::optional<double> timed_value;  ///< Of a scalar with no `amount`, if not `timed_scalar`'s.
   /// A read-only array that is no argument: it is copied to the module's variable of this name.
   bool is_symbol = false;
-  Contents contents;  ///< If they are given, they take the place of `fill`.
+  Contents contents;     ///< If they are given, they take the place of `fill`.
+  std::string spelling;  ///< Of its type in C++, if not the dtype's usual one.
 
   bool is_read() const { return role == Role::in || role == Role::inout; }
   bool is_written() const { return role == Role::out || role == Role::inout; }

@@ -129,7 +129,10 @@ class Expander {
     const bool is_quoted = token.part(1).starts_with('"');
     if (!(is_quoted || token.part(1).starts_with('<')) ||
         !token.text.ends_with(is_quoted ? '"' : '>') || token.part(1) == "\"") {
-      throw error_at(token, "only nvcc can read an #include that names its file through a macro");
+      throw error_at(token,
+                     is_identifier(token.part(1))
+                         ? "only nvcc can read an #include that names its file through a macro"
+                         : "an #include must name its file in quotes or <>");
     }
     const std::string name(token.part(1).begin() + 1, token.text.end() - 1);
     if (add_header(name, is_quoted ? &folder : nullptr)) return;

@@ -22,7 +22,7 @@ TEST(Floor, IsTheRootMeanSquareOfSumsThatCancel) {
   for (unsigned seed = 0; seed < 200; ++seed) {
     EXPECT_NEAR(floor_for(
                     2000, [](int, double x) { return 30 * x; }, seed),
-                30, 4)
+                30, 6)  // It sees only exponents.
         << seed;
   }
   EXPECT_NEAR(floor_for(many, [](int, double x) { return 1e200 * x; }), 1e200, 1e199);

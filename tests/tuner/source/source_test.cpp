@@ -174,10 +174,10 @@ TEST_F(Source, BadFilesAreRefused) {
   for (int i = 0; i < 100; ++i) deep = "namespace a {" + deep.append("int x;}");
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"\n#include \"gone.h\"", "my.cu(2): cannot find \"gone.h\""},
-           {"#include NAME", "not through a macro"},
+           {"#include NAME", "through a macro"},
            {"#include", "must name"},
            {"#include >", "must name"},
-           {"#include NAME<a>", "must name"},
+           {"#include NAME<a>", "through a macro"},
            {"\n\n/* a", "my.cu(3): this comment"},
            {"R\"(", "raw string"},
            {"void f() {\n", "my.cu(1): this '{'"},

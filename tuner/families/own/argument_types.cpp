@@ -76,7 +76,13 @@ void settle_array(OwnKernel& own, Operand& array, const Uses& uses, bool dtype_i
     return first == use.dtype || (is_integer(first) && is_integer(use.dtype) &&
                                   element_bytes(first) == element_bytes(use.dtype));
   });
-  if (array.type.empty() && dtype_is_used && is_fixed && !has_dtype) array.type = name_of(first);
+  if (array.type.empty() && dtype_is_used && is_fixed && !has_dtype) {
+    array.type = name_of(first);
+    // The caller's int64_t and size_t are these, and a pointer to one is none to a long long.
+    const ArgumentUse& use = uses.front();
+    if (use.is_from_compiler && is_among(split(use.parameter.type, ' ').back(), "long char"))
+      array.spelling = use.parameter.type;
+  }
   for (const ArgumentUse& use : uses) require_carrier(own, array, use);
 }
 
