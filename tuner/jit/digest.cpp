@@ -41,6 +41,7 @@ struct PtxModule {
     for (const std::string_view word : words_of_ptx(ptx)) {
       statement.push_back(word);
       depth += int{word == "{" || word == "("} - int{word == "}" || word == ")"};
+      if (depth > 0 && word == ";") hoist_shared(statement);
       if (depth > 0) continue;
       if (name.empty() && is_name_letter(word[0]) && !parse_integer(word)) name = word;
       if (word != ";" && word != "}") continue;
@@ -48,6 +49,17 @@ struct PtxModule {
       // A function's definition follows its declaration.
       symbols[std::exchange(name, {})] = std::exchange(statement, {});
     }
+  }
+
+  /// A shared variable is declared inside a kernel only if no other kernel of the module uses it.
+  void hoist_shared(PtxWords& body) {
+    const auto ends_one = [](std::string_view word) { return word == ";" || word == "{"; };
+    const auto last = std::find_if(body.rbegin() + 1, body.rend(), ends_one).base();
+    const auto name = std::find_if(last, body.end(),
+                                   [](std::string_view word) { return word.starts_with("_Z"); });
+    if (*last != ".shared" || name == body.end()) return;
+    symbols[*name] = {last, body.end()};
+    body.erase(last, body.end());
   }
 
   std::string digest(std::string_view entry) const {

@@ -43,7 +43,7 @@ SourceTree linked_tree(const Path& main, const CompilerFlags& flags) {
 }
 
 /// The text, with each system header included through one that hides the macros from it.
-std::string shielded(const std::string& text, const Overrides& hidden,
+std::string shielded(const std::string& text, const std::string& name, const Overrides& hidden,
                      const std::set<Path>& own_names, SourceTree& tree) {
   std::string before;
   std::string after;
@@ -57,8 +57,10 @@ std::string shielded(const std::string& text, const Overrides& hidden,
     if (token.part(0) != "include" || token.part(1).find_first_of("<\"") != 0) continue;
     const std::string_view header(token.part(1).begin(), token.text.end());
     if (own_names.contains(Path(header.substr(1, header.size() - 2)).filename())) continue;
-    const std::string shield = fmt::format("vectune_{}.h", fingerprint(header));
-    tree.files[shield] = fmt::format("{}#include {}\n{}", before, header, after);
+    const std::string line =
+        fmt::format("#line {} \"{}\"\n#include {}\n", token.line, name, header);
+    const std::string shield = fmt::format("vectune_{}.h", fingerprint(line));
+    tree.files[shield] = fmt::format("{}{}{}", before, line, after);
     edited.append(kept_from, header.data()).append(fmt::format("<{}>", shield));
     kept_from = header.data() + header.size();
   }
@@ -93,7 +95,7 @@ SourceTree copied_tree(const Path& main, const std::vector<Path>& files, const C
     if (tree.files.contains(place_of(file))) continue;
     const std::string name = source_name(file, main);
     std::string text = overridden_text(read_source_text(file), overrides);
-    if (!hidden.empty()) text = shielded(text, hidden, own_names, tree);
+    if (!hidden.empty()) text = shielded(text, name, hidden, own_names, tree);
     all += tree.files[place_of(file)] = fmt::format("#line 1 \"{}\"\n{}\n", name, text);
     tree.names.insert(name);
     if (all.size() > most_tree_bytes)

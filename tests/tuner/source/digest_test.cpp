@@ -31,6 +31,18 @@ TEST(Digest, IgnoresNamesAndOtherCode) {
           "in::k"));
 }
 
+TEST(Digest, IgnoresWhoElseUsesASharedArray) {
+  const auto with_room_for = [](const std::string& count) {
+    return "__device__ float swapped(float x) { __shared__ float all[" + count +
+           "]; all[threadIdx.x] = x; __syncthreads(); return all[threadIdx.x ^ 1]; }\n"
+           "__global__ void k(float* y) { *y = swapped(*y); }\n";
+  };
+  const std::string alone = digest_of(with_room_for("64"));
+  EXPECT_EQ(alone,
+            digest_of(with_room_for("64") + "__global__ void b(float* y) { *y = swapped(1); }"));
+  EXPECT_NE(alone, digest_of(with_room_for("96")));
+}
+
 TEST(Digest, CoversWhatAKernelCallsAndReads) {
   const std::string usual = digest_of(program_with("2", "3"));
   EXPECT_NE(usual, digest_of(program_with("5", "3")));

@@ -58,7 +58,7 @@ class CodeCheck {
                       .nvcc = NvccUnit{tree, "#line 1 \"export\"\n" + header, own_.flags.arch,
                                        own_.flags.arch_suffix}};
     const Built built = compiler_.build_each({whole}).front();
-    if (!built.module) return "does not compile there: " + built.error;
+    if (!built.module) return "does not compile: " + built.error;
     if (std::ranges::includes(digests_of({whole}), digests_of(units))) return "";
 
     // An assertion holds its file, its line and its function's name, which have to differ.
@@ -71,7 +71,7 @@ class CodeCheck {
       const Digests timed = digests_of(units);
       if (!timed.empty() && std::ranges::includes(digests_of({whole}), timed)) return "";
     }
-    return "builds to other code there";
+    return "compiles differently";
   }
 
   std::optional<CopyImage> image_of(const Copy& copy) {
@@ -184,7 +184,7 @@ std::string checked_header(const OwnKernel& own, const Copies& copies,
     }
   }
   warn(
-      fmt::format("the export holds the machine code that was timed, not source: taken out of {}, "
+      fmt::format("the export holds the machine code that was timed, not source: outside {}, "
                   "the device code {}",
                   one_line(call.file), fault));
   return write(compiled_copies(own, copies, images, functions.front().op().templates));
