@@ -163,6 +163,33 @@ def test_a_search_may_use_nvrtc_but_its_finals_do_not(box):
     )
 
 
+def test_instances_of_a_template_share_runs_of_nvcc_and_a_bad_one_fails_alone(box):
+    save(
+        box,
+        "my.cu",
+        "template <int P> __global__ void k(float* y) { static_assert(P != 5); *y = P; }",
+    )
+    write_job(box, "my.cu", "k<P>", more=f'compiler = "nvcc"\n[space]\nP = {list(range(1, 25))}')
+    box.use_own_compile_cache()
+    box.wrapper = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    result = tune(box, "--exhaustive")
+    assert (result["candidates"], result["failures"]) == (24, {"compile_error": 1})
+    modules = [path.read_bytes() for path in (box.cache / "modules").iterdir()]
+    assert sum(b"vectune_name6" in module for module in modules) == 2
+    last = Path([w for w in box.calls() if w[0] == "module"][-1][1]).read_bytes()
+    assert b"vectune_name0" in last and b"vectune_name1" not in last
+
+
+def test_a_search_may_use_nvrtc_for_a_kernel_that_asserts(box):
+    source = "#include <cassert>\n__global__ void k(float* y) { assert(*y != 3); *y = P; }"
+    save(box, "my.cu", source)
+    write_job(box, "my.cu", more=f"[space]\nP = {list(range(1, 25))}")
+    box.use_own_compile_cache()
+    tune(box, "--exhaustive")
+    modules = [path.read_bytes() for path in (box.cache / "modules").iterdir()]
+    assert sum(b"vectune_name0" in module for module in modules) < 12
+
+
 def test_with_no_nvcc_a_warning_says_what_could_differ(box):
     write_job(box, CASES / "like_nvcc/nvcc_macro.cu")
     wrap_nvcc(box, "exit 1")

@@ -79,7 +79,7 @@ std::string Compiler::key_of(const std::string& preamble_key, const CompileUnit&
           : name() + '\n' + unit.source;
   return fingerprint(fmt::format("{} sm_{} {}\n{}\n{}\n{}\n{}", preamble_key, arch_, unit.is_users,
                                  fmt::join(unit.options, "\t"), fmt::join(unit.kernels, "\t"),
-                                 fmt::join(unit.variables, "\t"), program));
+                                 fmt::join(unit.variables, "\t"), program + unit.checks));
 }
 
 std::vector<Built> Compiler::build(const std::string& preamble,
@@ -182,14 +182,14 @@ void Compiler::compile(const std::string& preamble, std::vector<Batch> queue,
 CompileOrder Compiler::order_for(const CompileUnit& unit) {
   CompileOrder order{arch_,
                      cuda_version_,
-                     unit.source,
+                     unit.source + unit.checks,
                      {unit.options, unit.kernels, unit.is_users},
                      unit.kernels.size()};
   append(order.settings.names, unit.variables);
   if (!is_for_nvcc(unit)) return order;
   const NvccUnit& nvcc = *unit.nvcc;
   if (!scratch_) scratch_.emplace();
-  order.source = nvcc.source;
+  order.source = nvcc.source + unit.checks;
   order.folder = scratch_->file(std::to_string(++orders_));
   order.target =
       fmt::format("sm_{}{}", arch_, nvcc.special_arch == arch_ ? nvcc.special_suffix : "");

@@ -2,10 +2,14 @@
 
 #include <set>
 
+#include "tuner/core/text.hpp"
+
 namespace vectune {
 
 ModulePtr Builder::build_whole(const std::string& source) {
-  const Built built = compiler_.build("", {source}).front();
+  std::vector<CompileUnit> units = {{source}};
+  if (usual_.nvcc) units.push_back(usual_);
+  const Built built = compiler_.build_each(units).front();
   if (!built.module) throw run_failed("the checking kernels do not compile: " + built.error);
   return built.module;
 }
@@ -17,15 +21,34 @@ void Builder::set_op(std::string preamble, CompileUnit usual) {
 }
 
 /// Not for so few that nvcc builds them all at once.
-bool Builder::drafts_pay(const std::vector<Order>& orders) {
-  if (compilers_agree_) return *compilers_agree_;
+bool Builder::drafts_pay(const std::vector<Order>& orders) const {
   std::set<std::string> programs;
   for (const auto& [plan, is_for_search] : orders) {
-    if (is_for_search && plan->unit.nvcc) programs.insert(plan->unit.nvcc->source);
+    const CompileUnit& unit = plan->unit;
+    if (is_for_search && unit.nvcc) programs.insert(unit.nvcc->source + unit.checks);
   }
-  if (programs.size() <= compiler_.lanes() || !usual_.nvcc->why_only_nvcc.empty()) return false;
-  const std::vector<Built> both = compiler_.build_each({usual_, usual_.for_nvrtc()});
+  return programs.size() > compiler_.lanes() || compilers_agree_.value_or(false);
+}
+
+bool Builder::compilers_agree() {
+  if (compilers_agree_) return *compilers_agree_;
+  if (!usual_.nvcc->why_only_nvcc.empty()) return false;
+  const CompileUnit unit =
+      contains(words_in(usual_.source), "assert") ? usual_.without_assertions() : usual_;
+  const std::vector<Built> both = compiler_.build_each({unit, unit.for_nvrtc()});
   return compilers_agree_.emplace(both[0].module && both[0].digests == both[1].digests);
+}
+
+std::vector<Built> Builder::drafts_of(const std::vector<CompileUnit>& units,
+                                      std::optional<Clock::time_point> deadline) {
+  if (!compilers_agree()) return bundler_.build(compiler_, units, deadline);
+  std::vector<Built> drafts =
+      compiler_.build_each(mapped(units, &CompileUnit::for_nvrtc), deadline);
+  for (Built& draft : drafts) {
+    // Only what ptxas refuses would surely fail under nvcc too.
+    if (!draft.module && !draft.timed_out && !draft.error.starts_with("ptxas")) draft = {};
+  }
+  return drafts;
 }
 
 std::vector<Builder::Product> Builder::build(const std::vector<Order>& orders,
@@ -39,15 +62,9 @@ std::vector<Builder::Product> Builder::build(const std::vector<Order>& orders,
         for (std::size_t i = 0; i < orders.size(); ++i) {
           if (!products[i].was_tried() && is_due(i)) due.push_back(i);
         }
-        const std::vector<Built> built = compile(mapped(due, [&](std::size_t i) {
-          return as_drafts ? orders[i].plan->unit.for_nvrtc() : orders[i].plan->unit;
-        }));
-        for (std::size_t k = 0; k < due.size(); ++k) {
-          // Only what ptxas refuses would surely fail under nvcc too.
-          const bool stands =
-              built[k].module || built[k].timed_out || built[k].error.starts_with("ptxas");
-          if (!as_drafts || stands) products[due[k]] = {built[k], as_drafts};
-        }
+        const std::vector<Built> built =
+            compile(mapped(due, [&](std::size_t i) { return orders[i].plan->unit; }));
+        for (std::size_t k = 0; k < due.size(); ++k) products[due[k]] = {built[k], as_drafts};
       };
   const auto is_for_search = [&](std::size_t i) { return orders[i].is_for_search; };
   const auto in_time = [&](const auto& units) { return compiler_.build_each(units, deadline); };
@@ -58,7 +75,9 @@ std::vector<Builder::Product> Builder::build(const std::vector<Order>& orders,
        });
   make(std::not_fn(is_for_search), [&](const auto& units) { return compiler_.build_each(units); });
   const bool has_drafts = drafts_pay(orders);
-  if (has_drafts) make(is_for_search, in_time, true);
+  if (has_drafts)
+    make(
+        is_for_search, [&](const auto& units) { return drafts_of(units, deadline); }, true);
   if (!has_drafts || !deadline || Clock::now() < *deadline) make(is_for_search, in_time);
   return products;
 }

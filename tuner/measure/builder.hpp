@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/jit/compiler.hpp"
+#include "tuner/jit/bundler.hpp"
 #include "tuner/op/op.hpp"
 
 namespace vectune {
@@ -8,7 +8,7 @@ namespace vectune {
 /// Compiles the plans of one op and dtype.
 ///
 /// nvcc is several times slower than NVRTC. So where the two make the same code of the default
-/// config, a search may time NVRTC's code: a draft.
+/// config, a search may time NVRTC's code: a draft. Where they do not, a draft is from a bundle.
 class Builder {
  public:
   struct Order {
@@ -23,7 +23,8 @@ class Builder {
       : compiler_(arch, cuda_version, cache_folder) {}
 
   Compiler& compiler() { return compiler_; }
-  /// For the tuner's own kernels. Throws if they do not compile.
+  /// For the tuner's own kernels. Throws if they do not compile. Meanwhile another core builds a
+  /// user's default config.
   ModulePtr build_whole(const std::string& source);
 
   /// `usual` is the unit of its default config.
@@ -32,9 +33,14 @@ class Builder {
                              std::optional<Clock::time_point> deadline);
 
  private:
-  bool drafts_pay(const std::vector<Order>& orders);
+  bool drafts_pay(const std::vector<Order>& orders) const;
+  bool compilers_agree();
+  /// What is not tried here has to be built alone.
+  std::vector<Built> drafts_of(const std::vector<CompileUnit>& units,
+                               std::optional<Clock::time_point> deadline);
 
   Compiler compiler_;
+  Bundler bundler_;
   std::string preamble_;
   CompileUnit usual_;
   std::optional<bool> compilers_agree_;

@@ -6,14 +6,21 @@
 
 namespace vectune {
 
-void CompileUnit::surround(const std::string& before, const std::string& after) {
-  source = before + source + after;
-  if (nvcc) nvcc->source = before + nvcc->source + after;
+void CompileUnit::prepend(const std::string& code) {
+  source = code + source;
+  if (nvcc) nvcc->source = code + nvcc->source;
 }
 
 CompileUnit CompileUnit::for_nvrtc() const {
   CompileUnit unit = *this;
   unit.nvcc.reset();
+  return unit;
+}
+
+CompileUnit CompileUnit::without_assertions() const {
+  CompileUnit unit = *this;
+  unit.prepend(
+      "#undef NDEBUG\n#define NDEBUG\n#ifndef __CUDACC_RTC__\n#include <cassert>\n#endif\n");
   return unit;
 }
 

@@ -27,10 +27,12 @@ struct CompileUnit {
   std::vector<std::string>
       variables;                 ///< `__constant__` and `__device__` ones, by their C++ names.
   std::optional<NvccUnit> nvcc;  ///< If there is one, that is what is built.
+  std::string checks;            ///< Assertions about its kernels, which follow either source.
 
-  /// Code for before and after the user's.
-  void surround(const std::string& before, const std::string& after);
+  void prepend(const std::string& code);
   CompileUnit for_nvrtc() const;
+  /// For comparing code: an assertion holds its file, its line and its function's name.
+  CompileUnit without_assertions() const;
 };
 
 /// What a config defines before the user's code: its macros, and for each one that stands in a

@@ -48,28 +48,23 @@ class CodeCheck {
 
   /// Empty if the header builds to the timed code.
   std::string fault_of(const std::string& header) {
-    std::vector<CompileUnit> units = all_units();
+    const std::vector<CompileUnit> units = all_units();
     const auto options = filtered(own_.flags.nvcc_options, [](const std::string& each) {
       return !each.starts_with("-Xcompiler");
     });
     const auto tree = std::make_shared<SourceTree>(SourceTree{.options = options});
-    CompileUnit whole{.options = own_.flags.options,
-                      .is_users = true,
-                      .nvcc = NvccUnit{tree, "#line 1 \"export\"\n" + header, own_.flags.arch,
-                                       own_.flags.arch_suffix}};
+    const CompileUnit whole{.options = own_.flags.options,
+                            .is_users = true,
+                            .nvcc = NvccUnit{tree, "#line 1 \"export\"\n" + header, own_.flags.arch,
+                                             own_.flags.arch_suffix}};
     const Built built = compiler_.build_each({whole}).front();
     if (!built.module) return "does not compile: " + built.error;
     if (std::ranges::includes(digests_of({whole}), digests_of(units))) return "";
 
-    // An assertion holds its file, its line and its function's name, which have to differ.
-    if (copies_.call().source.identifiers.contains("assert") &&
-        !contains(own_.flags.macros, "NDEBUG", &Macro::name)) {
-      const std::string no_assertions =
-          "#define NDEBUG\n#ifndef __CUDACC_RTC__\n#include <cassert>\n#endif\n";
-      whole.surround(no_assertions, "");
-      for (CompileUnit& unit : units) unit.surround(no_assertions, "");
-      const Digests timed = digests_of(units);
-      if (!timed.empty() && std::ranges::includes(digests_of({whole}), timed)) return "";
+    if (copies_.call().source.identifiers.contains("assert")) {
+      const Digests timed = digests_of(mapped(units, &CompileUnit::without_assertions));
+      if (!timed.empty() && std::ranges::includes(digests_of({whole.without_assertions()}), timed))
+        return "";
     }
     return "compiles differently";
   }

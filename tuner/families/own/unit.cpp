@@ -62,7 +62,7 @@ CompileUnit file_unit(const OwnKernel& own, const OwnCall& call, const std::vect
                       const std::vector<std::string>& variables) {
   CompileUnit unit = compile_unit(call.source, own.flags, macros, kernels, call.tree);
   unit.variables = variables;
-  unit.surround(std::string(type_templates), "");
+  unit.prepend(std::string(type_templates));
   if (unit.nvcc && own.compiler == "nvcc") unit.nvcc->why_only_nvcc = "the job asks for nvcc";
   return unit;
 }
@@ -77,11 +77,12 @@ CompileUnit own_unit(const OwnKernel& own, const OwnCall& call, const Config& co
           return is_null(argument) ? "void*"
                                    : argument.cpp_type(dtype) + (argument.is_array() ? "*" : "");
         });
-    unit.surround("", fmt::format("#line 1 \"its arguments\"\n"
-                                  "static_assert(vectune_all((decltype(vectune_parameters(&{0}))*)"
-                                  "nullptr, (vectune_list<{1}>*)nullptr), "
-                                  "\"{0} does not take the arguments ({1})\");\n",
-                                  unit.kernels[i], join(types, ", ")));
+    unit.checks += fmt::format(
+        "#line 1 \"its arguments\"\n"
+        "static_assert(vectune_all((decltype(vectune_parameters(&{0}))*)"
+        "nullptr, (vectune_list<{1}>*)nullptr), "
+        "\"{0} does not take the arguments ({1})\");\n",
+        unit.kernels[i], join(types, ", "));
   }
   return unit;
 }
