@@ -27,6 +27,8 @@ BACKENDS = ["nvcuda", "cupy"]
 TRIAL_CONFIGS = 4
 STRATEGY = "genetic_algorithm"
 PATIENCE_S = 600
+# A replay takes seconds, but on a space smaller than its population it never ends.
+REPLAY_PATIENCE_S = 30
 
 
 def run_vectune(vectune: Path, job: OwnJob, folder: Path) -> Json:
@@ -46,7 +48,8 @@ def run_kernel_tuner(order: Json, folder: Path) -> Json:
     command = [BENCH / "run_kernel_tuner_on_job.py", own / "order.json", own / "result.json"]
     environment = empty_caches(own)
     start = time.perf_counter()
-    run(sys.executable, *command, env=environment, timeout_s=PATIENCE_S)
+    patience_s = REPLAY_PATIENCE_S if order.get("replay") else PATIENCE_S
+    run(sys.executable, *command, env=environment, timeout_s=patience_s)
     seconds = time.perf_counter() - start
     answer: Json = json.loads((own / "result.json").read_text())
     return {"seconds": seconds} | answer

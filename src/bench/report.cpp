@@ -59,8 +59,7 @@ std::string runners_table(const Analysis& analysis, const Config& usual) {
                outcomes[static_cast<int>(score.outcome)], config_text(runner, usual)});
     from_l2 |= of_peak > 1;
   }
-  return table.text() +
-         (from_l2 ? "(L2): faster than DRAM can be, so the data comes from the L2 cache.\n" : "");
+  return table.text() + (from_l2 ? l2_note(op) : "");
 }
 
 /// A detail keeps its lines, since it may be a compiler's.

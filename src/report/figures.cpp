@@ -30,6 +30,11 @@ bool is_miscounted(const Op& op, const Problem& problem, const Device& device, d
   return bytes > spared && static_cast<double>(bytes - spared) / time_us / 1000 > margin * peak;
 }
 
+std::string l2_note(const Op& op) {
+  return std::string("(L2): faster than DRAM can be, so the data comes from the L2 cache") +
+         (op.is_general ? ".\n" : ", or the kernel touches less than the job's lengths.\n");
+}
+
 std::string shape_heading(const Op& op) {
   return (op.axes.size() == 1 ? "size" : join(op.axes, " x ")) + '>';
 }

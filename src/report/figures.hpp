@@ -12,6 +12,8 @@ double gflops(const Op& op, const Problem& problem, double time_us);
 /// Whether the time beats DRAM by more than L2 can explain, so that the op's lengths must count
 /// bytes that the kernel never touches.
 bool is_miscounted(const Op& op, const Problem& problem, const Device& device, double time_us);
+/// The line that explains a share of the DRAM peak that is marked "(L2)".
+std::string l2_note(const Op& op);
 inline constexpr const char* miscount_note =
     "the bytes are miscounted: the rate is above the DRAM peak, and L2 cannot explain it. The "
     "job's lengths count more than the kernel touches, so its data may be unlike the real data. "

@@ -108,9 +108,7 @@ std::string winners_table(const Op& op, std::span<const Winner> winners) {
                fmt::format("{:.0f}", gbps(op, race.problem, best.time_us.value)), of_peak,
                doubt ? "most were wrong" : gain_text(race, default_config),
                fmt::format("{} of {}", count_ties(race), race.standings.size() - 1)});
-    if (of_peak.starts_with("(L2)"))
-      add_once<std::string>(
-          notes, "(L2): faster than DRAM can be, so the data comes from the L2 cache.\n");
+    if (of_peak.starts_with("(L2)")) add_once(notes, l2_note(op));
     if (of_peak == miscounted_cell) add_once(notes, fmt::format("Warning: {}.\n", miscount_note));
     if (doubt) add_once(notes, fmt::format("Warning: {}.\n", one_line(*doubt)));
   }
