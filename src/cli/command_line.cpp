@@ -56,7 +56,7 @@ void add_tune(CLI::App& root, Flags& flags) {
   add_text(app, "--budget", tune.job.budget, "TIME",
            "Take about this long, such as 60s. A config that hangs may add its --timeout");
   auto* exhaustive = app.add_flag("--exhaustive", tune.exhaustive, "Try every config of the space");
-  auto* force = app.add_flag("--force", tune.force, "Tune again what is already tuned");
+  auto* force = app.add_flag("--force", tune.device.force, "Tune again what is already tuned");
   app.add_flag("--no-search", tune.no_search,
                "Only time the winners of other sizes and other GPUs against yours")
       ->excludes(exhaustive, force);

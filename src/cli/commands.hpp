@@ -17,6 +17,7 @@ struct DeviceFlags {
   int index = 0;
   std::uint64_t seed = 0;
   std::string timeout = "5s";
+  bool force = false;  ///< Only `tune` has it.
 };
 
 struct InitFlags {
@@ -32,7 +33,6 @@ struct TuneFlags {
   JobFlags job;
   DeviceFlags device;
   bool exhaustive = false;
-  bool force = false;
   bool no_search = false;
   bool dry_run = false;
   bool every_device = false;

@@ -5,8 +5,8 @@
 #include "src/cli/console.hpp"
 #include "src/cli/local_gpu.hpp"
 #include "src/cli/places.hpp"
-#include "tuner/lang/shape.hpp"
 #include "tuner/jit/compiler.hpp"
+#include "tuner/lang/shape.hpp"
 #include "tuner/source/declarations.hpp"
 #include "tuner/steps/step.hpp"
 

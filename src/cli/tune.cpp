@@ -51,7 +51,7 @@ FleetConsole fleet_console(const CommonFlags& common, const Job& job, DeviceFlag
 
 int run_tune(const CommonFlags& common, const TuneFlags& flags) {
   TuningOptions options{.exhaustive = flags.exhaustive,
-                        .force = flags.force,
+                        .force = flags.device.force,
                         .no_search = flags.no_search,
                         .seed = flags.device.seed,
                         .start = Clock::now()};

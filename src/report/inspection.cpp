@@ -139,7 +139,7 @@ Json inspection_json(const Inspection& kernel) {
                       {"loaded_bytes", code.spills->loaded_bytes}};
   }
   if (code.census) {
-    json["read_from"] = code.census->language == Language::sass ? "sass" : "ptx";
+    json["read_from"] = code.census->language == AssemblyLanguage::sass ? "sass" : "ptx";
     json["instructions"] = count_instructions(*code.census);
     for (const auto& [kind, name] : access_kinds) {
       Json& list = json[name] = Json::array();

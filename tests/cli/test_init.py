@@ -231,3 +231,15 @@ template <class T> __global__ void scale(const T* x, T* y, int n) {
 }
 """
     assert draft(box, save(box, source))["constants"] == [{"name": "mask<dtype>"}]
+
+
+def test_a_cast_hides_no_factor_of_an_index(box):
+    source = """#define BLOCK 256
+#define ITEMS 4
+__global__ void scale(const float* x, float* y, long long n) {
+  long long i = (blockIdx.x * (long long)BLOCK + threadIdx.x) * ITEMS;
+  for (int k = 0; k < ITEMS; k++) if (i + k < n) y[i + k] = 2 * x[i + k];
+}
+"""
+    job = draft(box, save(box, source))
+    assert (job["block"], job["grid"]) == ("BLOCK", "cdiv(n, BLOCK * ITEMS)")

@@ -8,40 +8,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+from small_jobs import by_nvcc, save, timed, tune, write_job
 from toolkit import NVCC, STRICT, machine_code, run
 
 CASES = Path(__file__).parents[1] / "cases"
 TWICE = '{ name = "x", in = "n" }, { name = "y", out = "n" }, { name = "count", value = "n" }'
 SOURCE = 'extern "C" __global__ void k(float* y) {{ y[threadIdx.x] = {}; }}\n'
-
-
-def write_job(box, source, kernel="k", arguments='{ name = "y", out = "n" }', more=""):
-    (box.folder / "job.toml").write_text(
-        f'source = "{source}"\nkernel = "{kernel}"\nsizes = 32\ncache = "cold"\nblock = 32\n'
-        f'grid = 1\narguments = [{arguments}]\nreference = {{ config = "default" }}\n{more}'
-    )
-
-
-def save(box, name, text):
-    (box.folder / name).parent.mkdir(parents=True, exist_ok=True)
-    (box.folder / name).write_text(text)
-
-
-def by_nvcc(box, name, *flags):
-    run(box, NVCC, "-w", "-arch=sm_90", "-cubin", "-x", "cu", "-o", "built.cubin", *flags, name)
-    return machine_code((box.folder / "built.cubin").read_bytes())
-
-
-def timed(box):
-    """The kernels of the module that was timed last."""
-    (*_, last) = (words[1] for words in box.calls() if words[0] == "module")
-    return machine_code(Path(last).read_bytes())
-
-
-def tune(box, *flags, job="job.toml"):
-    box.script["keeps_modules"] = True
-    (result,) = box.json("tune", job, *flags)["results"]
-    return result
 
 
 def embedded(header):
@@ -268,11 +240,11 @@ def test_arguments_take_the_compilers_types(box):
         "using Index = unsigned long; enum class Mode : short { a };\n"
         "__global__ void k(const Index* index, const bool* mask, float* y, Mode mode, char c) {}",
     )
-    arguments = [f'{{ name = "{name}", in = "n" }}' for name in ("index", "mask")]
+    arguments = [f'{{ name = "{name}", in = "n", fill = "ones" }}' for name in ("index", "mask")]
     arguments += ['{ name = "y", out = "n" }', '{ name = "mode", value = 0 }']
     write_job(box, "my.cu", "k", ", ".join([*arguments, '{ name = "c", value = 1 }']))
     header = box.run("export", "job.toml", "--config", "default")
-    assert "const unsigned long long* index, const bool* mask, short mode, signed char c" in header
+    assert "const unsigned long* index, const bool* mask, short mode, signed char c" in header
 
 
 @pytest.mark.parametrize(

@@ -197,5 +197,7 @@ def test_axes_may_multiply_to_more_than_any_array_holds(box):
     box.run("tune", "job.toml")
     box.run("db", "dump", "-o", "all.jsonl")
     box.run("db", "import", "all.jsonl", "--db", "other.db")
-    assert box.json("query", "2^20x2^22", "job.toml", "--db", "other.db")["results"][0]["n"] == 2**42
+    assert (
+        box.json("query", "2^20x2^22", "job.toml", "--db", "other.db")["results"][0]["n"] == 2**42
+    )
     assert f"<= {2**53}" in box.run("export", "job.toml", "--db", "other.db")

@@ -1,5 +1,6 @@
 #include "db/lookup.hpp"
 #include "tests/db/records.hpp"
+#include "tuner/core/text.hpp"
 
 namespace vectune {
 namespace {

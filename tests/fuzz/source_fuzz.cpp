@@ -1,6 +1,7 @@
 // The input is a user's .cu file. A first line that starts with "//!" holds its compiler flags.
 
 #include "tests/fuzz/support.hpp"
+#include "tuner/source/compile_unit.hpp"
 #include "tuner/source/declarations.hpp"
 
 namespace vectune {
@@ -13,10 +14,12 @@ void fuzz(std::string_view input) {
   accepts([&] {
     const CompilerFlags flags = parse_flags(line, scratch_folder());
     const UserSource source = load_source(scratch_file("my.cu", input), flags);
-    // These three only read and join text.
-    compile_unit(source, flags, {{"T", "__half"}}, {"k"});
+    // These only read and join text.
+    compile_unit(source, flags, {{"T", "__half"}}, {"k"}, nullptr);
     declares_variable(source, "tile");
-    has_unset_constant(source);
+    doubt_about_parameter(source, "tile");
+    unset_constants(source);
+    overridden_text(source.device_text, {"tile"});
   });
 }
 

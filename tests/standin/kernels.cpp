@@ -40,9 +40,8 @@ void remember(const Probe& probe) {
 }
 
 std::vector<ProbeArray> outputs() {
-  std::vector<ProbeArray> found;
-  for (int k = 0; k < last_probe.program.outputs; ++k)
-    found.push_back(last_arrays[last_probe.out[k]]);
+  std::vector<ProbeArray> found(last_probe.program.outputs);
+  for (std::size_t k = 0; k < found.size(); ++k) found[k] = last_arrays[last_probe.out[k]];
   for (const ProbeArray& array : last_arrays) {
     if (last_probe.program.length == 0 && array.written) found.push_back(array);
   }

@@ -93,9 +93,10 @@ bool Statement::has(std::string_view part) const {
   return std::find(parts.begin(), parts.end(), part) != parts.end();
 }
 
-std::map<std::string, std::string> kernel_texts(Language language, std::string_view module) {
+std::map<std::string, std::string> kernel_texts(AssemblyLanguage language,
+                                                std::string_view module) {
   const Functions functions =
-      language == Language::ptx ? ptx_functions(module) : sass_functions(module);
+      language == AssemblyLanguage::ptx ? ptx_functions(module) : sass_functions(module);
   std::map<std::string, std::string> texts;
   for (const auto& [symbol, function] : functions) {
     std::set<const Function*> seen;
@@ -104,14 +105,14 @@ std::map<std::string, std::string> kernel_texts(Language language, std::string_v
   return texts;
 }
 
-std::vector<Statement> instructions_of(Language language, std::string_view text) {
+std::vector<Statement> instructions_of(AssemblyLanguage language, std::string_view text) {
   std::vector<Statement> all;
   int stretch = 0;
   while (!text.empty()) {
     std::string_view line = take(text, "\n");
     line = trim(line.substr(0, line.find("//")));
     if (line.ends_with(':')) ++stretch;
-    if (language == Language::sass) take(line, " \t");  // The address.
+    if (language == AssemblyLanguage::sass) take(line, " \t");  // The address.
     // Inline PTX may put several statements on a line, in braces, or one on several lines.
     while (!line.empty()) {
       std::string_view statement = take(line, ";");

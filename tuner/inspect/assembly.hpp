@@ -9,7 +9,7 @@
 
 namespace vectune {
 
-enum class Language { ptx, sass };
+enum class AssemblyLanguage { ptx, sass };
 
 struct Statement {
   std::string guard;               ///< "@!P0", or empty.
@@ -22,8 +22,8 @@ struct Statement {
 };
 
 /// Each kernel's text by its symbol, followed by that of the functions that it calls.
-std::map<std::string, std::string> kernel_texts(Language language, std::string_view module);
+std::map<std::string, std::string> kernel_texts(AssemblyLanguage language, std::string_view module);
 
-std::vector<Statement> instructions_of(Language language, std::string_view text);
+std::vector<Statement> instructions_of(AssemblyLanguage language, std::string_view text);
 
 }  // namespace vectune

@@ -168,8 +168,8 @@ class Neighbours {
 
 }  // namespace
 
-Census take_census(Language language, std::string_view text) {
-  const bool is_ptx = language == Language::ptx;
+Census take_census(AssemblyLanguage language, std::string_view text) {
+  const bool is_ptx = language == AssemblyLanguage::ptx;
   Census census{language};
   Neighbours neighbours;
   for (const Statement& in : instructions_of(language, text)) {

@@ -24,7 +24,7 @@ struct Pieces {
 
 /// Counts of instructions in a kernel's text, however often each runs.
 struct Census {
-  Language language = Language::ptx;
+  AssemblyLanguage language = AssemblyLanguage::ptx;
   std::map<std::string, int> opcodes;  ///< Without their modifiers.
   std::map<Access, int> accesses;
   Pieces pieces;  ///< The longest run.
@@ -36,7 +36,7 @@ struct Census {
   int divisions = 0;  ///< Of integers, by a run-time value.
 };
 
-Census take_census(Language language, std::string_view text);
+Census take_census(AssemblyLanguage language, std::string_view text);
 
 /// The bytes of the widest access, or of that kind. A bulk copy counts as 16.
 int widest_access(const Census& census);

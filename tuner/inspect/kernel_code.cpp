@@ -85,7 +85,7 @@ std::vector<KernelCode> kernels_of(const Listing& listing) {
     cubin = std::move(assembled);
   }
   for (const Resources& kernel : cubin.kernels) by_symbol[kernel.symbol].resources = kernel;
-  for (auto& [symbol, text] : kernel_texts(Language::ptx, listing.ptx))
+  for (auto& [symbol, text] : kernel_texts(AssemblyLanguage::ptx, listing.ptx))
     by_symbol[symbol].ptx = std::move(text);
 
   std::vector<KernelCode> kernels;
@@ -108,17 +108,17 @@ void read_instructions(const std::string& cubin, std::vector<KernelCode>& kernel
     const Scratch scratch;
     write_file(scratch.file("in.cubin"), cubin);
     const auto output = run_tool("nvdisasm", {"--print-code", scratch.file("in.cubin")});
-    if (output && output->succeeded) sass = kernel_texts(Language::sass, output->text);
+    if (output && output->succeeded) sass = kernel_texts(AssemblyLanguage::sass, output->text);
     why_not = output ? "nvdisasm failed: " + quote(trim(output->errors)) : "nvdisasm was not found";
   }
   for (KernelCode& kernel : kernels) {
     kernel.sass = sass[kernel.symbol];
     if (!kernel.sass.empty()) {
-      kernel.census = take_census(Language::sass, kernel.sass);
+      kernel.census = take_census(AssemblyLanguage::sass, kernel.sass);
       continue;
     }
     kernel.why_no_sass = why_not;
-    if (!kernel.ptx.empty()) kernel.census = take_census(Language::ptx, kernel.ptx);
+    if (!kernel.ptx.empty()) kernel.census = take_census(AssemblyLanguage::ptx, kernel.ptx);
   }
 }
 

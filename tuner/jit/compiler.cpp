@@ -139,7 +139,8 @@ std::vector<Built> Compiler::build(const std::string& preamble,
     const bool is_built = cached.module &&
                           cached.entries.size() == unit.kernels.size() + unit.variables.size() &&
                           (!unit.is_users || cached.digests.size() >= unit.kernels.size());
-    if (!is_built && !failures_.contains(key) && queued.insert(key).second) {
+    const bool is_old = renewed_ && unit.is_users && renewed_->insert(key).second;
+    if ((!is_built || is_old) && !failures_.contains(key) && queued.insert(key).second) {
       missing.push_back({key, &unit});
     }
   }

@@ -51,6 +51,9 @@ class Compiler {
   /// The longest that one compile has taken.
   Clock::duration slowest() const { return slowest_; }
 
+  /// Users' units are then built anew, once each: their keys do not cover system headers.
+  void distrust_cache() { renewed_.emplace(); }
+
   /// Builds each definition as if it stood alone after `preamble`. Answers in the order asked.
   std::vector<Built> build(const std::string& preamble,
                            const std::vector<std::string>& definitions);
@@ -97,6 +100,7 @@ class Compiler {
   std::string nvrtc_name_;
   CubinCache cache_;
   std::map<std::string, Built> failures_;
+  std::optional<std::set<std::string>> renewed_;
   Clock::duration slowest_{};
   std::optional<Scratch> scratch_;  // For nvcc. It has to outlive the lanes.
   std::size_t orders_ = 0;

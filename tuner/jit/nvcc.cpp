@@ -21,6 +21,11 @@ NvccFacts ask_nvcc() {
   NvccFacts facts{
       100 * std::atoi(parts.front().c_str()) + std::atoi(parts[parts.size() > 1 ? 1 : 0].c_str()),
       version->text};
+  for (const char* name :
+       {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH", "CPLUS_INCLUDE_PATH"}) {
+    if (const char* value = std::getenv(name))
+      facts.identity += fmt::format("{}={}\n", name, value);
+  }
   for (const std::string& line : split(run_tool("nvcc", {"--list-gpu-code"})->text, '\n')) {
     if (line.starts_with("sm_")) facts.architectures.push_back(std::atoi(line.c_str() + 3));
   }

@@ -41,6 +41,7 @@ Track::Track(const Templates& templates, const TrackOptions& options)
       device_(worker_->details().device),
       builder_(device_.model.arch, worker_->details().cuda_version, options.cache_folder),
       rng_(options.seed) {
+  if (options.builds_anew) builder_.compiler().distrust_cache();
   timers_ = builder_.build_whole(templates.amalgamate({"timing.cuh"}));
   worker_->install_timers(*timers_);
 }

@@ -11,6 +11,7 @@ struct TrackOptions {
   std::filesystem::path cache_folder;
   Clock::duration timeout{};  ///< For one config, on top of the time that its size explains.
   std::uint64_t seed = 0;
+  bool builds_anew = false;  ///< A user's kernels, whatever the cache holds.
 };
 
 struct Entrant {

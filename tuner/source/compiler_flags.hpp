@@ -24,6 +24,11 @@ struct CompilerFlags {
   std::vector<std::string> nvcc_options;  ///< Those that matter to nvcc alone.
 };
 
+/// "-arch=sm_90a". Only for flags with a suffix.
+inline std::string special_target(const CompilerFlags& flags) {
+  return "-arch=sm_" + std::to_string(flags.arch) + flags.arch_suffix;
+}
+
 /// Reads flags as a shell would split them, perhaps a whole pasted nvcc command. Flags that do not
 /// affect device code are dropped, and relative folders start at `base`. Throws bad input for a
 /// flag that it does not know.

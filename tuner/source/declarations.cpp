@@ -1,9 +1,55 @@
 #include "tuner/source/declarations.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "tuner/core/text.hpp"
 #include "tuner/source/tokens.hpp"
 
 namespace vectune {
+namespace {
+
+/// The statements that declare a variable of this name.
+std::vector<std::span<const CodeToken>> declarations_of(const UserSource& source,
+                                                        const CodeTokens& tokens,
+                                                        std::string_view name) {
+  constexpr std::string_view no_types =
+      "return case else do sizeof and or not new const constexpr static volatile extern inline "
+      "typedef typename __shared__ __device__ __constant__ __forceinline__";
+  std::vector<std::span<const CodeToken>> found;
+  std::size_t start = 0;
+  std::string_view before;
+  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+    if (tokens[i].text == name && is_identifier(before) && !is_among(before, no_types) &&
+        !source.macros.contains(std::string(before)) && !tokens[i + 1].is_word()) {
+      std::size_t end = i;
+      while (end < tokens.size() && !is_among(tokens[end].text, "; {")) ++end;
+      found.push_back(std::span(tokens).subspan(start, end - start));
+    }
+    if (tokens[i].is_directive()) continue;
+    before = tokens[i].text;
+    if (is_among(before, "; { }")) start = i + 1;
+  }
+  return found;
+}
+
+/// By `#ifdef` or `defined`.
+bool is_only_tested(const CodeTokens& tokens, std::string_view name) {
+  bool is_tested = false;
+  for (const CodeToken& token : tokens) {
+    if (token.text == name) return false;
+    for (std::size_t i = 1; i < token.parts.size(); ++i) {
+      if (token.part(i) != name || is_among(token.part(i - 1), "define undef")) continue;
+      if (!is_among(token.part(i - 1), "ifdef ifndef defined") &&
+          (i < 2 || token.part(i - 2) != "defined"))
+        return false;
+      is_tested = true;
+    }
+  }
+  return is_tested;
+}
+
+}  // namespace
 
 const KernelDeclaration* find_declaration(const UserSource& source, std::string_view kernel) {
   const std::string name(trim(kernel.substr(0, kernel.find('<'))));
@@ -44,16 +90,38 @@ void require_kernel(const UserSource& source, const std::string& kernel) {
 }
 
 bool declares_variable(const UserSource& source, std::string_view name) {
-  bool found = false;
-  std::string_view before;
-  for (const CodeToken& token : tokenize_code(source.device_text, "")) {
-    if (token.part(0) == "ifndef" && token.part(1) == name) return false;
-    found = found || (token.text == name && is_identifier(before) &&
-                      !source.macros.contains(std::string(before)) &&
-                      !is_among(before, "return case else do sizeof and or not"));
-    if (!token.is_directive()) before = token.text;
+  const CodeTokens tokens = tokenize_code(source.device_text, "");
+  const auto expects_it = [&](const CodeToken& token) {
+    return token.part(0) == "ifndef" && token.part(1) == name;
+  };
+  return std::ranges::none_of(tokens, expects_it) && !declarations_of(source, tokens, name).empty();
+}
+
+std::string doubt_about_parameter(const UserSource& source, std::string_view name) {
+  const CodeTokens tokens = tokenize_code(source.device_text, "");
+  if (is_only_tested(tokens, name))
+    return "is only tested for being defined, which it is in every config, also at 0. Use #if";
+  std::set<std::string_view> values;
+  for (const FixedValue& fixed : fixed_values_in(tokens)) {
+    if (fixed.name == name && fixed.is_macro) return "";
+    if (fixed.name == name) values.insert(fixed.value);
   }
-  return found;
+  if (values.size() > 1) {
+    return fmt::format("replaces each constant of that name, though they differ: {}",
+                       one_line(fmt::to_string(fmt::join(values, ", "))));
+  }
+  const auto is_fixed = [](std::span<const CodeToken> statement) {
+    const Names words = words_in(statement);
+    return (words.contains("const") || words.contains("constexpr")) &&
+           std::ranges::none_of(words, [](auto word) {
+             return is_among(word, "blockDim gridDim __global__ __device__");
+           });
+  };
+  if (values.empty() && declares_variable(source, name) &&
+      std::ranges::any_of(declarations_of(source, tokens, name), is_fixed))
+    return "changes only the launch. The constant of that name is not set to plain numbers, and so "
+           "keeps its value";
+  return "";
 }
 
 std::vector<std::string> unset_constants(const UserSource& source) {

@@ -22,6 +22,10 @@ void require_kernel(const UserSource& source, const std::string& kernel);
 /// Whether it declares something of this name, which a macro would break, with no `#ifndef` for it.
 bool declares_variable(const UserSource& source, std::string_view name);
 
+/// Why a parameter of this name may not do what its user expects, as the rest of a sentence about
+/// it. Empty if there is no doubt.
+std::string doubt_about_parameter(const UserSource& source, std::string_view name);
+
 /// The names of its `__constant__` variables with no initializer. A template's ends in `<dtype>`.
 std::vector<std::string> unset_constants(const UserSource& source);
 

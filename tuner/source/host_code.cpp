@@ -215,9 +215,13 @@ CodeTokens without_plain_host_functions(const CodeTokens& tokens, const Outline&
             std::ranges::none_of(word, [](char c) { return 'a' <= c && c <= 'z'; }));
   };
   std::vector<bool> is_dropped(tokens.size());
+  Names marked;  // A definition need not repeat its prototype's mark.
   for (const Declaration& each : outline.declarations()) {
-    if (each.kind != Kind::function ||
-        std::ranges::any_of(outline.words(each.head, each.parameters), may_mark))
+    if (each.kind != Kind::function) continue;
+    const Names head = outline.words(each.head, each.parameters);
+    if (has_any(head, device_marks)) marked.insert(each.names.begin(), each.names.end());
+    if (std::ranges::any_of(head, may_mark) ||
+        std::ranges::any_of(each.names, [&](auto name) { return marked.contains(name); }))
       continue;
     for (const CodeToken& token : outline.tokens(each.begin, each.end))
       is_dropped[&token - tokens.data()] = !token.is_directive();

@@ -67,6 +67,40 @@ std::string shielded(const std::string& text, const std::string& name, const Ove
   return edited + kept_from;
 }
 
+/// The text, with its copy in place of each header that it names by an absolute path.
+std::string redirected(const std::string& text, const std::vector<Path>& files) {
+  std::string edited;
+  const char* kept_from = text.data();
+  for (const CodeToken& token : tokenize_code(text, "")) {
+    if (token.part(0) != "include" || token.part(1).find_first_of("<\"") != 0) continue;
+    const std::string_view header(token.part(1).begin(), token.text.end());
+    const Path path = header.substr(1, header.size() - 2);
+    if (!path.is_absolute() || !contains(files, path)) continue;
+    edited.append(kept_from, header.data()).append(fmt::format("<{}>", place_of(path)));
+    kept_from = header.data() + header.size();
+  }
+  return edited + kept_from;
+}
+
+/// The user's files that a `__has_include` of the text finds.
+std::vector<Path> files_asked_for(const std::string& text, const Path& file,
+                                  const CompilerFlags& flags) {
+  std::vector<Path> folders = filtered(flags.include_folders, std::not_fn(is_system_folder));
+  folders.push_back(file.parent_path());
+  std::vector<Path> found;
+  for (const CodeToken& token : tokenize_code(text, "")) {
+    for (std::size_t i = 0; i + 3 < token.parts.size(); ++i) {
+      if (token.part(i) != "__has_include" || token.part(i + 1) != "(") continue;
+      const std::string_view rest(token.part(i + 2).begin() + 1, token.text.end());
+      for (const Path& folder : folders) {
+        const Path path = folder / rest.substr(0, rest.find_first_of(">\""));
+        if (is_file(path)) found.push_back(path);
+      }
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 SourceTree live_tree(const Path& main, const CompilerFlags& flags) {
@@ -91,16 +125,22 @@ SourceTree copied_tree(const Path& main, const std::vector<Path>& files, const C
   std::string all = join(tree.options, " ") + tree.includes + tree.files.at("flags.h");
   for (const Path& folder : flags.include_folders) all += source_name(folder, main) + '\n';
   for (const std::string& macro : hidden) all += macro + '\n';
+  std::vector<Path> asked_for;
   for (const Path& file : files) {
     if (tree.files.contains(place_of(file))) continue;
     const std::string name = source_name(file, main);
-    std::string text = overridden_text(read_source_text(file), overrides);
+    std::string text = redirected(overridden_text(read_source_text(file), overrides), files);
+    append(asked_for, files_asked_for(text, file, flags));
     if (!hidden.empty()) text = shielded(text, name, hidden, own_names, tree);
     all += tree.files[place_of(file)] = fmt::format("#line 1 \"{}\"\n{}\n", name, text);
     tree.names.insert(name);
     if (all.size() > most_tree_bytes)
       throw bad_input(fmt::format("{} and its headers are over the limit of {} bytes",
                                   main.string(), most_tree_bytes));
+  }
+  for (const Path& file : asked_for) {
+    if (tree.files.emplace(place_of(file), "#error this file was not copied\n").second)
+      all += source_name(file, main);
   }
   tree.fingerprint = fingerprint(all);
   return tree;

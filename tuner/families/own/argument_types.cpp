@@ -54,11 +54,26 @@ Error other_type(const Operand& array, const ArgumentUse& use, Dtype given) {
                                array.type.empty() ? "dtype" : "argument's type"));
 }
 
+bool packs_floats(Dtype taken, Dtype given) {
+  return !is_integer(given) && (facts_of(taken).is_unsigned || taken == Dtype::i16) &&
+         element_bytes(taken) >= element_bytes(given);
+}
+
+/// Such a job may be from when an array with no type always had the dtype.
+bool is_plain_job(const OwnKernel& own) {
+  return own.axes == OwnKernel().axes && own.call.launches.size() == 1 &&
+         std::ranges::none_of(own.arguments, [](const Operand& each) {
+           return each.contents.is_given() || each.contents.expected || each.is_symbol ||
+                  is_scratch(each);
+         });
+}
+
 /// Kernels pass numbers as the bits of an integer of their size, and anything as bytes.
 void require_carrier(OwnKernel& own, const Operand& array, const ArgumentUse& use) {
   const Dtype taken = *taken_as(use);
   const Dtype given = array.dtype(use.dtype);
   const bool is_bits = is_integer(taken) && (taken != Dtype::i32 || is_integer(given));
+  if (packs_floats(taken, given)) return;
   if (taken == given || (is_bits && element_bytes(taken) == element_bytes(given))) return;
   if (element_bytes(taken) > 1) throw other_type(array, use, given);
   add_once(own.notes, fmt::format("{} takes {} as bytes, and the job has it as {}: its length "
@@ -76,7 +91,14 @@ void settle_array(OwnKernel& own, Operand& array, const Uses& uses, bool dtype_i
     return first == use.dtype || (is_integer(first) && is_integer(use.dtype) &&
                                   element_bytes(first) == element_bytes(use.dtype));
   });
-  if (array.type.empty() && dtype_is_used && is_fixed && !has_dtype) {
+  const bool is_other = array.type.empty() && dtype_is_used && is_fixed && !has_dtype;
+  if (is_other && is_plain_job(own) && packs_floats(first, uses.front().dtype)) {
+    add_once(
+        own.notes,
+        fmt::format("{0} takes {1} as {2}. With no type, it holds the bits of {3} numbers. Give it "
+                    "type = \"{3}\" if so, or else type = \"{2}\"",
+                    uses.front().kernel, array.name, name_of(first), name_of(uses.front().dtype)));
+  } else if (is_other) {
     array.type = name_of(first);
     // The caller's int64_t and size_t are these, and a pointer to one is none to a long long.
     const ArgumentUse& use = uses.front();

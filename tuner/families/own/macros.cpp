@@ -29,7 +29,7 @@ std::vector<std::string> quantities_in(const OwnKernel& own) {
   return texts;
 }
 
-void choose_for(OwnCall& call, const OwnKernel& own, const std::vector<std::string>& parameters) {
+void choose_for(OwnCall& call, OwnKernel& own, const std::vector<std::string>& parameters) {
   const UserSource& source = call.source;
   const auto is_open = [&](const std::string& name) {
     return source.identifiers.contains(name) && !mentions(template_arguments(own.call), name);
@@ -39,6 +39,9 @@ void choose_for(OwnCall& call, const OwnKernel& own, const std::vector<std::stri
   for (const std::string& name : filtered(parameters, is_open)) {
     const auto values = filtered(fixed, [&](const FixedValue& each) { return each.name == name; });
     if (!values.empty()) call.overrides.insert(name);
+    if (const std::string doubt = doubt_about_parameter(source, name); !doubt.empty())
+      add_once(own.notes,
+               fmt::format("in {}, the parameter {} {}", one_line(call.file), name, doubt));
     if (contains(values, true, &FixedValue::is_macro) ||
         (values.empty() && !declares_variable(source, name)))
       call.macros.insert(name);

@@ -140,6 +140,7 @@ class OwnOp : public Op {
     for (const auto& [macro, value] : own_.flags.macros)
       parts.push_back(fmt::format("{}={}", macro, value));
     append(parts, own_.flags.nvcc_options);
+    if (!own_.flags.arch_suffix.empty()) parts.push_back(special_target(own_.flags));
     if (own_.compiler == "nvrtc") parts.push_back(own_.compiler);
     for (const Operand& each : own_.stated_arguments) {
       parts.push_back(fmt::format("{};{};{};{};{};{}{}", each.name, each.is_read(),

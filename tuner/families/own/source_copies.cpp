@@ -94,9 +94,11 @@ CopiesText source_copies(const OwnKernel& own, const Copies& copies) {
   for (std::size_t i = 0; i < copies.all().size(); ++i)
     text.namespaces += namespace_of(own, copies.call(), copies.all()[i], i + 1);
 
-  if (!own.flags.options.empty())
+  std::vector<std::string> options = own.flags.options;
+  if (!own.flags.arch_suffix.empty()) options.push_back(special_target(own.flags));
+  if (!options.empty())
     text.remarks.push_back("Tuned with flags that a header cannot carry, so build it with them: " +
-                           join(own.flags.options, " "));
+                           join(options, " "));
   if (!for_toolkit.empty()) {
     const auto flags = mapped(for_toolkit, [](const Macro& each) {
       return fmt::format("-D{}={}", each.name, each.value);

@@ -40,7 +40,8 @@ template <class Taken, class Given> struct vectune_fits {
 template <class Taken, class Given> struct vectune_fits<Taken*, Given*> {
   using T = vectune_type<Taken>;
   using G = vectune_type<Given>;
-  static constexpr bool value = T::bytes < 2 || G::kind == 0 || (T::bytes == G::bytes && (T::kind == 'i' || T::kind == G::kind));
+  static constexpr bool value = T::bytes < 2 || G::kind == 0 || (T::bytes == G::bytes && (T::kind == 'i' || T::kind == G::kind)) ||
+                                (T::kind == 'i' && G::kind != 'i' && T::bytes > G::bytes);
 };
 constexpr bool vectune_all(...) { return false; }
 constexpr bool vectune_all(vectune_list<>*, vectune_list<>*) { return true; }

@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t most_scalar_axes = 5;  // The grid may add three.
 
 std::string add_axis(Sketch& sketch, std::string name) {
-  for (;; name = "the_" + name + (name.ends_with('_') ? "axis" : "")) {
+  for (;; name.append(name.ends_with('_') ? "axis" : "").insert(0, "the_")) {
     OwnKernel trial;
     try {
       set_axes(trial, {name});

@@ -19,7 +19,12 @@ struct Expansion {
   std::vector<Product> factor(const Phrase& code) {
     if (code.empty() || ++steps > most_expansions) return {{"?"}};
     const std::string& word = code.front();
-    if (word == "(") return sum(phrase_until(code, 1));
+    if (word == "(") {
+      const Phrase inside = phrase_until(code, 1);
+      const bool is_cast =
+          inside.size() + 2 < code.size() && is_identifier(code[inside.size() + 2]);
+      return is_cast ? factor(phrase_between(code, inside.size() + 2, code.size())) : sum(inside);
+    }
     if (code.size() > 1) return {{code[1] == "[" ? '@' + word : "?"}};
     if (sketch.scalars.contains(word) || sketch.varies(word)) return {{word}};
     if (const std::size_t i = index_in(guards, code, &Guard::left); i < guards.size())
@@ -121,7 +126,7 @@ std::vector<Guard> guards_in(const Sketch& sketch) {
       --begin;
       depth += int{body[begin] == ")"} - int{body[begin] == "("};
     }
-    guards.push_back({{body.begin() + begin, body.begin() + i}, bound});
+    guards.push_back({phrase_between(body, begin, i), bound});
   }
   return guards;
 }

@@ -34,7 +34,7 @@ KernelText::Launch launch_in(const CodeTokens& tokens, const std::string& name) 
     if (token_at(code, open) != "<<" || token_at(code, open + 1) != "<") continue;
     const std::size_t close = open + 2 + phrase_until(code, open + 2, ">").size();
     return {
-        .line = join(Phrase(code.begin() + i, code.begin() + close), " ") + " >>>",
+        .line = join(phrase_between(code, i, close), " ") + " >>>",
         .template_arguments = open == i + 1 ? std::vector<Phrase>() : items_from(code, i + 2, ">"),
         .shape = items_from(code, open + 2, ">"),
         .arguments = items_from(code, close + 4),

@@ -12,6 +12,10 @@ namespace vectune {
 using Phrase = std::vector<std::string>;
 
 Phrase phrase_of(std::span<const CodeToken> tokens);
+inline Phrase phrase_between(const Phrase& code, std::size_t begin, std::size_t end) {
+  return {code.begin() + static_cast<std::ptrdiff_t>(begin),
+          code.begin() + static_cast<std::ptrdiff_t>(end)};
+}
 /// From `begin` to the first of `stops` outside brackets, or to a bracket that it did not open.
 Phrase phrase_until(const Phrase& code, std::size_t begin, std::string_view stops = ", ;");
 /// The comma-separated items from `begin` to such a bracket, or to `stop`.

@@ -139,7 +139,7 @@ class LaunchGuesser {
 
   /// Empty unless it is all in the job's words, and follows the problem and the block.
   std::vector<std::string> stated_grid() const {
-    const auto sides =
+    auto sides =
         mapped(stated(0), [&](const Phrase& side) { return as_quantity(sketch_, side, host_); });
     const std::vector<std::string> words = words_in(join(sides, " "));
     const auto is_named = [&](const std::string& name) { return contains(words, name); };
@@ -200,8 +200,8 @@ class LaunchGuesser {
       // A length cannot name a parameter.
       for (std::size_t at = 0, end = 0; at < grid.front().size(); at = end) {
         const std::string& text = grid.front();
-        end = std::max<std::size_t>(
-            at + 1, std::find_if_not(text.begin() + at, text.end(), is_word_letter) - text.begin());
+        end = at + 1;
+        while (is_word_letter(text[at]) && is_word_letter(text[end])) ++end;
         const std::string word = text.substr(at, end - at);
         sketch_.block_results +=
             sketch_.varies(word) ? std::to_string(as_number(sketch_, word).value_or(1)) : word;
