@@ -54,6 +54,24 @@ Limits usual_limits(const Op& op, const Problem& problem, const Device& device, 
   return limits;
 }
 
+Limits fitted_limits(Limits usual, const Space& space, double sample_us) {
+  constexpr double most_walked = 1e5;
+  // A sample that long scatters far less than configs differ.
+  constexpr double steady_sample_us = 500;
+  std::size_t points = 0;
+  if (space.unconstrained_size() <= most_walked) {
+    space.for_each([&](const Point&) { return ++points <= usual.candidates; });
+    usual.covers = 0 < points && points <= usual.candidates;
+  }
+  if (usual.covers) usual.candidates = points;
+  if (sample_us > steady_sample_us) {
+    usual.launches = std::min(
+        usual.launches,
+        std::max(static_cast<std::size_t>(search_gpu_us / sample_us), 3 * usual.candidates));
+  }
+  return usual;
+}
+
 std::optional<Limits> all_round_limits(const Op& op, const Problem& problem, const Device& device,
                                        bool informed) {
   constexpr double gpu_us = 80'000;

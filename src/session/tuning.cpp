@@ -55,12 +55,15 @@ class ProblemTuner {
     const Moment start = Clock::now();
     const Course course = tuning_.open(problem, deadline);
     const Background background = background_of(problem);
+    const Space space = op.rules().space(tuning_.target(problem), tuning_.job().edits);
+    if (!op.is_general) course.track.learn_pace();
     Limits limits = deadline
                         ? limits_until(part_way(start, *deadline, search_share_of_problem))
                         : usual_limits(op, problem, tuning_.device(), !background.related.empty());
+    if (!op.is_general && !deadline)
+      limits = fitted_limits(limits, space, course.track.expected_sample_us());
     limits.exhaustive = options_.exhaustive;
 
-    const Space space = op.rules().space(tuning_.target(problem), tuning_.job().edits);
     const Exploration found = explore(course, space, limits, background, options_.seed, progress);
     attempt.searching = Clock::now() - start;
     attempt.candidates = found.candidates;

@@ -1,5 +1,6 @@
 """Jobs that name a user's kernel. The stand-in runs no code, so its rules plant the faults."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -280,3 +281,17 @@ def test_a_kernel_that_is_bound_by_arithmetic_gets_fewer_samples(box):
     box.rule(entry="add", factor=2000)
     tune(box, "--force")
     assert len(box.launches("launch", "graph")) < quick / 2
+
+
+def test_a_slow_kernel_gets_few_and_short_samples_and_a_small_space_few_rounds(box):
+    threads = list(range(36, 516, 8))
+    write(box, "job.toml", JOB, ("[256, 64, 128, 512]", str(threads)))
+    box.rule(entry="add", factor=400)
+    box.rule(entry="add", block=100, factor=0.9)
+    (result,) = box.json("tune", "job.toml", "--cache", "warm")["results"]
+    assert (result["config"], result["candidates"]) == ({"threads": 100}, len(threads))
+    assert result["launches"] <= 5 * len(threads)
+    assert len([launch for launch in box.launches() if "add" in launch.entry]) < 4000
+    records = map(json.loads, box.run("db", "dump").splitlines())
+    first = next(record for record in records if record.get("kind") == "search")
+    assert len(first["trials"]) == len(threads)

@@ -5,10 +5,21 @@
 #include "tuner/core/text.hpp"
 
 namespace vectune {
+namespace {
+
+/// For nvcc, and for NVRTC.
+std::vector<CompileUnit> compared_units(const CompileUnit& usual) {
+  const CompileUnit unit =
+      contains(words_in(usual.source), "assert") ? usual.without_assertions() : usual;
+  return {unit, unit.for_nvrtc()};
+}
+
+}  // namespace
 
 ModulePtr Builder::build_whole(const std::string& source) {
   std::vector<CompileUnit> units = {{source}};
   if (usual_.nvcc) units.push_back(usual_);
+  if (usual_.nvcc && compiler_.lanes() >= 4) append(units, compared_units(usual_));
   const Built built = compiler_.build_each(units).front();
   if (!built.module) throw run_failed("the checking kernels do not compile: " + built.error);
   return built.module;
@@ -33,9 +44,7 @@ bool Builder::drafts_pay(const std::vector<Order>& orders) const {
 bool Builder::compilers_agree() {
   if (compilers_agree_) return *compilers_agree_;
   if (!usual_.nvcc->why_only_nvcc.empty()) return false;
-  const CompileUnit unit =
-      contains(words_in(usual_.source), "assert") ? usual_.without_assertions() : usual_;
-  const std::vector<Built> both = compiler_.build_each({unit, unit.for_nvrtc()});
+  const std::vector<Built> both = compiler_.build_each(compared_units(usual_));
   return compilers_agree_.emplace(both[0].module && both[0].digests == both[1].digests);
 }
 

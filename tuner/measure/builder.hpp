@@ -23,7 +23,7 @@ class Builder {
       : compiler_(arch, cuda_version, cache_folder) {}
 
   Compiler& compiler() { return compiler_; }
-  /// For the tuner's own kernels. Throws if they do not compile. Meanwhile another core builds a
+  /// For the tuner's own kernels. Throws if they do not compile. Meanwhile other cores build a
   /// user's default config.
   ModulePtr build_whole(const std::string& source);
 

@@ -134,6 +134,11 @@ void Track::use_state(Cache cache) {
   sampling_ = shortened(sampling_of(*op_, problem_, device_), usual_call_us_);
 }
 
+void Track::learn_pace() {
+  race({{op_->default_config(), 2}});
+  use_state(problem_.workload.cache);
+}
+
 double Track::expected_sample_us() const {
   const double by_bytes = vectune::expected_sample_us(*op_, problem_, device_);
   // The default config is one of about eight finalists.

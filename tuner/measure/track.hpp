@@ -39,6 +39,8 @@ class Track {
                    std::span<const Cache> more_states = {});
   /// The problem's own, or one of `more_states`, for the races from now on.
   void use_state(Cache cache);
+  /// Times the default config, unrecorded, and shortens the samples if its calls are slow.
+  void learn_pace();
 
   /// What the check of the problem cannot see.
   const std::vector<std::string>& warnings() const { return warnings_; }

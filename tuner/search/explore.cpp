@@ -79,7 +79,7 @@ void measure(const Campaign& campaign, const std::vector<Point>& batch, std::siz
 
 }  // namespace
 
-bool explore(const Campaign& campaign, const std::vector<Point>& hints, std::size_t rounds,
+bool explore(const Campaign& campaign, const std::vector<Point>& hints, const Limits& limits,
              std::uint64_t seed) {
   const auto& [space, ledger, model, budget] = campaign;
   const int samples = samples_per_point(budget);
@@ -101,7 +101,8 @@ bool explore(const Campaign& campaign, const std::vector<Point>& hints, std::siz
     extend(batch, opening.leads, left, campaign);
     extend(batch, opening.random, left, campaign);
     std::size_t count = batch.size();
-    if (round > 0 || count == 0) count = std::clamp(batch_size(left, round, rounds), count, left);
+    if (round > 0 || count == 0 || limits.covers)
+      count = std::clamp(batch_size(left, round, limits.covers ? 1 : limits.rounds), count, left);
     // Rounds not much longer than the shortest would be mostly latency.
     const double seconds = std::max(all_seconds / 10, 2 * budget.shortest_round_seconds());
     count = budget.fit(count, {1, static_cast<double>(samples)},

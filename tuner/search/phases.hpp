@@ -21,7 +21,7 @@ inline constexpr std::size_t anchors_per_round = 5;
 
 /// Tries new points: hints and random ones first, then those that the model proposes. True if none
 /// is left.
-bool explore(const Campaign& campaign, const std::vector<Point>& hints, std::size_t rounds,
+bool explore(const Campaign& campaign, const std::vector<Point>& hints, const Limits& limits,
              std::uint64_t seed);
 
 /// Tries every point, hints first. False if the deadline cut it short.

@@ -30,7 +30,7 @@ Outcome search(const Space& space, Evaluator& evaluator, const Limits& limits, c
   const Campaign campaign{space, ledger, model, budget};
 
   const bool covered = limits.exhaustive ? sweep(campaign, leads.hints)
-                                         : explore(campaign, leads.hints, limits.rounds, seed);
+                                         : explore(campaign, leads.hints, limits, seed);
   const std::size_t contest_launches =
       limits.exhaustive ? 2000 + ledger.entries().size() : budget.launches_left();
   const PointSet finalists = contest(campaign, contest_launches);

@@ -16,6 +16,8 @@ struct Limits {
   std::optional<std::chrono::steady_clock::time_point> deadline;
   bool exhaustive = false;  ///< Try every point, whatever `candidates` and `launches` say.
   std::size_t rounds = 8;   ///< To spread the candidates over. Fewer are quicker, and learn less.
+  bool covers =
+      false;  ///< `candidates` is the whole space, so they are tried in the fewest rounds.
 };
 
 /// What is known before the search starts.
