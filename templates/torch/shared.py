@@ -67,10 +67,10 @@ class _Loading:
 
 def _tensor_fault(tensor: torch.Tensor, device: torch.device) -> str | None:
     """Why no kernel can take it."""
-    if not tensor.is_cuda:
-        return f"must be on a CUDA device, not {tensor.device}"
     if tensor.device != device:
         return f"must be on {device}, not {tensor.device}"
+    if not tensor.is_cuda:
+        return f"must be on a CUDA device, not {tensor.device}"
     if not tensor.is_contiguous():
         return "must be contiguous"
     if tensor.requires_grad and torch.is_grad_enabled():

@@ -246,6 +246,7 @@ def test_wrong_arguments_are_refused_by_name(load, gpu):
         (ValueError, "out of range", {"alpha": 1e39}),
         (ValueError, "must be on a CUDA device", pair(device=-1)),
         (ValueError, "out must be on 0, not 1", {"out": Tensor(8, device=1)}),
+        (ValueError, "out must be on 0, not", {"out": Tensor(8, device=-1)}),
         (ValueError, "must have shape", {"c": Tensor(1, 8)}),
         (ValueError, r"out must have shape \(8,\), not \(9,\)", {"out": Tensor(9)}),
         (ValueError, "c must be contiguous", {"c": Tensor(8, contiguous=False)}),
