@@ -246,6 +246,23 @@ std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
   return races;
 }
 
+std::string Store::next_date(const GpuModel& gpu, const Problem& problem) const {
+  std::string date;
+  connection_->read([&](Database& database) {
+    const Workload& workload = problem.workload;
+    const std::string query = fmt::format(R"(
+        SELECT ifnull(strftime('%Y-%m-%dT%H:%M:%fZ', max(date), '+0.001 seconds'), '')
+        FROM problems JOIN races ON problem = problems.id
+        WHERE gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND shape = ?)",
+                                          gpu_ids(database, gpu));
+    auto& row =
+        database.prepare(query, workload.op, name_of(workload.dtype), name_of(workload.cache),
+                         static_cast<std::int64_t>(problem.n), shape_column(problem));
+    while (row.executeStep()) date = row.getColumn(0).getString();
+  });
+  return date;
+}
+
 bool Store::has_failed_since(const Result& verdict) const {
   const Config& winner = verdict.race.standings.front().config;
   return latest_status(*connection_, verdict, winner, verdict.race.date, is_failure).has_value();

@@ -81,6 +81,9 @@ class Store {
   /// source, and after the latest restart. Oldest first.
   std::vector<Race> reusable(const Run& run, const Problem& problem, std::string_view source) const;
 
+  /// The first date after all the problem's races on the model. Empty if it has none.
+  std::string next_date(const GpuModel& gpu, const Problem& problem) const;
+
   /// Whether a later trial of the verdict's winner, on the same source, was wrong or crashed.
   bool has_failed_since(const Result& verdict) const;
 

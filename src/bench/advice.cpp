@@ -101,9 +101,10 @@ std::string findings_lines(std::vector<Finding> findings) {
 }
 
 std::string export_command(const Benchmark& benchmark, const Runner& runner) {
-  return fmt::format("vectune export{}{}{}", benchmark.op->flags,
+  return fmt::format("vectune export{}{}{}{}", benchmark.op->flags,
                      flags_of(benchmark.problem.workload),
-                     has_role(runner, Role::winner) ? "" : " --config " + to_string(runner.config));
+                     has_role(runner, Role::winner) ? "" : " --config " + to_string(runner.config),
+                     benchmark.result_flags);
 }
 
 std::string slower_text(const Benchmark& benchmark, const Scores& scores, const Score& user) {

@@ -28,6 +28,7 @@ struct Benchmark {
   Problem problem;
   Device device;
   std::vector<Runner> runners;
+  std::string result_flags;  ///< For the commands that its report prints.
   /// Each runner's samples are in order of time, in this many equal parts on other arrays.
   int allocations = 1;
 

@@ -129,6 +129,7 @@ int run_bench(const CommonFlags& common, const BenchFlags& flags) {
       Extras extras{given_configs(flags, job, {problem, arch})};
       if (kernels.contains(problem.workload)) extras.kernel = kernels.at(problem.workload);
       benchmarks.push_back(run_benchmark(workshop.tuning, problem, extras));
+      benchmarks.back().result_flags = result_flags(common);
       if (has_failed_user(benchmarks.back())) status = static_cast<int>(ErrorKind::failed);
     } catch (const NoRoom& error) {
       workshop.progress.clear();

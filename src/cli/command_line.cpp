@@ -272,6 +272,11 @@ int run_command_line(int argc, char** argv) {
   add_replay(app, flags);
   add_db(app, flags);
 
+  std::string help = "--help";
+  if (argc > 1 && argv[1] == std::string_view("help")) {
+    std::rotate(argv + 1, argv + 2, argv + argc);
+    argv[argc - 1] = help.data();
+  }
   require_command(app, argv + 1);
   try {
     app.parse(argc, argv);

@@ -43,7 +43,8 @@ int run_compare(const CommonFlags& common, const CompareFlags& flags) {
   const auto show = [&](const Op& op, const std::vector<Comparison>& sizes, bool all_round,
                         Json& json) {
     if (sizes.empty()) return;
-    texts.push_back(comparison_text(gpus, tune_words(flags.job, op), op, sizes, all_round));
+    texts.push_back(
+        comparison_text(gpus, tune_words(flags.job, op) + results.flags(), op, sizes, all_round));
     for (const Comparison& size : sizes) {
       json.push_back(comparison_json(op, size));
       for (const Side& side : size.sides) {

@@ -4,6 +4,18 @@
 #include "tuner/core/file.hpp"
 
 namespace vectune {
+namespace {
+
+void warn_of_suffix(const std::filesystem::path& file, const std::string& format) {
+  const std::string suffix = lowercase(file.extension().string());
+  const bool is_python = is_among(format, "torch gpumode");
+  if (is_python ? is_among(suffix, ".cu .cuh .h .hpp .cpp") : suffix == ".py") {
+    warn(one_line(file.string()) + (is_python ? " gets Python. For C++, leave out --format"
+                                              : " gets C++. For Python, add --format torch"));
+  }
+}
+
+}  // namespace
 
 int run_export(const CommonFlags& common, const ExportFlags& flags) {
   const Templates templates = load_templates(common);
@@ -18,7 +30,10 @@ int run_export(const CommonFlags& common, const ExportFlags& flags) {
   const Json fields =
       export_fields({job, [&] { return open_results(common, templates); }, warn}, flags);
   const auto source = fields.at("source").get<std::string>();
-  if (flags.output) write_file(*flags.output, source);
+  if (flags.output) {
+    warn_of_suffix(*flags.output, flags.format);
+    write_file(*flags.output, source);
+  }
   if (common.json) {
     print(json_document(fields));
   } else if (!flags.output) {

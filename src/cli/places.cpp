@@ -5,6 +5,7 @@
 #include "src/cli/console.hpp"
 #include "src/cli/local_gpu.hpp"
 #include "tuner/core/embedded.hpp"
+#include "tuner/source/shell_words.hpp"
 
 namespace vectune {
 namespace {
@@ -37,10 +38,16 @@ Templates load_templates(const CommonFlags& common) {
   return common.templates ? Templates(*common.templates) : Templates();
 }
 
+std::string result_flags(const CommonFlags& common) {
+  return (common.db ? " --db " + shell_word(*common.db) : "") +
+         (common.templates ? " --templates " + shell_word(*common.templates) : "") +
+         (common.no_shipped ? " --no-shipped" : "");
+}
+
 Results open_results(const CommonFlags& common, const Templates& templates) {
   std::optional<Store> local = Store::open_for_reading(database_path(common));
   if (!local && common.db) warn("there is no database at " + *common.db);
-  return {templates, std::move(local), !common.no_shipped, local_gpu};
+  return {templates, std::move(local), !common.no_shipped, result_flags(common), local_gpu};
 }
 
 fs::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }

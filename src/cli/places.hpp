@@ -10,6 +10,8 @@ namespace vectune {
 std::filesystem::path database_path(const CommonFlags& common);
 
 Templates load_templates(const CommonFlags& common);
+/// For a printed command: see `Results`.
+std::string result_flags(const CommonFlags& common);
 /// For reading. Warns if `--db` names no database.
 Results open_results(const CommonFlags& common, const Templates& templates);
 

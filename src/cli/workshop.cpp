@@ -30,7 +30,8 @@ Workshop::Workshop(const CommonFlags& common, const Job& job, const DeviceFlags&
       tuning(job, track_options(device),
              [&] {
                return Results(job.ops.front()->templates,
-                              Store::open_for_writing(database_path(common)), !common.no_shipped);
+                              Store::open_for_writing(database_path(common)), !common.no_shipped,
+                              result_flags(common));
              },
              {std::bind_front(&Progress::show, &progress),
               std::bind_front(&Progress::warn_once, &progress)}) {}

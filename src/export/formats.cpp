@@ -38,6 +38,10 @@ class Exporter {
     std::ranges::for_each(op_.warnings(), from.warn);
     std::ranges::for_each(op_.export_warnings(), from.warn);
     if (request_.name) require_function_name(*request_.name);
+    if (request_.name && request_.format != "torch" &&
+        std::ranges::none_of(*request_.name, [](char c) { return 'a' <= c && c <= 'z'; }))
+      from.warn(
+          "a name in capitals may be a macro of some header, and the export then fails to build");
     if (request_.target && request_.format != "gpumode")
       throw bad_input("--target names a leaderboard's GPU, and needs --format gpumode");
     if (request_.format != "cuda" && request_.self_test)

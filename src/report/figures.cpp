@@ -41,6 +41,7 @@ std::string shape_heading(const Op& op) {
 
 unsigned grid_for(const Op& op, const Standing& standing, const GpuModel& gpu,
                   const Problem& problem) {
+  if (!op.completed(standing.config)) return 0;
   const Plan plan = op.plan(problem, standing.config, gpu.sm_count);
   if (plan.launches.empty()) return 0;
   const auto [x, y, z] = plan.launches[plan.main].grid_on(standing.blocks_per_sm * gpu.sm_count);

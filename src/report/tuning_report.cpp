@@ -82,7 +82,8 @@ std::string tuning_text(const Results& results, const Job& job, const std::vecto
       const Op& op = job.op(workload);
       const std::vector<Winner> winners = winners_of(results, op, workload, tuned);
       if (!winners.empty())
-        sections.push_back(winners_table(op, winners) + single_config_advice(op, winners));
+        sections.push_back(winners_table(op, winners) +
+                           single_config_advice(op, winners, results.flags()));
       if (const auto others = all_rounders_of(results, job, workload, tuned); !others.empty())
         sections.push_back(all_rounders_table(op, others));
       append(of_gpu, winners);

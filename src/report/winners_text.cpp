@@ -137,18 +137,19 @@ std::string all_rounders_table(const Op& op, std::span<const Winner> winners) {
          table.text();
 }
 
-std::string single_config_advice(const Op& op, std::span<const Winner> winners) {
+std::string single_config_advice(const Op& op, std::span<const Winner> winners,
+                                 const std::string& result_flags) {
   if (winners.size() < 2) return {};
   const std::vector<Choice> single = choose_single(winners);
   if (single.empty()) return {};
   const Choice& worst = costliest(single);
   return fmt::format(
       "One config for all sizes costs {} where it does worst (at {}): {}\n"
-      "Within 1% of every winner as measured, {} would do: vectune export{}{} --tolerance 1%\n",
+      "Within 1% of every winner as measured, {} would do: vectune export{}{} --tolerance 1%{}\n",
       format_ratio(worst.standing->ratio), format_shape(worst.winner->shape()),
       brief(worst.standing->config, op.default_config()),
       distinct_configs(choose_fewest(winners, 0.01)), op.flags,
-      flags_of(worst.winner->problem().workload));
+      flags_of(worst.winner->problem().workload), result_flags);
 }
 
 std::string answer_text(const Op& op, const Answer& answer, std::size_t top) {
@@ -162,7 +163,7 @@ std::string answer_text(const Op& op, const Answer& answer, std::size_t top) {
       "  config    {}\n{}"
       "  grid      {}\n"
       "  measured  {} µs (99%) at {}{}{}, {}\n"
-      "  work      {} bytes and {} FLOPs there, {:.0f} GFLOP/s\n{}"
+      "  work      {} bytes{}\n{}"
       "  source    {}, {}{}\n",
       describe(op.title, asked), describe(run.device.model), to_string(best.config),
       answer.is_fallback
@@ -174,9 +175,13 @@ std::string answer_text(const Op& op, const Answer& answer, std::size_t top) {
       of_peak == miscounted_cell ? std::string("but ") + miscount_note
                                  : fmt::format("{:.0f} GB/s, {} of the DRAM peak",
                                                gbps(op, race.problem, best.time_us.value), of_peak),
-      timed_bytes(op, race.problem), op.flops(race.problem),
-      gflops(op, race.problem, best.time_us.value), standing_lines(op, answer.choice),
-      name_of(winner.origin), one_line(race.date.substr(0, 10)), winner.stale ? ", stale" : "");
+      timed_bytes(op, race.problem),
+      op.flops(race.problem) == 0
+          ? " there"
+          : fmt::format(" and {} FLOPs there, {:.0f} GFLOP/s", op.flops(race.problem),
+                        gflops(op, race.problem, best.time_us.value)),
+      standing_lines(op, answer.choice), name_of(winner.origin), one_line(race.date.substr(0, 10)),
+      winner.stale ? ", stale" : "");
   if (top > 0) text += finalists_table(winner, top, op.default_config());
   return text;
 }

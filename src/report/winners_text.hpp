@@ -11,7 +11,8 @@ std::string winners_table(const Op& op, std::span<const Winner> winners);
 std::string all_rounders_table(const Op& op, std::span<const Winner> winners);
 
 /// What one config for all of these sizes would cost. Empty if that is not known.
-std::string single_config_advice(const Op& op, std::span<const Winner> winners);
+std::string single_config_advice(const Op& op, std::span<const Winner> winners,
+                                 const std::string& result_flags);
 
 /// What `query` prints, with the first `top` finalists if that is not 0.
 std::string answer_text(const Op& op, const Answer& answer, std::size_t top);

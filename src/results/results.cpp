@@ -30,8 +30,9 @@ std::vector<Winner> as_of_today(const Op* op, std::vector<Winner> winners) {
     add_missing_settings(winner.verdict.race, op->default_config());
     if (winner.cross) add_missing_settings(*winner.cross, op->default_config());
     for (Race& race : winner.states) add_missing_settings(race, op->default_config());
-    winner.stale |= !op->is_general &&
-                    !op->revived(winner.best().config, {winner.problem(), winner.gpu().arch});
+    winner.stale |= op->is_general
+                        ? !op->completed(winner.best().config)
+                        : !op->revived(winner.best().config, {winner.problem(), winner.gpu().arch});
   }
   return winners;
 }
@@ -45,11 +46,12 @@ std::string list_gpus(const std::vector<GpuModel>& gpus) {
 }  // namespace
 
 Results::Results(const Templates& templates, std::optional<Store> local, bool with_shipped,
-                 std::function<std::optional<GpuModel>()> local_gpu)
+                 std::string flags, std::function<std::optional<GpuModel>()> local_gpu)
     : templates_(templates),
       local_(std::move(local)),
       shipped_(with_shipped ? std::optional(Store::shipped()) : std::nullopt),
       catalog_(this->local(), shipped_ ? &*shipped_ : nullptr),
+      flags_(std::move(flags)),
       local_gpu_(std::move(local_gpu)) {}
 
 const Op* Results::find_op(const std::string& key) const {
@@ -91,7 +93,8 @@ std::vector<Winner> Results::answers(const Job& job, const GpuModel& gpu,
 
 void Results::require_any() const {
   if (catalog_.gpus().empty())
-    throw Error(ErrorKind::no_result, "there are no results yet: run `vectune tune` on a GPU");
+    throw Error(ErrorKind::no_result,
+                "there are no results yet: run `vectune tune" + flags_ + "` on a GPU");
 }
 
 std::vector<GpuModel> Results::choose_gpus(const std::optional<std::string>& pattern) const {
@@ -140,10 +143,10 @@ std::vector<Workload> Results::workloads(const Job& job, const std::vector<GpuMo
 Error Results::missing(const std::vector<GpuModel>& gpus, const Job& job,
                        const Workload& workload) const {
   const Op& op = job.op(workload);
-  std::string text =
-      fmt::format("no result for {} on:{}\nRun `vectune tune{}{}` on that GPU",
-                  describe(op.title, workload), list_gpus(gpus), op.flags,
-                  job.names_cache ? flags_of(workload) : " --dtype " + name_of(workload.dtype));
+  std::string text = fmt::format(
+      "no result for {} on:{}\nRun `vectune tune{}{}{}` on that GPU", describe(op.title, workload),
+      list_gpus(gpus), op.flags,
+      job.names_cache ? flags_of(workload) : " --dtype " + name_of(workload.dtype), flags_);
   const auto others = filtered(catalog_.gpus(), [&](const GpuModel& gpu) {
     return contains(catalog_.workloads(gpu), workload);
   });

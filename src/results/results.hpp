@@ -8,13 +8,15 @@ namespace vectune {
 /// The stored results that a command sees, read with today's ops.
 class Results {
  public:
+  /// `flags` are those that lead another command to the same results, each after a space.
   /// `local_gpu` gives the model of GPU 0, if there is one.
   Results(const Templates& templates, std::optional<Store> local, bool with_shipped,
-          std::function<std::optional<GpuModel>()> local_gpu = {});
+          std::string flags = {}, std::function<std::optional<GpuModel>()> local_gpu = {});
   Results(const Results&) = delete;
   Results& operator=(const Results&) = delete;
 
   const Catalog& catalog() const { return catalog_; }
+  const std::string& flags() const { return flags_; }
   /// The user's database, or null.
   const Store* local() const { return local_ ? &*local_ : nullptr; }
   Store* local() { return local_ ? &*local_ : nullptr; }
@@ -55,6 +57,7 @@ class Results {
   std::optional<Store> local_;
   std::optional<Store> shipped_;
   Catalog catalog_;
+  std::string flags_;
   std::function<std::optional<GpuModel>()> local_gpu_;
   mutable std::map<std::string, OpPtr> ops_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 #include "src/session/all_rounders.hpp"
 #include "src/session/effort.hpp"
@@ -36,6 +37,24 @@ void count_failures(Attempt& attempt, const std::vector<Trial>& trials) {
   }
 }
 
+/// The configs that only one run has tried, and that failed for a cause that may pass.
+std::vector<Config> owed_another_try(const std::vector<Race>& earlier) {
+  std::vector<Config> failed;
+  for (const Race& race : earlier) {
+    for (const Trial& trial : race.trials) {
+      if (race.kind == RaceKind::search && is_transient(trial.status))
+        add_once(failed, trial.config);
+    }
+  }
+  return filtered(failed, [&](const Config& config) {
+    std::set<std::string> runs;
+    for (const Race& race : earlier) {
+      if (contains(race.trials, config, &Trial::config)) runs.insert(race.run_id);
+    }
+    return runs.size() == 1;
+  });
+}
+
 class ProblemTuner {
  public:
   ProblemTuner(TuningRun& tuning, const TuningOptions& options)
@@ -44,8 +63,14 @@ class ProblemTuner {
   bool is_finished(const Problem& problem, const std::vector<Race>& earlier) const {
     const std::string whole = scope(problem, true);
     const std::string asked = scope(problem, options_.exhaustive);
-    return std::ranges::any_of(
-        earlier, [&](const Race& race) { return race.scope == whole || race.scope == asked; });
+    const auto verdicts =
+        filtered(earlier, [](const Race& race) { return race.kind == RaceKind::verdict; });
+    // A later job's narrower space may have left that search's winner out.
+    const auto still_stands = [&](const Race& race) {
+      return (race.scope == whole || race.scope == asked) &&
+             contains(verdicts.back().standings, race.standings.front().config, &Standing::config);
+    };
+    return std::ranges::any_of(verdicts, still_stands) && owed_another_try(earlier).empty();
   }
 
   void tune(Attempt& attempt, std::optional<Moment> deadline,
@@ -94,9 +119,12 @@ class ProblemTuner {
   }
 
   Background background_of(const Problem& problem) {
+    const std::vector<Race> earlier = tuning_.earlier_races(problem);
+    std::vector<Config> hints = owed_another_try(earlier);
+    append(hints, hints_.gather(tuning_.op(problem), problem));
     return {.anchor = tuning_.op(problem).default_config(),
-            .earlier = tuning_.earlier_races(problem),
-            .hints = hints_.gather(tuning_.op(problem), problem),
+            .earlier = earlier,
+            .hints = hints,
             .related = last_.informs(problem) ? last_.trials : std::vector<Trial>()};
   }
 

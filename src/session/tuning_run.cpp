@@ -90,7 +90,12 @@ void TuningRun::commit(const Problem& problem, Race race) {
   if (races_ == 0) results_.local()->add(run_);
   race.run_id = run_.id;
   race.sequence = races_++;
-  race.date = utc_now();
+  // The latest race counts, so a clock that was ahead must not have the last word.
+  const std::string now = utc_now();
+  race.date = std::max(now, results_.local()->next_date(run_.device.model, problem));
+  if (race.date.substr(0, race.date.find('T')) > now)
+    observer_.warn("stored results are dated in the future, so new ones are dated after them: " +
+                   race.date);
   race.problem = problem;
   race.source = op(problem).source_fingerprint(problem.workload.dtype);
   results_.local()->add(race);

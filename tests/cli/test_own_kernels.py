@@ -295,3 +295,19 @@ def test_a_slow_kernel_gets_few_and_short_samples_and_a_small_space_few_rounds(b
     records = map(json.loads, box.run("db", "dump").splitlines())
     first = next(record for record in records if record.get("kind") == "search")
     assert len(first["trials"]) == len(threads)
+
+
+def test_a_space_that_is_narrowed_and_restored_gets_its_winner_back(box):
+    box.rule(entry="add", block=512, factor=0.5)
+    assert tune(box)["config"] == {"threads": 512}
+    write(box, "job.toml", JOB, (", 512]", "]"))
+    assert tune(box)["config"] != {"threads": 512}
+    write(box, "job.toml", JOB)
+    assert tune(box)["config"] == {"threads": 512}
+    assert tune(box)["status"] == "already_tuned"
+
+
+def test_unknown_flops_are_left_out(box):
+    write(box, "job.toml", JOB, BY_REFERENCE)
+    tune(box)
+    assert "FLOP" not in box.run("query", "4099", "job.toml")

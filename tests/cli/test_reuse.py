@@ -1,5 +1,7 @@
 """What a later run takes over from an earlier one."""
 
+import re
+
 import pytest
 from jobs import edited_templates
 from sandbox import N
@@ -117,3 +119,39 @@ def test_stored_winner_outside_the_job_is_said_to_stay(box):
     assert "outside" not in box.stderr
     assert box.winner(block=[256, 512])["config"]["block"] == 128
     assert "outside this job's space" in box.stderr
+
+
+def test_a_config_that_timed_out_is_tried_once_more(box):
+    box.rule(block=128, fault="hang", unless_exists=str(box.folder / "mended"))
+    box.rule(block=128, factor=0.5)
+    assert box.winner("--timeout", "1s", block=[256, 128])["config"]["block"] == 256
+    (box.folder / "mended").touch()
+    assert box.winner(block=[256, 128])["config"]["block"] == 128
+
+
+def test_a_config_that_always_hangs_does_not_reopen_the_search_for_ever(box):
+    box.rule(block=128, fault="hang")
+    ends = [box.winner("--timeout", "1s", block=[256, 128])["status"] for _ in range(3)]
+    assert ends == ["tuned", "tuned", "already_tuned"]
+
+
+def test_results_from_the_future_give_way_to_a_new_tuning(box):
+    box.rule(block=128, factor=0.5, unless_exists=str(box.folder / "slower"))
+    box.rule(block=512, factor=0.8)
+    box.tune(block=[256, 128, 512])
+    dump = re.sub(r'"date":"\d{4}', '"date":"2999', box.run("db", "dump"))
+    (box.folder / "slower").touch()
+    box.run("db", "import", "-", "--db", "later.db", stdin=dump)
+    assert (
+        box.winner("--db", "later.db", "--force", block=[256, 128, 512])["config"]["block"] == 512
+    )
+    assert "dated in the future" in box.stderr
+
+
+def test_a_stored_config_that_cannot_be_is_stale(box):
+    box.tune(block=[256])
+    dump = box.run("db", "dump").replace("block=256", "block=0")
+    box.run("db", "import", "-", "--db", "odd.db", stdin=dump)
+    (result,) = box.json("query", "2^20", "--db", "odd.db")["results"]
+    assert (result["stale"], result["grid"]) == (True, 0)
+    assert "cannot build" in box.error("export", "--db", "odd.db", status=3)

@@ -21,6 +21,15 @@ constexpr std::string_view other_taken_names =
     " pass raise with yield I complex errno linux stderr stdin stdout typeof unix n stream torch"
     " workspace ";
 
+// Of the headers that an export includes. Most of those in capitals are left to a warning.
+constexpr std::string_view macros_and_types =
+    " alloca assert assert_perror be16toh be32toh be64toh cudaError_t cudaStream_t cudaSuccess "
+    "errno"
+    " htobe16 htobe32 htobe64 htole16 htole32 htole64 isascii issubnormal le16toh le32toh le64toh"
+    " linux math_errhandling offsetof stderr stdin stdout strdupa strndupa toascii unix EOF "
+    "INFINITY"
+    " NAN NULL ";
+
 /// Macros and the templates' types have capitals, and reserved names begin with '_'.
 bool is_free(const std::string& name) {
   return (name.size() == 1 || name == lowercase(name)) && !name.starts_with('_') &&
@@ -35,6 +44,8 @@ void require_function_name(std::string_view name) {
         quote(name) +
         " cannot name a function: use letters, digits and '_', and no word that C++ reserves");
   }
+  if (is_among(name, macros_and_types))
+    throw bad_input(quote(name) + " cannot name a function: C's or CUDA's headers have taken it");
 }
 
 bool can_name_axis(std::string_view name) {

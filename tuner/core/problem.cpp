@@ -8,7 +8,8 @@ namespace vectune {
 
 Dtype parse_dtype(std::string_view text) {
   std::string word = lowercase(trim(text));
-  if (word.starts_with("torch.")) word.erase(0, word.find('.') + 1);
+  if (is_among(word.substr(0, word.find('.')), "torch np numpy jnp cp cupy tl"))
+    word.erase(0, word.find('.') + 1);
   for (std::size_t i = 0; i < dtype_table.size(); ++i) {
     if (is_among(word, dtype_table[i].names)) return static_cast<Dtype>(i);
   }

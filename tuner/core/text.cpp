@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <numeric>
 #include <utility>
 
 namespace vectune {
@@ -14,17 +13,20 @@ namespace {
 
 constexpr std::size_t longest_quote = 60;
 
+/// Two neighbours that are swapped count as one edit.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replace = diagonal + (letter == to[j - 1] ? 0 : 1);
-      diagonal = std::exchange(row[j], std::min({replace, row[j] + 1, row[j - 1] + 1}));
+  std::vector edits(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
+  for (std::size_t i = 0; i <= from.size(); ++i) {
+    for (std::size_t j = 0; j <= to.size(); ++j) {
+      std::size_t& fewest = edits[i][j] = i + j;
+      if (i == 0 || j == 0) continue;
+      const std::size_t replaced = edits[i - 1][j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1);
+      fewest = std::min({replaced, edits[i - 1][j] + 1, edits[i][j - 1] + 1});
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1])
+        fewest = std::min(fewest, edits[i - 2][j - 2] + 1);
     }
   }
-  return row.back();
+  return edits.back().back();
 }
 
 }  // namespace
@@ -111,10 +113,10 @@ std::string quote(std::string_view text) {
 Error unknown_word(std::string_view what, std::string_view word,
                    const std::vector<std::string>& known) {
   const std::string typed = lowercase(word.substr(0, longest_quote));
-  std::size_t closest = std::min<std::size_t>(3, typed.size());
+  std::size_t closest = typed.size() < 3 ? 1 : typed.size() < 7 ? 2 : 3;
   std::string advice;
   for (const std::string& candidate : known) {
-    const std::size_t distance = edit_distance(typed, candidate);
+    const std::size_t distance = edit_distance(typed, lowercase(candidate));
     if (distance < closest) {
       closest = distance;
       advice = fmt::format(" Did you mean '{}'?", candidate);

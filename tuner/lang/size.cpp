@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 
 #include "tuner/core/text.hpp"
@@ -48,12 +49,17 @@ class SizeReader {
 
   // Decimals are kept as a fraction, so that 1.1e6 is exact and 1.5 is refused.
   Wide factor() {
-    skip_spaces();
+    if (take("0x")) return hexadecimal();
     Wide value = 0;
-    digits(value);
+    const int whole_digits = digits(value);
     if (take("^") || take("**")) return power(value, small_number());
+    if (take("<<")) return shifted(value);
     Wide divisor = 1;
     if (take(".")) divisor = power(10, digits(value));
+    const bool has_unit = text_.find_first_of("ekmgt", at_) == text_.find_first_not_of(' ', at_) &&
+                          at_ < text_.size();
+    if (divisor == 1000 && whole_digits <= 3 && !has_unit)
+      throw refusal("its '.' could be a decimal point, or group digits. Group them with '_'");
     if (take("e")) {
       take("+");
       value *= power(10, small_number());
@@ -61,6 +67,20 @@ class SizeReader {
     value = bounded(value, max_size * divisor) * multiplier();
     if (value % divisor != 0) throw refusal("it is not a whole number of elements");
     return bounded(value / divisor);
+  }
+
+  Wide hexadecimal() {
+    std::uint64_t value = 0;
+    const auto [end, error] = std::from_chars(&text_[at_], text_.data() + text_.size(), value, 16);
+    if (error == std::errc::invalid_argument) throw malformed();
+    at_ = end - text_.data();
+    return bounded(error == std::errc() ? value : ~Wide{0});
+  }
+
+  Wide shifted(Wide value) {
+    if (text_.find_first_of("+-") != std::string::npos)
+      throw refusal("in C, + and - come before <<. Write 2^20+1");
+    return bounded(bounded(value) * power(2, small_number()));
   }
 
   Wide multiplier() {

@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <deque>
-#include <numbers>
 
 #include "tuner/core/text.hpp"
+#include "tuner/lang/named_numbers.hpp"
 #include "tuner/lang/terms.hpp"
 
 namespace vectune {
@@ -79,9 +78,8 @@ class StatementParser {
   int read(const std::string& text, std::size_t at) {
     const bool is_new =
         std::ranges::count(names_, text, &Name::text) + std::ranges::count(scalars_, text) == 0;
-    if (is_new && (text == "pi" || text == "M_PI"))
-      return formula_.add({.number = std::numbers::pi});
-    if (is_new && (text == "inf" || text == "INFINITY")) return formula_.add({.number = HUGE_VAL});
+    if (const auto number = is_new ? named_number(text) : std::nullopt)
+      return formula_.add({.number = *number});
     if (is_new && lowercase(text) == "nan")
       throw scanner_.fault(at, "there is no number NaN: pass it as a scalar");
     Name& name = name_at(text, at);

@@ -5,9 +5,12 @@
 #include <map>
 
 #include "tuner/core/text.hpp"
+#include "tuner/lang/named_numbers.hpp"
 
 namespace vectune {
 namespace {
+
+constexpr std::string_view modules = "torch nn functional special F np numpy jnp math tl std";
 
 /// A function that is written in terms of others. Its arguments are x, y and z.
 struct Shorthand {
@@ -113,7 +116,8 @@ class TermParser {
       return what.operation == Operation::constant ? constant(-what.number)
                                                    : node(Operation::neg, {term});
     }
-    const int base = primary();
+    int base = primary();
+    while (scanner_.take(".")) base = method(base);
     return scanner_.take("**") ? power(base, nested(&TermParser::signed_term)) : base;
   }
 
@@ -125,14 +129,34 @@ class TermParser {
       return inner;
     }
     if (const auto number = scanner_.take_number()) return constant(*number);
-    const std::optional<std::string> name = scanner_.take_name();
+    std::optional<std::string> name = scanner_.take_name();
+    bool is_qualified = false;
+    while (name && is_among(*name, modules) && (scanner_.take(".") || scanner_.take("::"))) {
+      name = scanner_.take_name();
+      is_qualified = true;
+    }
     if (!name) throw scanner_.fault(at, "expected a name, a number or '('");
-    if (scanner_.take("(")) return call(*name, at);
+    if (scanner_.take("(")) return call(*name, at, {});
+    if (is_qualified) {
+      const std::optional<double> number = named_number(*name == "e" ? "M_E" : *name);
+      if (!number) throw scanner_.fault(at, quote(*name) + " is no function or number");
+      return constant(*number);
+    }
     skip_index(scanner_);
     return read_name_(*name, at);
   }
 
-  int call(const std::string& name, std::size_t at) {
+  /// As in torch, `x.pow(2)` is `pow(x, 2)`.
+  int method(int object) {
+    const std::size_t at = scanner_.position();
+    const std::optional<std::string> name = scanner_.take_name();
+    if (!name || !scanner_.take("("))
+      throw scanner_.fault(at, "expected a function, as in x.pow(2)");
+    if (*name == "where") throw scanner_.fault(at, "write where(condition, x, y)");
+    return call(*name, at, {object});
+  }
+
+  int call(const std::string& name, std::size_t at, std::vector<int> arguments) {
     const std::optional<Operation> operation = find_function(name);
     if (!operation && !shorthands().contains(name)) {
       std::vector<std::string> known;
@@ -140,10 +164,11 @@ class TermParser {
       for (const auto& entry : shorthands()) known.push_back(entry.first);
       throw scanner_.fault(at, unknown_word("function", name, known).what());
     }
-    std::vector<int> arguments;
-    do arguments.push_back(nested(&TermParser::choice));
-    while (scanner_.take(","));
-    scanner_.expect(")");
+    if (arguments.empty() || !scanner_.take(")")) {
+      do arguments.push_back(nested(&TermParser::choice));
+      while (scanner_.take(","));
+      scanner_.expect(")");
+    }
 
     const int arity = operation ? facts_of(*operation).arity : shorthands().at(name).arity;
     if (std::ssize(arguments) != arity) {

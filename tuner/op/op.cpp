@@ -58,13 +58,17 @@ const SpaceRules& Op::rules() const {
 }
 
 std::optional<Config> Op::revived(const Config& stored, const Target& target) const {
+  const std::optional<Config> config = completed(stored);
+  return config && !rules().objection(*config, target) && admits(*config, target) ? config
+                                                                                  : std::nullopt;
+}
+
+std::optional<Config> Op::completed(const Config& stored) const {
   try {
-    Config config = rules().complete(stored);
-    if (!rules().objection(config, target) && admits(config, target)) return config;
+    return rules().complete(stored);
   } catch (const Error&) {
-    // It names a parameter or a value that today's templates lack.
+    return std::nullopt;
   }
-  return std::nullopt;
 }
 
 std::string describe(const std::string& title, const Workload& workload) {

@@ -125,6 +125,8 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
   const Config& default_config() const { return rules().default_config(); }
   /// A stored config as today's space spells it, or nothing if it may not run on the target.
   std::optional<Config> revived(const Config& stored, const Target& target) const;
+  /// Nothing if it names a parameter or a value that today's templates lack.
+  std::optional<Config> completed(const Config& stored) const;
   /// What to warn of if a config that won at another size is to serve the target.
   virtual std::optional<std::string> misfit(const Config&, const Target&, bool /*stale*/) const {
     return {};

@@ -47,6 +47,18 @@ class Expression : public PassOp {
     Op::require_dtype(dtype);
   }
 
+  std::vector<std::string> warnings() const override {
+    const auto looks_like_index = [](const Operand& each) {
+      return each.is_array() && each.is_read() && is_among(each.name, "i idx tid n N");
+    };
+    return mapped(filtered(signature, looks_like_index), [](const Operand& each) {
+      return each.name +
+             " is an array here: an expression knows neither its index nor its size. For one "
+             "number, add --scalar " +
+             each.name;
+    });
+  }
+
   Check check(Dtype dtype) const override {
     return {.working = computes_in(dtype), .is_exact = is_exact()};
   }
