@@ -83,6 +83,7 @@ def test_every_state_times_the_jobs_data(box):
         (npy(COUNT)[:30], "cut short in its header"),
         (npy(COUNT)[:-1], "is cut short: its shape takes 16396 bytes of data, and it has 16395"),
         (npy(COUNT) + b"\n", "trailing bytes"),
+        (npy([1], "|b1", data=b"\x0b"), "neither 0 nor 1"),
         (npy(COUNT, version=4), "version"),
         (npy(COUNT).replace(b"'shape'", b"'shope'"), "header is damaged"),
         (npy(COUNT, shape=(-1,)), "header is damaged"),

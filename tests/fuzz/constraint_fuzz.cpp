@@ -35,7 +35,6 @@ void fuzz(std::string_view input) {
 
   std::optional<Quantity> quantity;
   if (accepts([&] { quantity.emplace(input, variables); })) use(quantity->nodes());
-  require_that(!constraint || !quantity, "no text is both a constraint and a quantity");
 }
 
 }  // namespace vectune

@@ -160,12 +160,14 @@ Npy parse_npy(std::string_view bytes) {
                                 bytes.size() < due ? "is cut short" : "has trailing bytes", due,
                                 bytes.size()));
   }
+  const auto is_bool = [](char byte) { return byte == 0 || byte == 1; };
+  if (npy.dtype == Dtype::boolean && !std::ranges::all_of(npy.data, is_bool))
+    throw bad_input("it holds a bool that is neither 0 nor 1");
   return npy;
 }
 
 std::string elements_as(const Npy& npy, Dtype dtype) {
-  if (dtype == npy.dtype && !npy.is_big_endian && dtype != Dtype::boolean)
-    return std::string(npy.data);
+  if (dtype == npy.dtype && !npy.is_big_endian) return std::string(npy.data);
   const int from = element_bytes(npy.dtype);
   const int to = element_bytes(dtype);
   std::string elements(npy.elements * to, '\0');
