@@ -122,7 +122,7 @@ class JobInspector {
     const Op& op = *job_.ops.front();
     compiler_ = op.job.empty() ? parse_flags(job.compiler_flags.value_or(""), ".")
                                : CompilerFlags{.arch = op.arch};
-    if (flags.n) shape_ = parse_shape(*flags.n, op.axes);
+    if (flags.n) op.require_shape(shape_.emplace(parse_shape(*flags.n, op.axes)));
   }
 
   std::vector<Inspection> inspect() const {
@@ -163,7 +163,7 @@ class JobInspector {
                             ranges.size() > 1 ? std::optional(first_n) : std::nullopt});
         is_by_n = range.last_n() != Dispatch::Range::unbounded;
         first_n = range.last_n() + 1;
-      } else if (!contains(subjects, range.config, &Subject::config)) {
+      } else if (range.is_one_width || !contains(subjects, range.config, &Subject::config)) {
         if (range.tuned.empty()) require_shapes(job_);
         subjects.push_back(
             {at(range.tuned.empty() ? job_.shapes.back() : range.tuned), range.config, {}, true});
@@ -173,7 +173,7 @@ class JobInspector {
   }
 
   Chosen configs() const {
-    if (flags_.config) return from_config(job_, *flags_.config);
+    if (flags_.config) return from_config(job_, *flags_.config, shape_);
     try {
       ExportRequest request;
       if (flags_.gpu) request.gpus = {*flags_.gpu};
@@ -182,7 +182,7 @@ class JobInspector {
     } catch (const Error& error) {
       if (job_.ops.front()->job.empty() || flags_.gpu) throw;
       warn("no one GPU has a winner for the job, so this is its default config. See --gpu");
-      return from_config(job_, "default");
+      return from_config(job_, "default", shape_);
     }
   }
 

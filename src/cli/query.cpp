@@ -11,6 +11,7 @@ int run_query(const CommonFlags& common, const QueryFlags& flags) {
   const Templates templates = load_templates(common);
   const Job job = make_job(flags.job, templates);
   const Extents shape = parse_shape(flags.n, job.axes());
+  job.ops.front()->require_shape(shape);
   const Results results = open_results(common, templates);
   const std::vector<GpuModel> gpus = results.choose_gpus(flags.gpu);
 
@@ -27,6 +28,12 @@ int run_query(const CommonFlags& common, const QueryFlags& flags) {
       is_tuned = true;
       try {
         const Answer answer = answer_for(results, job, winners, shape);
+        if (answer.gets_general_kernel) {
+          warn(general_kernel_warning(op, problem_at(workload, shape)));
+          texts.push_back(general_kernel_text(op, problem_at(workload, shape), winners));
+          answers.push_back(general_kernel_json(op, problem_at(workload, shape), gpu));
+          continue;
+        }
         const Winner& winner = *answer.choice.winner;
         serving.push_back(winner);
         warn_each(answer.warnings);

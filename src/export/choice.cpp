@@ -60,6 +60,16 @@ struct Chooser {
     return request.tolerance ? choose_fewest(winners, tolerance) : choose_winners(winners);
   }
 
+  Dispatch general_dispatch(const Op& op, const Problem& problem) const {
+    const std::string warning = general_kernel_warning(op, problem);
+    if (request.strict || request.rank > 0) throw Error(ErrorKind::no_result, warning);
+    from.warn(warning);
+    return {op.shared_from_this(),
+            problem.workload,
+            {{op.default_config()}},
+            {"It has only general kernels. No measurement stands behind them."}};
+  }
+
   GpuModel gpu_named(const std::optional<std::string>& pattern) const {
     if (!target || pattern) return results.choose_gpu(pattern);
     const auto alike = filtered(results.catalog().gpus(),
@@ -76,6 +86,11 @@ struct Chooser {
                                               ? results.winners(&op, gpu, workload)
                                               : results.answers(from.job, gpu, workload);
       if (winners.empty()) throw results.missing({gpu}, from.job, workload);
+      if (shape && op.fits_width &&
+          answer_for(results, from.job, winners, *shape).gets_general_kernel) {
+        chosen.dispatches.push_back(general_dispatch(op, problem_at(workload, *shape)));
+        continue;
+      }
       const std::vector<Choice> choices = choose(op, winners);
       for (const Choice& choice : choices) {
         const Winner& winner = *choice.winner;
@@ -124,19 +139,23 @@ Chosen on_several(const Chooser& chooser) {
 }  // namespace
 
 // A header falls back on GPUs that lack a feature, so any config of the newest may be exported.
-Chosen from_config(const Job& job, const std::string& text) {
+Chosen from_config(const Job& job, const std::string& text, const std::optional<Extents>& shape) {
   Chosen chosen;
   for (const Workload& workload : job.workloads()) {
     const Op& op = job.op(workload);
     const Config config = op.rules().parse(text);
-    const Problem largest = problem_at(workload, largest_shape(op.axes.size()));
-    const auto objection = op.rules().objection(config, {largest, newest_arch});
+    if (op.fits_width && !shape && config != op.default_config()) {
+      throw bad_input("a config of " + op.noun + " is built for one width: give a shape with -n");
+    }
+    const Extents hardest = op.fits_width && shape ? *shape : largest_shape(op.axes.size());
+    const auto objection =
+        op.rules().objection(config, {problem_at(workload, hardest), newest_arch});
     // Unless a variant was named, a config is for each that it suits.
     if (objection && job.has_any_variant() && op.variant->value > 1) continue;
     if (objection)
       throw bad_input(
           fmt::format("this config cannot run {}: {}", describe(op.title, workload), *objection));
-    chosen.dispatches.push_back(dispatch_given(op, workload, config));
+    chosen.dispatches.push_back(dispatch_given(op, workload, config, shape));
   }
   return chosen;
 }

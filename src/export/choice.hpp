@@ -35,7 +35,8 @@ struct Chosen {
   std::optional<Standing> standing;  ///< Of a stored config at one size.
 };
 
-Chosen from_config(const Job& job, const std::string& text);
+/// `shape` matters only to an op that fits its kernels to a width.
+Chosen from_config(const Job& job, const std::string& text, const std::optional<Extents>& shape);
 
 /// With `shape`, the one config for that. It is meant for `target`, if there is one.
 Chosen from_results(const ExportSources& from, const ExportRequest& request,

@@ -69,9 +69,7 @@ Dispatch dispatch_by_shape(const Op& op, const std::vector<Choice>& choices, con
   const Workload& workload = choices.front().winner->problem().workload;
   for (const Choice& choice : choices) {
     const auto& [run, race] = choice.winner->verdict;
-    // A general op has another kernel for a size that a config cannot take, so any size will do.
-    const Problem problem =
-        op.is_general ? problem_at(workload, largest_shape(op.axes.size())) : race.problem;
+    const Problem problem = problem_at(workload, op.hardest_shape(race.problem.extents()));
     if (op.revived(choice.standing->config, {problem, run.device.model.arch})) continue;
     throw Error(ErrorKind::no_result,
                 fmt::format("today's kernels cannot build the stored config of {}: tune it again",
@@ -93,10 +91,19 @@ Dispatch dispatch_by_shape(const Op& op, const std::vector<Choice>& choices, con
   return dispatch;
 }
 
-Dispatch dispatch_given(const Op& op, const Workload& workload, const Config& config) {
+Dispatch dispatch_given(const Op& op, const Workload& workload, const Config& config,
+                        const std::optional<Extents>& shape) {
+  Dispatch::Range range{config};
+  if (op.fits_width && shape) {
+    range = {.config = config,
+             .last = Extents(shape->size(), Dispatch::Range::unbounded),
+             .tuned = *shape,
+             .is_one_width = true};
+    range.last.back() = shape->back();
+  }
   return {op.shared_from_this(),
           workload,
-          {{config}},
+          {range},
           {"This config was given by hand. No measurement stands behind it:",
            "  " + to_string(config)}};
 }

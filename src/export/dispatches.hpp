@@ -8,7 +8,9 @@ namespace vectune {
 
 /// The lineup is that of the choices.
 Dispatch dispatch_by_shape(const Op& op, const std::vector<Choice>& choices, const Lineup& lineup);
-Dispatch dispatch_given(const Op& op, const Workload& workload, const Config& config);
+/// If the op fits its kernels to a width, the config serves that of `shape`.
+Dispatch dispatch_given(const Op& op, const Workload& workload, const Config& config,
+                        const std::optional<Extents>& shape);
 
 /// `each` has a dispatch of one workload for each of `models`. Other GPUs get a general op's
 /// default config. Any other op has none that is known to be right, so they get the oldest model's.

@@ -2,25 +2,27 @@
 
 #include <fmt/format.h>
 
-#include "src/export/bare_kernel.hpp"
 #include "src/export/self_test.hpp"
 #include "src/export/submission.hpp"
 #include "tuner/codegen/source_text.hpp"
 #include "tuner/lang/shape.hpp"
-#include "tuner/steps/stepped_op.hpp"
+#include "tuner/steps/step.hpp"
 
 namespace vectune {
 namespace {
 
 /// The numbers to launch each kernel of a stored config with.
 Json launches_json(const Dispatch& dispatch, const std::string& name, const Standing& standing,
-                   const GpuModel& gpu, std::uint64_t n) {
+                   const GpuModel& gpu, const Extents& shape) {
+  const Plan plan = dispatch.op->plan(problem_at(dispatch.workload, shape),
+                                      dispatch.ranges.front().config, gpu.sm_count);
+  if (plan.launches.empty()) throw bad_input("the kernel cannot be launched: " + plan.objection);
   Json list = Json::array();
-  for (const Step& step : stepped(*dispatch.op).steps(dispatch.ranges.front().config)) {
-    list.push_back({{"block", step.shape.block},
-                    {"grid", grid_blocks(step.shape, n * element_bytes(dispatch.workload.dtype),
-                                         standing.blocks_per_sm * gpu.sm_count)},
-                    {"shared_bytes", shared_bytes_on(step.shape, gpu.arch)},
+  for (const PlannedLaunch& launch : plan.launches) {
+    list.push_back({{"block", launch.threads()},
+                    {"grid", launch.grid_on(standing.blocks_per_sm * gpu.sm_count).front()},
+                    {"shared_bytes", launch.is_tiled ? shared_bytes_on(launch.shape, gpu.arch)
+                                                     : launch.shared_bytes},
                     {"entry", entry_name(name, list.size())}});
   }
   return list;
@@ -52,9 +54,12 @@ class Exporter {
     }
     if (request_.format != "cuda" && request_.gpus.size() > 1)
       throw bad_input("only --format cuda picks among several GPUs: give --gpu once");
-    if (request_.config && (!request_.gpus.empty() || request_.n))
+    if (request_.config && op_.fits_width && !request_.gpus.empty()) {
+      from.warn("--config is exported as it is, for every GPU: --gpu has no effect");
+    } else if (request_.config && !op_.fits_width && (!request_.gpus.empty() || request_.n)) {
       from.warn(
           "--config is exported as it is, for every GPU and size: --gpu and -n have no effect");
+    }
   }
 
   Json cuda() const {
@@ -80,10 +85,10 @@ class Exporter {
     if (dispatch.ranges.size() > 1)
       throw bad_input("a bare kernel is one config: choose it with -n or --config");
     const std::string name = request_.name.value_or(op_.function_name(dispatch.workload.dtype));
-    Json fields = {{"source", bare_kernel(dispatch, name)}};
+    Json fields = {{"source", dispatch.op->bare_kernel(dispatch, name)}};
     if (result.standing && result.tuned_on && request_.n) {
       const Json launches = launches_json(dispatch, name, *result.standing, *result.tuned_on,
-                                          parse_size(*request_.n));
+                                          parse_shape(*request_.n, op_.axes));
       fields.update({{"launch", launches.front()}, {"launches", launches}});
     }
     return fields;
@@ -118,8 +123,9 @@ class Exporter {
  private:
   /// `n` applies unless the flags give one.
   Chosen chosen(std::optional<Extents> n = {}, const std::optional<BoardGpu>& target = {}) const {
-    if (request_.n && !request_.config) n = parse_shape(*request_.n, op_.axes);
-    return request_.config ? from_config(job_, *request_.config)
+    if (request_.n && (!request_.config || op_.fits_width)) n = parse_shape(*request_.n, op_.axes);
+    if (n) op_.require_shape(*n);
+    return request_.config ? from_config(job_, *request_.config, n)
                            : from_results(from_, request_, n, target);
   }
 

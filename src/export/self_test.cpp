@@ -14,22 +14,28 @@
 namespace vectune {
 namespace {
 
+constexpr std::uint64_t ragged_rows = 19;
+
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
   replace_all(text, from, to);
   return text;
 }
 
-/// The tuner's checks are device code. Here the data serves both sides, and a built-in op's
+/// The tuner's checks are device code. Here the data serves both sides, and a flat op's
 /// reference the host.
-std::string harness(const Templates& templates, bool by_tolerance) {
-  const std::string data = templates.amalgamate({"own_data.cuh"});
-  const std::size_t reference_end = templates.amalgamate({"own_data.cuh", "reference.cuh"}).size();
+std::string harness(const Templates& templates, const Check& check) {
+  const char* const data_file = check.by_rows ? "row_data.cuh" : "own_data.cuh";
+  const char* const test_file = check.by_rows        ? "test_rows.cuh"
+                                : check.by_tolerance ? "test_own.cuh"
+                                                     : "test_check.cuh";
+  const std::string data = templates.amalgamate({data_file});
+  const std::size_t reference_end = templates.amalgamate({data_file, "reference.cuh"}).size();
   const std::string all =
-      templates.amalgamate({"own_data.cuh", "reference.cuh",
-                            by_tolerance ? "test_own.cuh" : "test_check.cuh", "self_test.cuh"});
+      templates.amalgamate({data_file, "reference.cuh", test_file, "self_test.cuh"});
   const std::string reference = all.substr(data.size(), reference_end - data.size());
   return replaced(data, "__device__", "__host__ __device__") +
-         (by_tolerance ? reference : replaced(reference, "__device__ ", "")) +
+         (check.by_tolerance || check.by_rows ? reference
+                                              : replaced(reference, "__device__ ", "")) +
          all.substr(reference_end);
 }
 
@@ -130,6 +136,7 @@ class TestWriter {
     text += fmt::format("  test_.arrays = {{\n{}  }};\n", arrays());
     if (!op_.formula.nodes.empty())
       text += program_text(op_, workload_, mapped(arrays_, &Operand::name));
+    if (op_.check(dtype_).by_rows) return text + subscripts();
     if (!op_.check(dtype_).by_tolerance)
       return text + fmt::format("  test_.special = {};\n",
                                 text_of(hardest_data(op_, dtype_, data_.front())));
@@ -151,10 +158,25 @@ class TestWriter {
     return text;
   }
 
+  std::string subscripts() const {
+    std::string text = fmt::format("  test_.program.has_loose_division = {};\n",
+                                   program_of(op_, dtype_).has_loose_division);
+    for (std::size_t i = 0; i < arrays_.size() && op_.formula.has_rows; ++i) {
+      const auto [has_rows, columns, size] = probe_array(op_, arrays_[i], dtype_, {}).subscript;
+      text += fmt::format("  test_.arrays[{}].subscript = {{{}, Subscript::Columns::{}, {}}};\n", i,
+                          has_rows, name_of(columns), size);
+      if (!arrays_[i].stride.empty())
+        text += fmt::format("  test_.arrays[{}].stride = {};\n", i, arrays_[i].stride);
+    }
+    return text;
+  }
+
   std::string argument(const Operand& operand) const {
     if (operand.is_scalar()) return scalar_text(op_, operand, workload_);
-    return fmt::format("static_cast<{}*>(arrays_[{}].start)", operand.cpp_type(dtype_),
-                       index_in(arrays_, operand.name, &Operand::name));
+    const std::string array =
+        fmt::format("arrays_[{}]", index_in(arrays_, operand.name, &Operand::name));
+    return fmt::format("static_cast<{}*>({}.start){}", operand.cpp_type(dtype_), array,
+                       operand.stride.empty() ? "" : ", " + array + ".stride");
   }
 
   /// Sets the test's `member` to the functions in the namespace `space`.
@@ -253,9 +275,12 @@ int main(int argc, char** argv) {{
 
 #endif
 )",
-      references, harness(op.templates, op.check(functions.front().dtype()).by_tolerance),
+      references, harness(op.templates, op.check(functions.front().dtype())),
       files.definitions() + tests, join(op.axes, " x "), join(mapped(shapes, braced), ", "),
-      op.is_general ? ragged_n - ragged_n % op.size_multiple : 0, join(names, ", "));
+      op.fits_width   ? ragged_rows
+      : op.is_general ? ragged_n - ragged_n % op.size_multiple
+                      : 0,
+      join(names, ", "));
 }
 
 }  // namespace vectune

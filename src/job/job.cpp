@@ -148,6 +148,7 @@ Job make_job(const JobFlags& flags, const Templates& templates) {
   if (flags.cache) set_job_key(job, "cache", *flags.cache);
   set_shapes(job, flags);
   if (flags.budget) set_job_key(job, "budget", *flags.budget);
+  for (const Extents& shape : job.shapes) job.ops.front()->require_shape(shape);
   for (const Workload& workload : job.workloads()) job.op(workload).require_dtype(workload.dtype);
   return job;
 }

@@ -47,13 +47,27 @@ std::vector<std::string> shape_texts(const toml::node& node) {
   return mapped(*list, [](const toml::node& each) { return join(texts_of("shapes", each), "x"); });
 }
 
+/// The list of `name=dtype` may be a table.
+std::vector<std::string> option_texts(const std::string& key, const toml::node& node) {
+  const toml::table* table = node.as_table();
+  if (table == nullptr || key != "types") return texts_of(key, node);
+  std::vector<std::string> pairs;
+  for (const auto& [name, value] : *table) {
+    if (contains(common_keys(), name.str()))
+      throw bad_input(fmt::format("{} belongs above the [{}] line", name.str(), key));
+    pairs.push_back(fmt::format("{}={}", name.str(), text_of(name, value)));
+  }
+  return pairs;
+}
+
 void read_key(const std::string& key, const toml::node& node, Job& job, OpRequest& request) {
   for (const Family& family : families()) {
     if (contains(family.job_keys, key))
       throw bad_input(key + " belongs below a [space] line, or in " + family.job_purpose);
   }
   if (key == "space") throw bad_input("space is a table: write [space] on a line of its own");
-  const std::vector<std::string> texts = key == "shapes" ? shape_texts(node) : texts_of(key, node);
+  const std::vector<std::string> texts =
+      key == "shapes" ? shape_texts(node) : option_texts(key, node);
   if (key == "constraints") {
     job.edits.constraints = texts;
   } else if (texts.empty()) {

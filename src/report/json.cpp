@@ -100,6 +100,23 @@ Json answer_json(const Op& op, const Answer& answer) {
   return json;
 }
 
+Json general_kernel_json(const Op& op, const Problem& problem, const GpuModel& gpu) {
+  Json json = to_json(gpu);
+  json.update(to_json(op.title, problem));
+  json.update({{"match", "general"},
+               {"fallback", true},
+               {"config", to_json(op.default_config())},
+               {"grid", nullptr},
+               {"measured", nullptr},
+               {"tie", false},
+               {"source", nullptr},
+               {"stale", false},
+               {"failed", false},
+               {"warnings", std::vector{general_kernel_warning(op, problem)}},
+               {"states", nullptr}});
+  return json;
+}
+
 Json finalists_json(const Race& verdict, std::size_t count) {
   Json list = Json::array();
   for (const Standing& standing : verdict.standings) {

@@ -22,6 +22,8 @@ Json to_json(const std::string& title, const Problem& problem);
 
 /// What `query` and `tune` print.
 Json answer_json(const Op& op, const Answer& answer);
+/// The same keys, for an answer that `gets_general_kernel`.
+Json general_kernel_json(const Op& op, const Problem& problem, const GpuModel& gpu);
 
 /// The first `count` finalists, the winner among them.
 Json finalists_json(const Race& verdict, std::size_t count);

@@ -152,6 +152,17 @@ std::string single_config_advice(const Op& op, std::span<const Winner> winners,
       flags_of(worst.winner->problem().workload), result_flags);
 }
 
+std::string general_kernel_text(const Op& op, const Problem& problem,
+                                std::span<const Winner> winners) {
+  std::vector<std::string> widths;
+  for (const Winner& winner : winners) add_once(widths, std::to_string(winner.shape().back()));
+  return fmt::format(
+      "{} on {}\n  config    a general kernel, which was not measured\n  tuned     only for the "
+      "width{} {}\n",
+      describe(op.title, problem), describe(winners.front().gpu()), widths.size() == 1 ? "" : "s",
+      join(widths, ", "));
+}
+
 std::string answer_text(const Op& op, const Answer& answer, std::size_t top) {
   const Winner& winner = *answer.choice.winner;
   const auto& [run, race] = winner.verdict;

@@ -16,5 +16,8 @@ std::string single_config_advice(const Op& op, std::span<const Winner> winners,
 
 /// What `query` prints, with the first `top` finalists if that is not 0.
 std::string answer_text(const Op& op, const Answer& answer, std::size_t top);
+/// In its place, for an answer that `gets_general_kernel`.
+std::string general_kernel_text(const Op& op, const Problem& problem,
+                                std::span<const Winner> winners);
 
 }  // namespace vectune

@@ -86,8 +86,8 @@ std::optional<Config> Lineup::config_at(const Config& config, const Extents& sha
 Lineup::Slot Lineup::slot_of(const Choice& choice) const {
   const Config& stored = choice.standing->config;
   const Extents tuned = choice.winner->shape();
-  const Extents shape = op_.is_general ? largest_shape(op_.axes.size()) : tuned;
-  return {{.config = config_at(stored, shape).value_or(stored), .tuned = tuned}, choice};
+  return {{.config = config_at(stored, op_.hardest_shape(tuned)).value_or(stored), .tuned = tuned},
+          choice};
 }
 
 void Lineup::read_failures(const Store& store) {
@@ -126,6 +126,8 @@ void Lineup::add_nearest(std::vector<Slot> slots) {
   for (std::size_t i = 0; i < slots.size(); ++i) {
     Dispatch::Range& range = slots[i].range;
     range.last = bounds[i];
+    range.is_one_width = op_.fits_width;
+    if (op_.fits_width) range.last.back() = range.tuned.back();
     while (!slots_.empty() && slots_.back().range.config == range.config &&
            range.covers(slots_.back().range.last))
       slots_.pop_back();
@@ -165,11 +167,17 @@ void Lineup::add_fallbacks(bool depends_on_shape) {
   if (std::ranges::none_of(slots_, is_default)) append(slots_, filtered(spares, is_default));
 }
 
+std::string general_kernel_warning(const Op& op, const Problem& problem) {
+  return fmt::format("no shape of this width is tuned, so {} gets a general kernel. Tune with {}",
+                     describe(op.title, problem), shapes_flag({problem.shape}));
+}
+
 Answer answer_for(const Results& results, const Job& job, std::span<const Winner> winners,
                   const Extents& shape) {
   const Winner& nearest = winners[nearest_winner(winners, shape)];
   const Op& op = job.op(nearest.problem().workload);
   Answer answer{shape, answer_of(nearest).choice};
+  answer.gets_general_kernel = op.fits_width && nearest.shape().back() != shape.back();
   // One that today's job has no place for is called stale, and no export is written.
   if (op.is_general || !op.revived(nearest.best().config, {nearest.problem(), nearest.gpu().arch}))
     return answer;

@@ -55,7 +55,11 @@ struct Answer {
   Choice choice;
   bool is_fallback = false;  ///< The nearest winner cannot serve the shape.
   std::vector<std::string> warnings;
+  /// The op fits its kernels to a width, and this one has no result. The choice does not serve it.
+  bool gets_general_kernel = false;
 };
+
+std::string general_kernel_warning(const Op& op, const Problem& problem);
 
 /// A winner as the answer for its own shape.
 inline Answer answer_of(const Winner& winner) {

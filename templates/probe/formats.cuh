@@ -30,24 +30,27 @@ __device__ inline double power_of_two(int exponent) {
 __device__ inline double value_of(Format format, Word bits) {
   if (format.fraction_bits == 0) return static_cast<int>(bits);
   const Word magnitude = bits & (sign_bit(format) - 1);
-  const Word special = magnitude >= infinity_bits(format) ? Word{0x7ff} << 52 : 0;
+  const Word least_special = format.fraction_bits == 3 ? 0x7f : infinity_bits(format);  // e4m3
+  const Word special = magnitude >= least_special ? Word{0x7ff} << 52 : 0;
   const double value = same_bits<double>(magnitude << (52 - format.fraction_bits) | special) *
                        power_of_two(1023 - bias_of(format));
   return bits == magnitude ? value : -value;
 }
 
-// To nearest, and ties to even. Integers wrap.
+// To nearest, and ties to even. Integers wrap, and fp8 saturates.
 __device__ inline double rounded(Format format, double x) {
   if (format.fraction_bits == 0) return static_cast<int>(static_cast<long long>(x));
   if (format.bytes == 8 || x != x) return x;
+  const bool saturates = format.bytes == 1;
+  if (saturates) x = copysign(fmin(fabs(x), format.fraction_bits == 3 ? 448.0 : 57344.0), x);
   const int bias = bias_of(format);
   const int exponent = static_cast<int>(same_bits<Word>(x) >> 52 & 0x7ff) - 1023;
-  if (exponent > bias) return x * power_of_two(1023);
+  if (exponent > bias && !saturates) return x * power_of_two(1023);
   // Adding so large a number leaves just the digits that the format has.
   const double large =
       1.5 * power_of_two((exponent > -bias ? exponent : 1 - bias) + 52 - format.fraction_bits);
   const double nearest = copysign(x + large - large, x);
-  return fabs(nearest) < power_of_two(bias + 1) ? nearest : x * power_of_two(1023);
+  return saturates || fabs(nearest) < power_of_two(bias + 1) ? nearest : x * power_of_two(1023);
 }
 
 // Of a number that the format holds.

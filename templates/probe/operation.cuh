@@ -6,6 +6,12 @@ enum class Operation : unsigned char {
   input,
   scalar,
   constant,
+  // Along a row, or each group of its columns.
+  sum,
+  mean,
+  amax,
+  amin,
+  rotate_half,
   // Exact: the true result, rounded.
   add,
   sub,

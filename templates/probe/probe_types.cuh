@@ -1,6 +1,7 @@
 #pragma once
 
 #include "operation.cuh"
+#include "subscript.cuh"
 
 // What the tuner and its checking kernels pass to each other.
 
@@ -34,9 +35,9 @@ struct Pattern {
 struct Instruction {
   Operation operation;
   unsigned char to;
-  unsigned char from[3];  // An input has its number in the first.
+  unsigned char from[3];  // An input has its number in the first, and so has `rotate_half`.
   unsigned char arity;
-  double number;  // Of a constant or a scalar.
+  double number;  // Of a constant or a scalar, or a group's columns.
 };
 
 constexpr int most_instructions = 144;
@@ -54,8 +55,9 @@ struct Program {
   Shape shape;
   Format working;  // What each operation rounds to.
   bool fast_math;
-  bool exact_zeros;  // The sign of a zero is known.
-  bool any_order;    // The inputs are added, in an order that is not known.
+  bool exact_zeros;         // The sign of a zero is known.
+  bool any_order;           // The inputs are added, in an order that is not known.
+  bool has_loose_division;  // It may be a product with the reciprocal.
 };
 
 // Elements before and after each array that no kernel may touch.
@@ -70,6 +72,7 @@ struct ProbeArray {
   bool has_second_poison;
   Format format;
   Data data;
+  Subscript subscript;
 
   // The rest is for a user's kernel.
   Pattern pattern;
@@ -88,13 +91,19 @@ struct Probe {
   unsigned char out[most_arrays];
   long long n;
   Program program;
+
+  // For a check by rows.
+  long long cols;  // With one axis, all n.
+  long long
+      hard_run;  // If it is not 0, the inputs' data is of another kind after so many elements.
 };
 
 enum class Fault : long long { wrong_result, unwritten, guard_overwritten, input_changed };
 
 // What a check found. It starts as zeros.
 struct Tally {
-  Word digest;  // Of all arrays and guards.
+  Word digest;   // Of all arrays and guards.
+  Word bounded;  // In a check by rows, the results that could be found wrong.
   // The complement of `(index + guard_elements) * 4 + fault`, so that the greatest is the first.
   Word finding;
   double squared_errors;

@@ -2,7 +2,7 @@
 
 #include "test_time.cuh"
 
-// The program, which follows test_check.cuh or test_own.cuh.
+// The program, which follows test_check.cuh, test_rows.cuh or test_own.cuh.
 
 // "1000000", "1e6" or "2^20". Anything else gives 0.
 inline long long parse_size(const char* text) {
@@ -52,7 +52,7 @@ inline bool find_gpu(cudaDeviceProp& device) {
 
 // With no timer, it only checks, and on special values.
 inline bool run_test(Test test, const char* axes, const Timer* timer) {
-  if (!timer) {
+  if (!timer && test.special.keep != 0) {
     for (Array& array : test.arrays) array.data = test.special;
   }
   std::string shape;
@@ -76,8 +76,8 @@ inline bool run_test(Test test, const char* axes, const Timer* timer) {
   return fault.empty();
 }
 
-// The program's exit status. `axes` is "n" or such as "rows x cols". A `ragged_n` of 0 is not
-// checked.
+// The program's exit status. `axes` is "n" or such as "rows x cols". `ragged_n` is one more
+// extent of the first axis to check, unless it is 0.
 inline int run_tests(int argc, char** argv, const char* axes, std::vector<Extents> shapes,
                      long long ragged_n, const std::vector<Test (*)(const Extents&)>& tests) {
   const auto count = static_cast<size_t>(std::count(axes, axes + std::strlen(axes), ' ') / 2 + 1);
@@ -97,7 +97,9 @@ inline int run_tests(int argc, char** argv, const char* axes, std::vector<Extent
   const Timer timer(device);
   int failures = 0;
   for (const auto test_at : tests) {
-    if (ragged_n > 0) failures += !run_test(test_at({ragged_n}), axes, nullptr);
+    Extents ragged = shapes.back();
+    ragged.front() = ragged_n;
+    if (ragged_n > 0) failures += !run_test(test_at(ragged), axes, nullptr);
     for (const Extents& shape : shapes) failures += !run_test(test_at(shape), axes, &timer);
   }
   std::puts(failures == 0 ? "PASSED" : "FAILED");

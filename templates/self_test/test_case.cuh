@@ -7,6 +7,7 @@
 
 struct Array : ProbeArray {
   const char* name;
+  long long stride = 0;                      // If the function takes one.
   std::vector<std::shared_ptr<void>> files;  // The memory behind `source` and `expected`.
 
   // One that is neither read nor written is a workspace.

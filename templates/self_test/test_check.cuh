@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reference.cuh"
-#include "test_case.cuh"
+#include "test_flags.cuh"
 
 // Whether a built-in op gives the right results, and touches nothing else. A check returns the
 // first fault that it finds, or an empty text.
@@ -38,21 +38,6 @@ inline std::string sweep(const Array& array, bool must_write) {
   return element_name(array, i) + (i < 0 || i >= array.elements ? " was written, out of bounds"
                                    : !array.written             ? " is an input, and was changed"
                                                                 : " was not written");
-}
-
-__device__ bool has_fast_exp;
-
-__global__ void compare_exps(float x) {
-  has_fast_exp = true;
-  for (int i = 0; i < 32; ++i, x += 0.7f) has_fast_exp &= expf(x) == __expf(x);
-}
-
-// No macro tells of --use_fast_math, which turns one function into the other.
-inline bool built_with_fast_math() {
-  bool found = false;
-  compare_exps<<<1, 1>>>(40);
-  require(cudaMemcpyFromSymbol(&found, has_fast_exp, sizeof found), "checking");
-  return found;
 }
 
 // What the program's input `k` is at element `i`.
@@ -100,10 +85,7 @@ inline std::string compare_with_program(const Test& test, const Array& array, in
 
 // Among special values, the poison can be a right result.
 inline std::string check(Test test, const Arrays& arrays, bool has_special_values) {
-  const auto is_approximate = [](Instruction step) { return step.operation >= first_approximate; };
-  Program& program = test.program;
-  if (std::any_of(program.code, program.code + program.length, is_approximate))
-    program.fast_math |= built_with_fast_math();
+  allow_for_flags(test.program);
   require(test.tested.call(arrays, nullptr), test.name);
   require(cudaDeviceSynchronize(), test.name);
 

@@ -12,6 +12,7 @@ import struct
 import typing
 
 import torch
+from compiler import _START_EARLY, _compile
 from shared import (
     _INTEGERS,
     _LAUNCH_CONFIG,
@@ -72,50 +73,16 @@ class _Dispatch(typing.NamedTuple):
     ranges: list[_Range]
 
 
-# NVRTC and the driver. The numbers and layouts are those of cuda.h.
+# The driver. The numbers are those of cuda.h.
 
 _SHARED_PER_SM, _RESERVED_PER_BLOCK = 81, 111
-_START_EARLY = (ctypes.c_uint64 * 9)(6, 1)  # The attribute for programmatic stream serialization.
-
-
-@functools.cache
-def _compile(source: bytes, op: str, step: str, arch: int) -> bytes:
-    """A cubin, since a driver refuses the PTX of a newer NVRTC."""
-    nvrtc = ctypes.CDLL(f"libnvrtc.so.{torch.version.cuda.partition('.')[0]}")
-    major, minor = ctypes.c_int(), ctypes.c_int()
-    nvrtc.nvrtcVersion(ctypes.byref(major), ctypes.byref(minor))
-    options = [f"--gpu-architecture=sm_{arch}", "--std=c++17", "-default-device"]
-    options += [f"-DVECTUNE_OP={op}", f"-DVECTUNE_STEP={step}"]
-    if (major.value, minor.value) >= (12, 4):
-        options.append("--minimal")
-    if (major.value, minor.value) >= (12, 9):
-        options.append("--no-cache")
-    program = ctypes.c_void_p()
-
-    def fetch(part: str) -> bytes:
-        size = ctypes.c_size_t()
-        nvrtc[f"nvrtcGet{part}Size"](program, ctypes.byref(size))
-        buffer = ctypes.create_string_buffer(size.value)
-        nvrtc[f"nvrtcGet{part}"](program, buffer)
-        return buffer.raw
-
-    if nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"kernel.cu", 0, None, None):
-        raise MemoryError("NVRTC could not create a program")
-    try:
-        words = (ctypes.c_char_p * len(options))(*(option.encode() for option in options))
-        if nvrtc.nvrtcCompileProgram(program, len(words), words):
-            log = fetch("ProgramLog").rstrip(b"\0").decode(errors="replace")
-            raise RuntimeError(f"NVRTC could not compile the kernel for sm_{arch}:\n{log}")
-        return fetch("CUBIN")
-    finally:
-        nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
 
 
 class _Kernel:
     """A step, loaded on one GPU for good: a captured graph may launch it at any later time."""
 
     def __init__(self, gpu: _Gpu, source: bytes, entry: str, op: str, step: _Step) -> None:
-        cubin = _compile(source, op, step.name, gpu.arch)
+        cubin = _compile(source, gpu.arch, f"-DVECTUNE_OP={op}", f"-DVECTUNE_STEP={step.name}")
         self.step = step
         self.shared_bytes = step.shared_bytes(
             gpu.attribute(_SHARED_PER_SM), gpu.attribute(_RESERVED_PER_BLOCK)

@@ -1,4 +1,4 @@
-"""What both runtimes need. An export holds all below the imports, in place of their import."""
+"""What all runtimes need. An export holds all below the imports, in place of their import."""
 
 import ctypes
 import functools
@@ -65,13 +65,13 @@ class _Loading:
         _driver().cuCtxPopCurrent_v2(None)
 
 
-def _tensor_fault(tensor: torch.Tensor, device: torch.device) -> str | None:
+def _tensor_fault(tensor: torch.Tensor, device: torch.device, strided: bool = False) -> str | None:
     """Why no kernel can take it."""
     if tensor.device != device:
         return f"must be on {device}, not {tensor.device}"
     if not tensor.is_cuda:
         return f"must be on a CUDA device, not {tensor.device}"
-    if not tensor.is_contiguous():
+    if not strided and not tensor.is_contiguous():
         return "must be contiguous"
     if tensor.requires_grad and torch.is_grad_enabled():
         return "needs a gradient, and gets none: detach it, or call under torch.no_grad()"

@@ -79,7 +79,9 @@ def assert_argument(function, gpu, layout, *values):
     assert gpu.launches[-1].argument == struct.pack(layout, *values)
     names = function.__globals__
     check = f"static_assert(sizeof(Arrays<Op1>) == {struct.calcsize(layout)});"
-    cubin = names["_compile"](names["_SOURCE"] + check.encode(), "Op1", "Step1", 90)
+    cubin = names["_compile"](
+        names["_SOURCE"] + check.encode(), 90, "-DVECTUNE_OP=Op1", "-DVECTUNE_STEP=Step1"
+    )
     assert f"\0vectune_{function.__name__}\0".encode() in cubin
 
 

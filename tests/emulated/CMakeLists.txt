@@ -1,7 +1,8 @@
 # The test exports headers, compiles them for the CPU and links them with this library.
 
-set(sources main.cpp memory.cpp ptx.cpp threads.cpp)
-add_library(emulator STATIC ${sources})
+# main.cpp stays a unit of its own, so that a program can have another.
+set(sources arithmetic.cpp memory.cpp ptx.cpp threads.cpp)
+add_library(emulator STATIC ${sources} main.cpp)
 vectune_unity(emulator ${sources})
 target_link_libraries(emulator PRIVATE vectune_options cuda_headers)
 # A fortified longjmp refuses to change stacks.
@@ -15,6 +16,8 @@ set(environment
   TEST_GXX=${GXX}
   TEST_CUDA_HEADERS=${cuda_headers_DIR})
 
-add_test(NAME emulated
-  COMMAND ${SYSTEM_PYTHON} -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(emulated PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
+foreach(name templates rows)
+  add_test(NAME emulated/${name} COMMAND ${SYSTEM_PYTHON} -m pytest -q -p no:cacheprovider
+    ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  set_tests_properties(emulated/${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+endforeach()

@@ -2,7 +2,9 @@
 
 #pragma once
 
-#include <cmath>
+#include <math.h>
+
+#include <cstring>
 
 #include "tests/emulated/emulator.hpp"
 
@@ -10,6 +12,10 @@
 #undef __launch_bounds__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
+#undef __cluster_dims__
+#define __cluster_dims__(...)
+#define __expf expf
+#define __logf logf
 #define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
 
@@ -19,10 +25,26 @@ inline const dim3 &blockDim = emulator::block_size, &gridDim = emulator::grid_si
 struct __half {
   unsigned short bits;
 };
+struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
 
 inline void __syncthreads() { emulator::synchronize_block(false); }
 inline int __syncthreads_or(int vote) { return emulator::synchronize_block(vote); }
 inline void __threadfence() {}
+inline void __trap() { emulator::fail("a trap"); }
+inline void __cluster_barrier_arrive() { emulator::arrive_in_cluster(); }
+inline void __cluster_barrier_arrive_relaxed() { emulator::arrive_in_cluster(); }
+inline void __cluster_barrier_wait() { emulator::wait_in_cluster(); }
+inline void* __cluster_map_shared_rank(const void* place, unsigned rank) {
+  return emulator::in_other_block(place, rank);
+}
+inline float rsqrt(float x) { return 1 / sqrtf(x); }
+inline double rsqrt(double x) { return 1 / sqrt(x); }
+inline int __float2int_rn(float x) { return static_cast<int>(rintf(x)); }
+inline long long __double2ll_rn(double x) {
+  return x >= 0x1p63 ? INT64_MAX : x <= -0x1p63 ? INT64_MIN : llrint(x);
+}
 inline unsigned atomicAdd(unsigned* to, unsigned value) { return (*to += value) - value; }
 inline int __clzll(long long x) { return x == 0 ? 64 : __builtin_clzll(x); }
 inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
@@ -44,6 +66,16 @@ inline size_t __cvta_generic_to_shared(const void* place) {
 template <class T>
 T __ldcg(const T* from) {
   return *from;
+}
+
+template <class T>
+T __ldcs(const T* from) {
+  return *from;
+}
+
+template <class T>
+void __stcs(T* to, T value) {
+  *to = value;
 }
 
 template <class T>
@@ -78,8 +110,14 @@ cudaError_t launch(const cudaLaunchConfig_t* config, Kernel kernel, const Argume
 
 #define cudaLaunchKernelEx emulator::launch
 
-// The toolkit has this overload only under nvcc.
+// The toolkit has these overloads only under nvcc.
 template <class... Parameters>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (*kernel)(Parameters...)) {
   return cudaFuncGetAttributes(attributes, reinterpret_cast<const void*>(kernel));
+}
+
+template <class... Parameters>
+cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...), cudaFuncAttribute which,
+                                 int value) {
+  return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), which, value);
 }

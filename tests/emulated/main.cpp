@@ -1,8 +1,6 @@
 // Runs the cases on standard input, one a line, and prints how many prefetches they made.
 
-#include <cstdarg>
 #include <cstdio>
-#include <cstdlib>
 #include <iostream>
 #include <random>
 #include <sstream>
@@ -14,8 +12,6 @@
 
 namespace emulator {
 namespace {
-
-std::string case_line;
 
 struct Case {
   int function;
@@ -113,16 +109,6 @@ void run_case() {
 }
 
 }  // namespace
-
-void fail(const char* format, ...) {
-  std::va_list arguments;
-  va_start(arguments, format);
-  std::vfprintf(stderr, format, arguments);
-  va_end(arguments);
-  std::fprintf(stderr, "\n  last ran: thread %u of block %u of %u\n  case: %s\n", thread_index.x,
-               block_index.x, grid_size.x, case_line.c_str());
-  std::_Exit(1);
-}
 
 }  // namespace emulator
 

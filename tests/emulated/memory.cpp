@@ -14,8 +14,8 @@ struct Region {
 // A region starts in the middle of its slot, so that a stray access still lands in the arena.
 constexpr std::size_t slot_bytes = 64 << 20;
 constexpr int shared_region = global_regions;
-alignas(256) char arena[global_regions + 1][slot_bytes];
-Region regions[global_regions + 1];
+alignas(256) char arena[global_regions + most_blocks_in_cluster][slot_bytes];
+Region regions[global_regions + most_blocks_in_cluster];
 
 std::size_t slot_of(std::uint64_t address) {
   return (address - reinterpret_cast<std::uint64_t>(arena)) / slot_bytes;
@@ -23,13 +23,15 @@ std::size_t slot_of(std::uint64_t address) {
 
 void check_plain_access(std::uint64_t address, std::size_t bytes, Access access) {
   const std::size_t slot = slot_of(address);
-  if (slot > shared_region) return;  // A local variable.
-  checked(slot == shared_region ? Space::shared : Space::global, address, bytes, bytes, access);
+  if (slot >= std::size(arena)) return;  // A local variable.
+  checked(slot >= shared_region ? Space::shared : Space::global, address, bytes, bytes, access);
 }
 
 }  // namespace
 
-char* const shared_memory = arena[shared_region] + slot_bytes / 2;
+char* shared_memory = arena[shared_region] + slot_bytes / 2;
+
+char* shared_memory_of(unsigned rank) { return arena[shared_region + rank] + slot_bytes / 2; }
 
 char* allocate(int region, std::size_t offset, std::size_t bytes, Access allowed) {
   if (offset + bytes > slot_bytes / 2) fail("the emulator has no room for %zu bytes", bytes);
@@ -39,12 +41,14 @@ char* allocate(int region, std::size_t offset, std::size_t bytes, Access allowed
   return start;
 }
 
-void allocate_shared(std::size_t bytes) { allocate(shared_region, 0, bytes, Access::write); }
+void allocate_shared(unsigned rank, std::size_t bytes) {
+  allocate(shared_region + static_cast<int>(rank), 0, bytes, Access::write);
+}
 
 char* checked(Space space, std::uint64_t address, std::size_t bytes, std::size_t alignment,
               Access access) {
   const std::size_t slot = slot_of(address);
-  if (space == Space::shared ? slot != shared_region : slot >= shared_region) {
+  if (slot >= std::size(arena) || (space == Space::shared) != (slot >= shared_region)) {
     fail("out of bounds: an address far from any array");
   }
   const Region& region = regions[slot];

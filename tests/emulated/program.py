@@ -11,11 +11,13 @@ C_TYPES = {"f16": "__half", "f32": "float", "f64": "double"}
 # All that changes in a header. device.cuh supplies the rest, and takes over the launch call.
 SUBSTITUTIONS = [
     (r"\\\n", ""),
-    (r"#include <cuda_fp16.h>", ""),
+    (r"#include <cuda_(fp16|bf16|fp8).h>", ""),
     (r"\basm(?: volatile)?\(", "emulator::ptx("),
-    (r'[:,][:\s]*"[=+][rf]"\(', ", emulator::operand(&"),
+    (r'[:,][:\s]*"[=+][rfh]"\(', ", emulator::operand(&"),
     (r'[:,][:\s]*"[rlhfn]"\(', ", emulator::operand("),
     (r':[:\s]*"memory"', ""),
+    (r"extern __shared__ .* scratchpad\[\];", "char* const scratchpad = emulator::shared_memory;"),
+    (r"error = cudaLaunchKernelEx", r"emulator::cluster_size = Config::cluster; \g<0>"),
     (
         r"extern __shared__ __align__\(\d+\) (\S+) (\w+)\[\];",
         r"static auto* const \2 = reinterpret_cast<\1*>(emulator::shared_memory);",
@@ -40,22 +42,35 @@ def output_of(*command):
     return done.stdout
 
 
-def header(subject, name, folder):
-    flags = [*subject.op.flags, f"--dtype={subject.dtype}", f"--config={subject.settings()}"]
-    if subject.edit:
-        file, old, new = subject.edit
+def exported(flags, name, edit, folder):
+    """`edit` is None, or a template, its text, and another."""
+    if edit:
+        file, old, new = edit
         (template,) = ROOT.glob(f"templates/*/{file}")
         assert template.read_text().count(old) == 1, f"{file} has changed: plant the fault anew"
         (folder / name).mkdir()
         (folder / name / file).write_text(template.read_text().replace(old, new))
-        flags.append(f"--templates={folder / name}")
-    flags += [f"--name={name}", f"--db={folder / 'results.db'}", "--no-shipped"]
-    text = output_of(os.environ["TEST_BINARY"], "export", *flags)
+        flags = [*flags, f"--templates={folder / name}"]
+    flags = [*flags, f"--name={name}", f"--db={folder / 'results.db'}", "--no-shipped"]
+    return output_of(os.environ["TEST_BINARY"], "export", *flags)
+
+
+def for_emulator(text, arch):
     for pattern, replacement in SUBSTITUTIONS:
         text = re.sub(pattern, replacement, text)
+    return f"#undef __CUDA_ARCH__\n#define __CUDA_ARCH__ {arch}0\n{text}"
+
+
+def compile_cpp(*arguments):
+    includes = [f"-I{ROOT}", f"-I{os.environ['TEST_CUDA_HEADERS']}"]
+    output_of(os.environ["TEST_GXX"], *includes, *arguments)
+
+
+def header(subject, name, folder):
+    flags = [*subject.op.flags, f"--dtype={subject.dtype}", f"--config={subject.settings()}"]
+    text = for_emulator(exported(flags, name, subject.edit, folder), subject.arch)
     # Only saves time: the kernels for other numbers of rows are never called.
-    text = re.sub(rf"case (?!{subject.op.inputs}:)\d+: return .*", "", text)
-    return f"#undef __CUDA_ARCH__\n#define __CUDA_ARCH__ {subject.arch}0\n{text}"
+    return re.sub(rf"case (?!{subject.op.inputs}:)\d+: return .*", "", text)
 
 
 def entry(subject, name, text):
@@ -82,9 +97,7 @@ class Program:
             entries += entry(subject, f"subject{i}", text)
         source += f"const emulator::Export emulator::exports[] = {{\n{entries}}};\n"
         (folder / "program.cpp").write_text(source)
-        includes = [f"-I{ROOT}", f"-I{os.environ['TEST_CUDA_HEADERS']}"]
-        files = [folder / "program.cpp", os.environ["TEST_EMULATOR"], "-o", self.path]
-        output_of(os.environ["TEST_GXX"], *FLAGS, *includes, *files)
+        compile_cpp(*FLAGS, folder / "program.cpp", os.environ["TEST_EMULATOR"], "-o", self.path)
 
     def run(self, subject, cases):
         op = subject.op

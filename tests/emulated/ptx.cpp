@@ -1,7 +1,6 @@
-// The templates' inline PTX. An asynchronous copy happens only once a thread waits for it, so a
-// kernel that reads too early finds garbage.
+// The templates' inline PTX that touches memory. An asynchronous copy happens only once a thread
+// waits for it, so a kernel that reads too early finds garbage.
 
-#include <bit>
 #include <cstring>
 #include <string_view>
 #include <unordered_map>
@@ -9,15 +8,13 @@
 #include <vector>
 
 #include "tests/emulated/emulator.hpp"
-#include "tests/emulated/half.hpp"
+#include "tests/emulated/instruction.hpp"
 
 namespace emulator {
 
 std::size_t prefetches;
 
 namespace {
-
-using Operands = const std::uint64_t*;
 
 struct Copy {
   char* to;
@@ -34,18 +31,8 @@ struct TransactionBarrier {
   std::vector<Copy> copies;
 };
 
-std::vector<Copy> thread_copies[1024];
+std::vector<Copy> thread_copies[most_fibers];
 TransactionBarrier mbarrier;
-
-std::uint32_t& output(std::uint64_t operand) { return *std::bit_cast<std::uint32_t*>(operand); }
-float real(std::uint64_t bits) { return std::bit_cast<float>(static_cast<std::uint32_t>(bits)); }
-std::uint32_t bits_of(float value) { return std::bit_cast<std::uint32_t>(value); }
-std::uint32_t halves(float low, float high) { return to_half(low) | to_half(high) * 0x10000u; }
-
-std::uint32_t add_halves(std::uint32_t a, std::uint64_t operand) {
-  const auto b = static_cast<std::uint32_t>(operand);
-  return halves(from_half(a) + from_half(b), from_half(a >> 16) + from_half(b >> 16));
-}
 
 std::uint32_t* vector_at(std::uint64_t address, std::size_t words, Access access) {
   return reinterpret_cast<std::uint32_t*>(
@@ -103,7 +90,14 @@ void bulk_prefetch(Operands x, std::size_t) {
 }
 
 void async_load(Operands x, std::size_t) {
-  thread_copies[thread_index.x].push_back(copy_between(Space::shared, Space::global, x, 16));
+  thread_copies[fiber_index].push_back(copy_between(Space::shared, Space::global, x, 16));
+}
+
+void narrow_async_load(Operands x, std::size_t) {
+  const auto to = reinterpret_cast<std::uint64_t>(shared_memory + x[0]);
+  thread_copies[fiber_index].push_back({checked(Space::shared, to, x[2], x[2], Access::write),
+                                        checked(Space::global, x[1], x[2], x[2], Access::read),
+                                        x[2]});
 }
 
 void bulk_load(Operands x, std::size_t) {
@@ -117,10 +111,10 @@ void bulk_load(Operands x, std::size_t) {
 }
 
 void bulk_store(Operands x, std::size_t) {
-  thread_copies[thread_index.x].push_back(copy_between(Space::global, Space::shared, x, x[2]));
+  thread_copies[fiber_index].push_back(copy_between(Space::global, Space::shared, x, x[2]));
 }
 
-void await_copies(Operands, std::size_t) { complete(thread_copies[thread_index.x]); }
+void await_copies(Operands, std::size_t) { complete(thread_copies[fiber_index]); }
 
 void init_barrier(Operands x, std::size_t) {
   const auto address = reinterpret_cast<std::uint64_t>(shared_memory + x[0]);
@@ -146,12 +140,6 @@ void await_phase(Operands x, std::size_t) {
   }
 }
 
-struct Instruction {
-  std::string_view start;
-  void (*run)(Operands, std::size_t words);
-  std::size_t words;
-};
-
 constexpr Instruction instructions[] = {
     {"ld.global", load},
     {"st.global", store},
@@ -159,6 +147,7 @@ constexpr Instruction instructions[] = {
     {"prefetch.global.L2 ", prefetch},
     {"cp.async.bulk.prefetch.L2.global ", bulk_prefetch},
     {"cp.async.cg.shared.global [%0], [%1], 16;", async_load},
+    {"cp.async.ca.shared.global [%0], [%1], %2;", narrow_async_load},
     {"cp.async.wait_all;", await_copies},
     {"cp.async.bulk.shared::", bulk_load},
     {"cp.async.bulk.global.shared::", bulk_store},
@@ -168,26 +157,19 @@ constexpr Instruction instructions[] = {
     {"{ .reg .pred p; again: mbarrier.try_wait.parity.", await_phase},
     {"fence.", [](Operands, std::size_t) {}},
     {"griddepcontrol.", [](Operands, std::size_t) {}},
-    {"add.rn.f32 ",
-     [](Operands x, std::size_t) { output(x[0]) = bits_of(real(x[1]) + real(x[2])); }},
-    {"sub.rn.f32 ",
-     [](Operands x, std::size_t) { output(x[0]) = bits_of(real(x[1]) - real(x[2])); }},
-    {"add.rn.f16x2 %0, %0, %1;",
-     [](Operands x, std::size_t) { output(x[0]) = add_halves(output(x[0]), x[1]); }},
-    {"cvt.f32.f16 ",
-     [](Operands x, std::size_t) { output(x[0]) = bits_of(from_half(x[1] & 0xffff)); }},
-    {"cvt.rn.f16x2.f32 %0, %2, %1;",
-     [](Operands x, std::size_t) { output(x[0]) = halves(real(x[1]), real(x[2])); }},
 };
 
 Instruction decode(const char* text) {
+  for (const Instruction& instruction : arithmetic_instructions()) {
+    if (std::string_view(text).starts_with(instruction.start)) return instruction;
+  }
   for (Instruction instruction : instructions) {
     if (!std::string_view(text).starts_with(instruction.start)) continue;
     const char* vector = std::strstr(text, ".v");
     instruction.words = vector != nullptr ? vector[2] - '0' : 1;
     return instruction;
   }
-  fail("the emulator lacks the instruction \"%s\": add it to ptx.cpp", text);
+  fail("the emulator lacks the instruction \"%s\": add it to ptx.cpp or arithmetic.cpp", text);
 }
 
 }  // namespace
@@ -199,9 +181,9 @@ void execute(const char* instruction, const std::uint64_t* operands) {
   known.run(operands, known.words);
 }
 
-void retire_block() {
+void retire_cluster() {
   bool in_flight = !mbarrier.copies.empty();
-  for (unsigned i = 0; i < block_size.x; ++i) in_flight |= !thread_copies[i].empty();
+  for (unsigned i = 0; i < cluster_size * block_size.x; ++i) in_flight |= !thread_copies[i].empty();
   if (in_flight) fail("a block ended with a copy in flight");
   mbarrier = {};
 }

@@ -12,7 +12,7 @@ void fuzz(std::string_view input) {
   for (std::size_t i = 0; i < dtype_table.size(); ++i) {
     const auto dtype = static_cast<Dtype>(i);
     std::string elements;
-    if (!accepts([&] { elements = elements_as(npy, dtype); })) continue;
+    if (is_fp8(dtype) || !accepts([&] { elements = elements_as(npy, dtype); })) continue;
     require_that(elements.size() == npy.elements * element_bytes(dtype), "no element is lost");
     if (!is_integer(npy.dtype)) continue;
     require_that(elements_as({dtype, false, npy.elements, elements}, npy.dtype) ==

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <fstream>
+#include <map>
 
 // With these the checking kernels are plain C++, and one thread walks whole arrays.
 #define __device__
@@ -22,6 +23,7 @@ static void atomicAdd(Number* total, Number own) {
 
 #include "templates/probe/probe.cuh"
 #include "templates/probe/probe_own.cuh"
+#include "templates/probe/probe_rows.cuh"
 
 namespace standin {
 namespace {
@@ -70,6 +72,28 @@ void compute(const Call& call, const Probe& probe, long long i) {
   }
 }
 
+/// Gives each result the least value that the reference allows. tests/emulated/ runs the kernels.
+void compute_rows(long long end) {
+  static std::map<std::string, std::vector<Word>> rooms;
+  const Probe& probe = last_probe;
+  std::string key(reinterpret_cast<const char*>(&probe.n), sizeof probe.n);
+  for (const long long each : {probe.cols, probe.hard_run}) key += ' ' + std::to_string(each);
+  for (const ProbeArray& array : last_arrays) key += ' ' + std::to_string(array.data.keep);
+  const auto [found, is_new] = rooms.try_emplace(key, room_bytes(probe) / sizeof(Word));
+  char* const room = reinterpret_cast<char*>(found->second.data());
+  Tally ignored{};
+  for (int i = 0; is_new && i <= probe.program.length; ++i) {
+    if (i == probe.program.length || reduces(probe.program.code[i]))
+      trace_row_arrays(probe, i, room, &ignored);
+  }
+  for (int k = 0; k < probe.program.outputs; ++k) {
+    const ProbeArray& array = probe.arrays[probe.out[k]];
+    for (long long i = 0; i < std::min(end, array.elements); ++i)
+      write_element(array.start, array.format, i,
+                    read_element(room + bounds_offset(probe, k), array.format, 2 * i));
+  }
+}
+
 /// With no program, as for a job with a reference, any results will do that all kernels share.
 void invent(long long end) {
   for (const ProbeArray& array : outputs()) {
@@ -86,7 +110,16 @@ void invent(long long end) {
 bool run_probe(const std::string& name, void** arguments) {
   if (!name.ends_with("_arrays") && !name.ends_with("_own_array")) return false;
   const Probe& probe = *static_cast<Probe*>(arguments[0]);
-  if (name == "fill_arrays" || name == "fill_own_arrays") {
+  if (name == "fill_row_arrays") {
+    remember(probe);
+    fill_row_arrays(probe, *static_cast<unsigned*>(arguments[1]));
+  } else if (name == "trace_row_arrays") {
+    trace_row_arrays(probe, *static_cast<int*>(arguments[1]), *static_cast<char**>(arguments[2]),
+                     *static_cast<Tally**>(arguments[3]));
+  } else if (name == "compare_row_arrays") {
+    compare_row_arrays(probe, *static_cast<char**>(arguments[1]),
+                       *static_cast<Tally**>(arguments[2]));
+  } else if (name == "fill_arrays" || name == "fill_own_arrays") {
     remember(probe);
     (name == "fill_arrays" ? fill_arrays : fill_own_arrays)(probe,
                                                             *static_cast<unsigned*>(arguments[1]));
@@ -140,7 +173,9 @@ void run_call(const Call& call, const std::string& fault) {
   const Format format = output.format;
   const auto n = static_cast<long long>(call.n);
   const long long end = fault == "skip_tail" ? n / 8 * 8 : n;
-  if (last_probe.program.shape == Program::Shape::total) {
+  if (call.entry.starts_with("rows_")) {
+    compute_rows(end);
+  } else if (last_probe.program.shape == Program::Shape::total) {
     double sum = 0;
     for (long long i = 0; i < end; ++i)
       sum += value_of(format, read_element(call.in[0], format, i));

@@ -11,7 +11,7 @@ constexpr std::uint64_t short_n = 1003;
 
 CheckCase case_of(const char* name, const Op& op, const Problem& problem,
                   const std::vector<Data>& data, int sm_count) {
-  CheckCase made{name, formula_probe(op, problem)};
+  CheckCase made{.name = name, .formula = formula_probe(op, problem), .shape = problem.extents()};
   const std::vector<std::uint64_t> scratch = op.most_scratch(problem, sm_count);
   auto next_scratch = scratch.begin();
   for (const Array& array : op.arrays(problem)) {
@@ -27,6 +27,19 @@ CheckCase case_of(const char* name, const Op& op, const Problem& problem,
     if (contents.file) made.files.push_back({index, array.element, false, contents.file});
     if (contents.expected) made.files.push_back({index, array.element, true, contents.expected});
   }
+  return made;
+}
+
+/// An odd number of rows, with every kind of hard data unless they are very wide.
+CheckCase hard_case(const Op& op, const Problem& problem, const std::vector<Data>& data) {
+  const std::uint64_t cols = problem.extents().back();
+  const std::uint64_t rows =
+      cols > 1 << 22 ? 1 : std::clamp<std::uint64_t>(65536 / cols | 1, 7, 259);
+  const Extents shape = op.formula.has_rows ? Extents{rows, cols} : Extents{ragged_n};
+  CheckCase made = case_of("hard values", op, problem_at(problem.workload, shape), data, 0);
+  // The hardware's approximations are vouched for on usual values only.
+  if (!op.precise)
+    made.formula.hard_run = static_cast<long long>(op.formula.has_rows ? cols : short_n);
   return made;
 }
 
@@ -48,6 +61,7 @@ std::vector<CheckCase> check_cases(const Op& op, const Problem& problem, int cal
     return cases.emplace_back(case_of(name, op, resized, data, sm_count));
   };
   if (op.check(dtype).by_tolerance) return cases;
+  if (op.check(dtype).by_rows) return {cases.front(), hard_case(op, problem, data)};
   add("a ragged tail", ragged_n);
   add("less than a tile", short_n);
   if (op.operands.front().fill == Operand::Fill::summable) return cases;  // It has no other data.

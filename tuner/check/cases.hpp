@@ -23,12 +23,14 @@ struct CheckCase {
   std::vector<std::string> names;
   std::vector<int> places;  ///< For each array, the one whose memory it has.
   std::vector<ArrayFile> files;
+  Extents shape;
 
   std::vector<std::uint64_t> array_bytes() const;
 };
 
 /// The timed size. For a check by bounds, then small awkward ones, of which the first is the
-/// largest: ragged, short, and in place or on special values.
+/// largest: ragged, short, and in place or on special values. For one by rows, one
+/// with hard data, of the same width.
 std::vector<CheckCase> check_cases(const Op& op, const Problem& problem, int calls, int sm_count);
 
 }  // namespace vectune

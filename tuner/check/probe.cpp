@@ -41,7 +41,8 @@ Program program_of(const Op& op, Dtype dtype) {
       .working = format_of(is_integer(check.working) ? common_integer(op, dtype) : check.working),
       .fast_math = op.precise != nullptr,
       .exact_zeros = check.is_exact,
-      .any_order = check.any_order};
+      .any_order = check.any_order,
+      .has_loose_division = formula.has_rows && check.working == Dtype::f32};
   const std::vector<int> slots = formula.value_slots();
   const auto byte = [](int value) { return static_cast<unsigned char>(value); };
   for (const Formula::Node& node : formula.nodes) {
@@ -56,6 +57,9 @@ Program program_of(const Op& op, Dtype dtype) {
                       ? node.number
                       : as_passed(*scalar, dtype,
                                   scalar->timed_value.value_or(timed_scalar(node.index, dtype)));
+    if (is_along_row(node.operation)) step.number = node.index;
+    if (node.operation == Operation::rotate_half)
+      step.from[0] = byte(formula.input_slot(formula.nodes[node.operands.front()].index));
   }
   for (const int result : formula.results())
     program.result[program.outputs++] = byte(slots[result]);
@@ -88,13 +92,17 @@ ProbeArray probe_array(const Op& op, const Operand& array, Dtype dtype, Data dat
       .number = static_cast<unsigned char>(op.array_index(array.name)),
       .format = format_of(element),
       .data = data,
+      .subscript = op.formula.has_rows ? op.formula.arrays.at(op.array_index(array.name)).subscript
+                                       : Subscript(),
       .tolerance = is_exact ? 0 : op.check(dtype).tolerance.value_or(facts_of(element).tolerance),
       .floor = array.contents.floor};
 }
 
 Probe formula_probe(const Op& op, const Problem& problem) {
   const Dtype dtype = problem.workload.dtype;
-  Probe probe{.n = static_cast<long long>(problem.n), .program = program_of(op, dtype)};
+  Probe probe{.n = static_cast<long long>(problem.n),
+              .program = program_of(op, dtype),
+              .cols = static_cast<long long>(problem.extents().back())};
   if (op.formula.nodes.empty()) return probe;
   const auto index_of = [&](const std::string& name) {
     return static_cast<unsigned char>(op.array_index(name));

@@ -21,6 +21,7 @@ std::string c_string(std::string_view text) {
 
 bool Dispatch::Range::covers(const Extents& shape) const {
   if (is_exact) return shape == tuned;
+  if (is_one_width && shape.back() != last.back()) return false;
   return last.empty() || std::ranges::equal(shape, last, std::less_equal());
 }
 
@@ -70,8 +71,8 @@ std::vector<std::string> conditions_of(const Dispatch::Range& range,
   const Extents& bounds = range.is_exact ? range.tuned : range.last;
   for (std::size_t i = 0; i < bounds.size(); ++i) {
     if (bounds[i] == Dispatch::Range::unbounded) continue;
-    conditions.push_back(
-        fmt::format("{} {} {}", axes.at(i), range.is_exact ? "==" : "<=", bounds[i]));
+    const bool is_equal = range.is_exact || (range.is_one_width && i + 1 == bounds.size());
+    conditions.push_back(fmt::format("{} {} {}", axes.at(i), is_equal ? "==" : "<=", bounds[i]));
   }
   return conditions;
 }

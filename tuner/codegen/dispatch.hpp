@@ -18,6 +18,7 @@ struct Dispatch {
     int model = 0;          ///< Its place in `models`, from 1, or `other_models`. 0 for any GPU.
     Extents tuned;          ///< A shape at which the config was measured, if any.
     bool is_exact = false;  ///< It serves no other shape than that.
+    bool is_one_width = false;  ///< Along the last axis it serves only the extent of `last`.
 
     /// Of an op with one axis.
     std::uint64_t last_n() const { return last.empty() ? unbounded : last.back(); }

@@ -75,6 +75,10 @@ std::vector<std::string> in_kernel_order(const Op& op, const std::vector<std::st
   });
 }
 
+std::string entry_name(const std::string& name, std::size_t launch) {
+  return launch == 0 ? name : fmt::format("{}_{}", name, launch + 1);
+}
+
 std::string comment(const std::vector<std::string>& lines, const std::string& marker) {
   std::string text;
   for (const std::string& line : lines) {

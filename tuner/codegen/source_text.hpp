@@ -20,6 +20,9 @@ std::vector<std::string> parameter_names(const Op& op);
 std::vector<std::string> in_kernel_order(const Op& op, const std::vector<std::string>& names,
                                          bool (Operand::*has_role)() const);
 
+/// The kernel of each launch in a bare export: `name`, then `name_2`.
+std::string entry_name(const std::string& name, std::size_t launch);
+
 /// The lines as comments. No text can end a comment early or carry it over a line's end.
 std::string comment(const std::vector<std::string>& lines, const std::string& marker = "//");
 

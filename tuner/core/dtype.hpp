@@ -6,8 +6,8 @@
 
 namespace vectune {
 
-/// Built-in ops take those up to `i32`. The rest are for a user's kernel.
-enum class Dtype { f16, bf16, f32, f64, i32, i8, u8, i16, u16, u32, i64, u64, boolean };
+/// A built-in op's is one of those up to `i32`. The rest are for single arrays, or a user's kernel.
+enum class Dtype { f16, bf16, f32, f64, i32, i8, u8, i16, u16, u32, i64, u64, boolean, e4m3, e5m2 };
 
 struct DtypeFacts {
   std::string_view names;  ///< The first is stored, and names any file in templates/numbers/.
@@ -49,6 +49,10 @@ inline constexpr auto dtype_table = std::to_array<DtypeFacts>({
     {"u64 uint64 uint64_t ulong size_t", 8, 0, Dtype::u64, 0, "unsigned long long",
      "cuda_runtime.h", "uint64_t ulong size_t", "torch.uint64", true},
     {"bool", 1, 0, Dtype::boolean, 0, "bool", "cuda_runtime.h", "bool", "torch.bool", true},
+    {"e4m3 float8_e4m3fn fp8_e4m3 __nv_fp8_e4m3", 1, 3, Dtype::f32, 0, "__nv_fp8_e4m3",
+     "cuda_fp8.h", "", "torch.float8_e4m3fn"},
+    {"e5m2 float8_e5m2 fp8_e5m2 __nv_fp8_e5m2", 1, 2, Dtype::f32, 0, "__nv_fp8_e5m2", "cuda_fp8.h",
+     "", "torch.float8_e5m2"},
 });
 
 constexpr const DtypeFacts& facts_of(Dtype dtype) {
@@ -57,6 +61,7 @@ constexpr const DtypeFacts& facts_of(Dtype dtype) {
 constexpr int element_bytes(Dtype dtype) { return facts_of(dtype).bytes; }
 constexpr Dtype computes_in(Dtype dtype) { return facts_of(dtype).computes_in; }
 constexpr bool is_integer(Dtype dtype) { return facts_of(dtype).fraction_bits == 0; }
+constexpr bool is_fp8(Dtype dtype) { return element_bytes(dtype) == 1 && !is_integer(dtype); }
 constexpr bool is_built_in(Dtype dtype) { return dtype <= Dtype::i32; }
 inline std::string cuda_type(Dtype dtype) { return std::string(facts_of(dtype).cuda_type); }
 

@@ -6,11 +6,12 @@ namespace vectune {
 Family elementwise_family();
 Family sum_rows_family();
 Family sum_family();
+Family rowwise_family();
 Family own_family();
 
 const std::vector<Family>& families() {
   static const std::vector<Family> table = {elementwise_family(), sum_rows_family(), sum_family(),
-                                            own_family()};
+                                            rowwise_family(), own_family()};
   return table;
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "tuner/core/text.hpp"
+#include "tuner/lang/statements.hpp"
 
 namespace vectune {
 namespace {
@@ -17,13 +18,26 @@ using Node = Formula::Node;
 /// order, and so on `fingerprint` and on the operations' names.
 using Rank = std::pair<int, std::string>;
 
+/// Empty for an array of a flat expression with one dtype.
+std::string kind_of(const Formula::Array& array) {
+  return (is_full(array.subscript) ? "" : to_string(array.subscript)) +
+         (array.type ? name_of(*array.type) : "");
+}
+
+/// What follows the operand of an operation along a row.
+std::string group_text(const Node& node) {
+  return node.index == 0 ? "" : fmt::format(", {}", node.index);
+}
+
 std::vector<Rank> ranks_of(const Formula& formula, const std::vector<std::string>& uses) {
   std::vector<Rank> ranks;
   for (const Node& node : formula.nodes) {
     Rank rank{0, fmt::format("0 {}", node.number)};
     if (node.operation == Operation::scalar) rank.second = "1" + uses[ranks.size()];
-    if (node.operation == Operation::input)
-      rank.second = (formula.arrays[node.index].result ? "3" : "2") + uses[ranks.size()];
+    if (node.operation == Operation::input) {
+      const Formula::Array& array = formula.arrays[node.index];
+      rank.second = (array.result ? "3" : "2") + kind_of(array) + uses[ranks.size()];
+    }
     if (!node.operands.empty()) {
       std::vector<std::string> parts;
       for (const int operand : node.operands) {
@@ -31,7 +45,8 @@ std::vector<Rank> ranks_of(const Formula& formula, const std::vector<std::string
         parts.push_back(ranks[operand].second);
       }
       if (facts_of(node.operation).commutes) std::sort(parts.begin(), parts.end());
-      rank.second = fingerprint(facts_of(node.operation).name + ',' + join(parts, ","));
+      rank.second =
+          fingerprint(facts_of(node.operation).name + ',' + join(parts, ",") + group_text(node));
     }
     ranks.push_back(rank);
   }
@@ -88,13 +103,17 @@ class Printer {
     }
     for (int array = 0; array < std::ssize(formula_.arrays); ++array) {
       if (const auto result = formula_.arrays[array].result)
-        statements_.push_back(array_name(array) + " = " + term(*result));
+        statements_.push_back(array_name(array, formula_.has_rows) + " = " + term(*result));
     }
     return join(statements_, "; ");
   }
 
  private:
-  static std::string array_name(int index) { return {static_cast<char>('a' + index)}; }
+  std::string array_name(int index, bool with_brackets = false) const {
+    const Subscript& subscript = formula_.arrays[index].subscript;
+    return canonical_array(index) +
+           (with_brackets || !is_full(subscript) ? to_string(subscript) : "");
+  }
 
   void keep(int node) {
     const std::string name = fmt::format("t{}", temporaries_.size() + 1);
@@ -127,7 +146,7 @@ class Printer {
       const bool continues_chain = parts.empty() && own >= facts_of(Operation::add).precedence;
       parts.push_back(term(operand, continues_chain ? own - 1 : own));
     }
-    if (facts.sign.empty()) return facts.name + '(' + join(parts, ", ") + ')';
+    if (facts.sign.empty()) return facts.name + '(' + join(parts, ", ") + group_text(node) + ')';
     const std::string text = facts.arity == 1   ? facts.sign + parts[0]
                              : facts.arity == 2 ? join(parts, ' ' + facts.sign + ' ')
                                                 : parts[0] + " ? " + parts[1] + " : " + parts[2];
@@ -150,7 +169,8 @@ NamedFormula canonical(const NamedFormula& old) {
   }
   const auto rank_of = [&](auto output) {
     const auto turn = std::ranges::find(old.assigned, old.array_names[output.first]);
-    return std::tuple(ranks[output.second], old.arrays[output.first].read, turn);
+    const Formula::Array& array = old.arrays[output.first];
+    return std::tuple(ranks[output.second], array.read, kind_of(array), turn);
   };
   std::sort(written.begin(), written.end(),
             [&](auto a, auto b) { return rank_of(a) < rank_of(b); });
@@ -178,20 +198,32 @@ NamedFormula canonical(const NamedFormula& old) {
   for (auto& [array, node] : written) node = copy(copy, node);
 
   for (const int array : read_only) {
-    result.arrays.push_back({true, {}});
+    result.arrays.push_back(old.arrays[array]);
     result.array_names.push_back(old.array_names[array]);
   }
   for (const auto& [array, node] : written) {
-    result.arrays.push_back({old.arrays[array].read, node});
+    result.arrays.emplace_back(old.arrays[array]).result = node;
     result.array_names.push_back(old.array_names[array]);
   }
   for (const int scalar : scalars) result.scalar_names.push_back(old.scalar_names[scalar]);
   result.scalars = old.scalars;
+  result.has_rows = old.has_rows;
   require_within_limits(result);
   return result;
 }
 
 std::string canonical_text(const Formula& formula) { return Printer(formula).text(); }
+
+std::string canonical_array(int index) { return {static_cast<char>('a' + index)}; }
+
+NamedFormula parse_canonical(std::string_view text) {
+  // Temporaries are written out, so the text can be longer and deeper than what was typed.
+  constexpr TextLimits limits{8000, 400};
+  std::vector<std::string> scalars;
+  for (int i = 0; text.find(canonical_scalar(i)) != std::string_view::npos; ++i)
+    scalars.push_back(canonical_scalar(i));
+  return parse_formula(text, scalars, limits);
+}
 
 std::string canonical_scalar(int index) { return fmt::format("s{}", index + 1); }
 

@@ -14,7 +14,11 @@ NamedFormula canonical(const NamedFormula& named);
 /// Statements that parse to the formula, with arrays a to h and scalars s1 to s8.
 std::string canonical_text(const Formula& formula);
 
-/// "s1" for 0.
+/// Of such statements. Throws bad input.
+NamedFormula parse_canonical(std::string_view text);
+
+/// "a" and "s1" for 0.
+std::string canonical_array(int index);
 std::string canonical_scalar(int index);
 
 }  // namespace vectune

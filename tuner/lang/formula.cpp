@@ -16,14 +16,27 @@ namespace {
 /// In the order of the enum.
 std::vector<OperationFacts> make_facts() {
   std::vector<OperationFacts> table = {
-      {.name = "input", .for_integers = true},    {.name = "scalar", .for_integers = true},
-      {.name = "constant", .for_integers = true}, {"add", 2, 1, "+", 4, true, true},
-      {"sub", 2, 1, "-", 4, false, true},         {"mul", 2, 1, "*", 5, true, true},
-      {"div", 2, 1, "/", 5, false, false},        {"neg", 1, 0, "-", 6, false, true},
-      {"less", 2, 0, "<", 3, false, true},        {"less_equal", 2, 0, "<=", 3, false, true},
-      {"equal", 2, 0, "==", 3, true, true},       {"not_equal", 2, 0, "!=", 3, true, true},
-      {"select", 3, 0, "?", 1, false, true},      {"abs", 1, 0, "", 0, false, true},
-      {"min", 2, 1, "", 0, false, true},          {"max", 2, 1, "", 0, false, true},
+      {.name = "input", .for_integers = true},
+      {.name = "scalar", .for_integers = true},
+      {.name = "constant", .for_integers = true},
+      {"sum", 1, 1},
+      {"mean", 1, 1},
+      {"amax", 1, 1},
+      {"amin", 1, 1},
+      {"rotate_half", 1, 0},
+      {"add", 2, 1, "+", 4, true, true},
+      {"sub", 2, 1, "-", 4, false, true},
+      {"mul", 2, 1, "*", 5, true, true},
+      {"div", 2, 1, "/", 5, false, false},
+      {"neg", 1, 0, "-", 6, false, true},
+      {"less", 2, 0, "<", 3, false, true},
+      {"less_equal", 2, 0, "<=", 3, false, true},
+      {"equal", 2, 0, "==", 3, true, true},
+      {"not_equal", 2, 0, "!=", 3, true, true},
+      {"select", 3, 0, "?", 1, false, true},
+      {"abs", 1, 0, "", 0, false, true},
+      {"min", 2, 1, "", 0, false, true},
+      {"max", 2, 1, "", 0, false, true},
       {"fma", 3, 2, "", 0, false, true},
   };
   for (const std::string& name :
@@ -94,9 +107,13 @@ int Formula::outputs() const {
 }
 
 int Formula::flops() const {
-  return std::accumulate(nodes.begin(), nodes.end(), 0, [](int sum, const Node& node) {
-    return sum + facts_of(node.operation).flops;
-  });
+  const std::vector<int> shared = has_rows ? shared_columns() : std::vector(nodes.size(), 1);
+  int sum = 0;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const Operation operation = nodes[i].operation;
+    if (shared[i] == 1 || is_reduction(operation)) sum += facts_of(operation).flops;
+  }
+  return sum;
 }
 
 bool Formula::has_approximations() const {
@@ -135,6 +152,17 @@ std::vector<int> Formula::value_slots() const {
     slots.push_back(slot);
   }
   return slots;
+}
+
+std::vector<int> Formula::shared_columns() const {
+  std::vector<int> shared;
+  for (const Node& node : nodes) {
+    int columns = 0;
+    for (const int operand : node.operands) columns = std::gcd(columns, shared[operand]);
+    if (node.operation == Operation::input) columns = columns_sharing(arrays[node.index].subscript);
+    shared.push_back(is_reduction(node.operation) ? node.index : columns);
+  }
+  return shared;
 }
 
 }  // namespace vectune

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tuner/core/problem.hpp"
+#include "tuner/lang/subscript.hpp"
 
 namespace vectune {
 
@@ -21,8 +22,8 @@ struct Formula {
   struct Node {
     Operation operation = Operation::constant;
     std::vector<int> operands;  ///< Earlier nodes.
-    int index = 0;              ///< An input's array, or which scalar.
-    double number = 0;          ///< Of a constant.
+    int index = 0;      ///< An input's array, which scalar, or a group's columns (0 for a row).
+    double number = 0;  ///< Of a constant.
 
     bool operator==(const Node&) const = default;
   };
@@ -30,11 +31,14 @@ struct Formula {
   struct Array {
     bool read = false;
     std::optional<int> result;  ///< The node that is written to it.
+    Subscript subscript;
+    std::optional<Dtype> type;  ///< If it is not the workload's.
   };
 
   std::vector<Node> nodes;
   std::vector<Array> arrays;
   int scalars = 0;
+  bool has_rows = false;  ///< It works on rows x cols: it names an axis, or works along a row.
 
   /// Appends the node unless it is there already, and returns its place.
   int add(const Node& node);
@@ -50,6 +54,8 @@ struct Formula {
   std::vector<int> results() const;
   /// Where to keep each node's value, with a place used again once its value is no longer needed.
   std::vector<int> value_slots() const;
+  /// For each node, how many adjacent columns share its value. 0 for a whole row.
+  std::vector<int> shared_columns() const;
 };
 
 /// A formula with the names that its text gave to its arrays and scalars.
@@ -74,6 +80,12 @@ struct OperationFacts {
 };
 
 const OperationFacts& facts_of(Operation operation);
+constexpr bool is_reduction(Operation operation) {
+  return operation >= Operation::sum && operation <= Operation::amin;
+}
+constexpr bool is_along_row(Operation operation) {
+  return is_reduction(operation) || operation == Operation::rotate_half;
+}
 std::vector<Operation> all_operations();
 
 }  // namespace vectune

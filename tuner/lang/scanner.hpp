@@ -21,6 +21,7 @@ class Scanner {
 
   /// A sign that begins a longer one, as `*` does `*=`, is not taken from it.
   bool take(std::string_view sign);
+  bool sees(std::string_view sign) { return text_.substr(position()).starts_with(sign); }
   void expect(std::string_view sign);
   std::optional<std::string> take_name();
   std::optional<double> take_number();

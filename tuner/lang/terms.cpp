@@ -136,14 +136,13 @@ class TermParser {
       is_qualified = true;
     }
     if (!name) throw scanner_.fault(at, "expected a name, a number or '('");
-    if (scanner_.take("(")) return call(*name, at, {});
+    if (scanner_.take("(")) return call(*name, at, {}, is_qualified);
     if (is_qualified) {
       const std::optional<double> number = named_number(*name == "e" ? "M_E" : *name);
       if (!number) throw scanner_.fault(at, quote(*name) + " is no function or number");
       return constant(*number);
     }
-    skip_index(scanner_);
-    return read_name_(*name, at);
+    return read_name_(*name, at, take_subscript(scanner_));
   }
 
   /// As in torch, `x.pow(2)` is `pow(x, 2)`.
@@ -153,16 +152,44 @@ class TermParser {
     if (!name || !scanner_.take("("))
       throw scanner_.fault(at, "expected a function, as in x.pow(2)");
     if (*name == "where") throw scanner_.fault(at, "write where(condition, x, y)");
-    return call(*name, at, {object});
+    return call(*name, at, {object}, true);
   }
 
-  int call(const std::string& name, std::size_t at, std::vector<int> arguments) {
+  /// From after its first argument. In torch and NumPy, `x.sum()` has another meaning: of all rows.
+  int along_row(Operation operation, int operand, std::size_t at, bool is_torchs) {
+    const bool has_more = scanner_.take(",") || (is_torchs && !scanner_.sees(")"));
+    const bool is_last_axis = has_more && is_reduction(operation) && scanner_.take("-");
+    if (is_last_axis && scanner_.take_number() != 1)
+      throw scanner_.fault(at, "a reduction runs along a row, which is axis -1");
+    if (is_torchs && is_reduction(operation) && !is_last_axis) {
+      throw scanner_.fault(at, fmt::format("write {0}(x) or x.{0}(-1) for each row, and {0}(x, "
+                                           "128) for each group of 128 columns",
+                                           facts_of(operation).name));
+    }
+    const int group = has_more && !is_last_axis ? take_column_count(scanner_) : 0;
+    scanner_.expect(")");
+    if (operation == Operation::rotate_half) {
+      if (group == 0 || group % 2 != 0)
+        throw scanner_.fault(at, "give the even size of a head, as in rotate_half(x, 128)");
+      if (formula_.nodes[operand].operation != Operation::input)
+        throw scanner_.fault(at,
+                             "rotate_half takes an array as it was given, not a computed value");
+    }
+    formula_.has_rows = true;
+    return formula_.add({operation, {operand}, group});
+  }
+
+  int call(const std::string& name, std::size_t at, std::vector<int> arguments, bool is_torchs) {
     const std::optional<Operation> operation = find_function(name);
     if (!operation && !shorthands().contains(name)) {
       std::vector<std::string> known;
       for (const auto& entry : plain_functions()) known.push_back(entry.first);
       for (const auto& entry : shorthands()) known.push_back(entry.first);
       throw scanner_.fault(at, unknown_word("function", name, known).what());
+    }
+    if (operation && is_along_row(*operation)) {
+      const int operand = arguments.empty() ? nested(&TermParser::choice) : arguments.front();
+      return along_row(*operation, operand, at, is_torchs);
     }
     if (arguments.empty() || !scanner_.take(")")) {
       do arguments.push_back(nested(&TermParser::choice));
@@ -172,13 +199,15 @@ class TermParser {
 
     const int arity = operation ? facts_of(*operation).arity : shorthands().at(name).arity;
     if (std::ssize(arguments) != arity) {
-      throw scanner_.fault(at, fmt::format("{} takes {} argument{}, not {}", name, arity,
-                                           arity == 1 ? "" : "s", arguments.size()));
+      const bool meant_row = is_among(name, "min max") && arguments.size() == 1;
+      throw scanner_.fault(
+          at, fmt::format("{} takes {} argument{}, not {}{}", name, arity, arity == 1 ? "" : "s",
+                          arguments.size(), meant_row ? ". For a row's, write a" + name : ""));
     }
     if (operation == Operation::pow) return power(arguments[0], arguments[1]);
     if (operation) return node(*operation, arguments);
     Scanner body(shorthands().at(name).text);
-    const auto argument = [&](const std::string& letter, std::size_t) {
+    const auto argument = [&](const std::string& letter, std::size_t, const auto&) {
       return arguments[letter.front() - 'x'];
     };
     return parse_term(body, formula_, argument, max_depth_);
@@ -223,15 +252,6 @@ class TermParser {
 
 int parse_term(Scanner& scanner, Formula& formula, const NameReader& read_name, int max_depth) {
   return TermParser(scanner, formula, read_name, max_depth).choice();
-}
-
-void skip_index(Scanner& scanner) {
-  if (!scanner.take("[")) return;
-  const std::size_t at = scanner.position();
-  const std::optional<std::string> index = scanner.take_name();
-  if ((index != "i" && index != "idx") || !scanner.take("]")) {
-    throw scanner.fault(at, "an expression works element by element: the only index is [i]");
-  }
 }
 
 }  // namespace vectune

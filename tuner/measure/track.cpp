@@ -85,7 +85,9 @@ Clock::duration Track::patience() const {
   // A poor config is some times slower than a good one, and a check costs several launches. The
   // reference is in f64, of which some GPUs do little.
   constexpr double reference_us_per_node = 1e-3;
-  const std::size_t nodes = problem_.n * op_->formula.nodes.size();
+  const auto reductions =
+      std::ranges::count_if(op_->formula.nodes, is_reduction, &Formula::Node::operation);
+  const std::size_t nodes = problem_.n * op_->formula.nodes.size() * (1 + reductions);
   const std::chrono::duration<double, std::micro> explained(
       100 * expected_sample_us() + reference_us_per_node * static_cast<double>(nodes));
   return options_.timeout + std::chrono::duration_cast<Clock::duration>(explained);
@@ -103,7 +105,8 @@ void Track::set_problem(const Op& op, const Problem& problem, bool any_plans,
   const bool is_exact = !op.formula.has_approximations();
   const bool by_tolerance = any_plans || op.check(dtype).by_tolerance;
   std::vector<std::string> kernels;
-  if (!op.check(dtype).by_tolerance) kernels.emplace_back("probe.cuh");
+  const bool by_rows = op.check(dtype).by_rows;
+  if (!op.check(dtype).by_tolerance) kernels.emplace_back(by_rows ? "probe_rows.cuh" : "probe.cuh");
   if (by_tolerance) kernels.emplace_back("probe_own.cuh");
   probes_ = builder_.build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
                                  op.templates.amalgamate(kernels));
@@ -120,8 +123,12 @@ void Track::set_problem(const Op& op, const Problem& problem, bool any_plans,
     calls = std::max(calls, calls_in_a_row(other));
     copies = std::max(copies, other.copies);
   }
-  order_ = {check_cases(op, problem, calls, device_.model.sm_count), probes_->id,
-            reference_.has_value(), copies, by_tolerance};
+  order_ = {check_cases(op, problem, calls, device_.model.sm_count),
+            probes_->id,
+            reference_.has_value(),
+            copies,
+            by_tolerance,
+            by_rows};
   if (worker_) install_problem();
   worker();
   warnings_.clear();
@@ -164,9 +171,11 @@ Enrolment Track::enrolment_of(const Candidate& candidate) const {
                       plan.checking, {plan.launches},
                       plan.main,     plan.copy_bytes,
                       plan.symbols,  plan.scratch_elements};
-  for (std::size_t i = 1; plan.checking == Plan::Checking::bounds && i < order_.cases.size(); ++i) {
+  const bool has_small_cases =
+      plan.checking == Plan::Checking::bounds || plan.checking == Plan::Checking::rows;
+  for (std::size_t i = 1; has_small_cases && i < order_.cases.size(); ++i) {
     // The code that is timed, launched for another size.
-    const Problem small{problem_.workload, static_cast<std::uint64_t>(order_.cases[i].formula.n)};
+    const Problem small = problem_at(problem_.workload, order_.cases[i].shape);
     auto& launches = enrolment.launches.emplace_back(
         op_->plan(small, candidate.config, device_.model.sm_count).launches);
     for (std::size_t k = 0; k < launches.size(); ++k) launches[k].entry = plan.launches.at(k).entry;

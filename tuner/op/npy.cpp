@@ -78,7 +78,8 @@ class NpyHeader {
       const auto dtype = static_cast<Dtype>(i);
       const int bytes = element_bytes(dtype);
       const std::string code = name_of(dtype).front() + std::to_string(bytes);
-      if (dtype == Dtype::bf16 || !type.ends_with(code) || type.size() != code.size() + 1) continue;
+      if (dtype == Dtype::bf16 || is_fp8(dtype)) continue;
+      if (!type.ends_with(code) || type.size() != code.size() + 1) continue;
       if (type.front() != '<' && type.front() != '>' && (type.front() != '|' || bytes > 1)) break;
       npy_.dtype = dtype;
       npy_.is_big_endian = type.front() == '>';

@@ -11,8 +11,10 @@ Quantities Op::quantities(const Problem& problem) const { return {axes, problem}
 
 void Op::require_dtype(Dtype dtype) const {
   if (!is_built_in(dtype)) {
-    throw bad_input(fmt::format("the dtype {} is only for your own kernels. Built-in ops take {}",
-                                name_of(dtype), join(dtype_names(), ", ")));
+    throw bad_input(fmt::format(
+        "the dtype {} is only for {}single arrays of an expression, in --types. Built-in ops take "
+        "{}",
+        name_of(dtype), is_fp8(dtype) ? "" : "your own kernels, or ", join(dtype_names(), ", ")));
   }
   require_computable(formula, dtype);
 }
@@ -61,6 +63,11 @@ std::optional<Config> Op::revived(const Config& stored, const Target& target) co
   const std::optional<Config> config = completed(stored);
   return config && !rules().objection(*config, target) && admits(*config, target) ? config
                                                                                   : std::nullopt;
+}
+
+Extents Op::hardest_shape(const Extents& tuned) const {
+  // A general op has another kernel for a size that a config cannot take, so any size will do.
+  return is_general && !fits_width ? largest_shape(axes.size()) : tuned;
 }
 
 std::optional<Config> Op::completed(const Config& stored) const {

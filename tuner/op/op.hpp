@@ -14,6 +14,7 @@ namespace vectune {
 
 class Op;
 using OpPtr = std::shared_ptr<const Op>;
+struct Dispatch;
 struct Function;
 using Warn = std::function<void(const std::string&)>;
 class Quantities;
@@ -58,6 +59,9 @@ struct Description {
   bool is_pointwise = false;
   /// Its kernels are right at any size and on any GPU. Else only what tuning has checked is known.
   bool is_general = true;
+  /// Its configs are built for one extent of the last axis, and serve no other. An export has
+  /// general kernels, of the default config, for the rest.
+  bool fits_width = false;
   bool is_correctly_rounded = false;
   unsigned size_multiple = 1;  ///< Of every N that it takes.
   int arch = 0;                ///< That its compiler flags name, if any.
@@ -73,6 +77,7 @@ struct Check {
   bool is_exact = false;       ///< Also for subnormals, infinities, NaN and the sign of a zero.
   bool any_order = false;      ///< The inputs are added, in an order that is not known.
   bool by_tolerance = false;   ///< Its plans are checked so, not by bounds.
+  bool by_rows = false;  ///< By the bounds of a formula with subscripts, dtypes and reductions.
   std::optional<double> tolerance;  ///< If not each dtype's usual one.
 };
 
@@ -93,8 +98,9 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
       : Description(std::move(description)), templates(all) {}
   virtual ~Op() = default;
 
-  // Needs. The first two throw bad input.
+  // Needs. The first three throw bad input.
   virtual void require_dtype(Dtype dtype) const;
+  virtual void require_shape(const Extents&) const {}
   virtual void require_tunable(const Problem&) const {}
   /// For a job that names none. Throws bad input if there is no telling.
   virtual Dtype usual_dtype() const { return Workload().dtype; }
@@ -125,6 +131,8 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
   const Config& default_config() const { return rules().default_config(); }
   /// A stored config as today's space spells it, or nothing if it may not run on the target.
   std::optional<Config> revived(const Config& stored, const Target& target) const;
+  /// The shape at which rules are hardest on a config that won at `tuned`, of those that it serves.
+  Extents hardest_shape(const Extents& tuned) const;
   /// Nothing if it names a parameter or a value that today's templates lack.
   std::optional<Config> completed(const Config& stored) const;
   /// What to warn of if a config that won at another size is to serve the target.
@@ -153,6 +161,11 @@ class Op : public Description, public std::enable_shared_from_this<Op> {
   /// have.
   virtual std::string torch_module(const std::vector<Function>& functions,
                                    const std::string& called, const Warn& warn) const = 0;
+  /// Device source for the dispatch's one config, with its launch formulas in a comment. Only for
+  /// an op that has the format.
+  virtual std::string bare_kernel(const Dispatch&, const std::string& /*called*/) const {
+    return {};
+  }
   /// To follow the header in a self-test: each function again in `vectune_reference`, if it has a
   /// reference.
   virtual std::string reference_header(const std::vector<Function>&) const { return {}; }

@@ -1,8 +1,19 @@
 #include "tuner/op/operand.hpp"
 
+#include <fmt/format.h>
+
 #include "tuner/core/lists.hpp"
 
 namespace vectune {
+namespace {
+
+std::string width_of(const Subscript& subscript) {
+  using enum Subscript::Columns;
+  if (subscript.columns == groups) return fmt::format("cols / {}", subscript.size);
+  return subscript.columns == each ? "cols" : std::to_string(std::max(subscript.size, 1));
+}
+
+}  // namespace
 
 Dtype Operand::scalar_dtype(Dtype of_workload) const {
   if (!type.empty()) return parse_dtype(type);
@@ -17,12 +28,18 @@ std::string Operand::cpp_type(Dtype of_workload) const {
 std::vector<Operand> operands_of(const NamedFormula& named) {
   using enum Operand::Role;
   std::vector<Operand> operands;
-  for (const auto& [read, result] : named.arrays)
-    operands.push_back({named.array_names[operands.size()],
-                        !result ? in
-                        : read  ? inout
-                                : out,
-                        "n"});
+  for (const auto& [read, result, subscript, type] : named.arrays) {
+    Operand& added = operands.emplace_back(Operand{named.array_names[operands.size()],
+                                                   !result ? in
+                                                   : read  ? inout
+                                                           : out,
+                                                   "n"});
+    if (type) added.type = name_of(*type);
+    if (!named.has_rows) continue;
+    const std::string width = width_of(subscript);
+    added.amount = subscript.has_rows ? fmt::format("rows * ({})", width) : width;
+    if (subscript.has_rows && subscript.columns != Subscript::Columns::none) added.stride = width;
+  }
   for (const std::string& name : named.scalar_names) operands.push_back({name});
   return operands;
 }

@@ -47,6 +47,8 @@ struct Operand {
   bool is_symbol = false;
   Contents contents;     ///< If they are given, they take the place of `fill`.
   std::string spelling;  ///< Of its type in C++, if not the dtype's usual one.
+  /// If an export takes its row stride: the elements in a row, as a quantity.
+  std::string stride;
 
   bool is_read() const { return role == Role::in || role == Role::inout; }
   bool is_written() const { return role == Role::out || role == Role::inout; }
@@ -60,7 +62,7 @@ struct Operand {
   std::string cpp_type(Dtype of_workload) const;
 };
 
-/// The formula's arrays, each of length n, and then its scalars.
+/// The formula's arrays, and then its scalars.
 std::vector<Operand> operands_of(const NamedFormula& named);
 
 /// Those that an export's caller gives: read-only arrays, scalars, then written arrays.

@@ -56,6 +56,7 @@ struct PlannedSymbol {
 struct Plan {
   enum class Checking {
     bounds,     ///< Within the formula's rounding errors, at the timed size and at awkward ones.
+    rows,       ///< The same for a `Check` that is `by_rows`.
     tolerance,  ///< At the timed size only.
     reference,  ///< It says what is right for the plans after it.
     none,

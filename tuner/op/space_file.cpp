@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "tuner/core/error.hpp"
+#include "tuner/core/text.hpp"
 #include "tuner/lang/toml.hpp"
 #include "tuner/op/templates.hpp"
 
@@ -20,6 +20,22 @@ Value setting_in(View node) {
   return *expect<std::string>(node);
 }
 
+/// With each of the file's terms written out. A term may use others.
+std::string expanded(const std::string& text, View terms, int depth = 0) {
+  if (depth > Constraint::max_depth) throw bad_input("a term is made of itself");
+  std::string result;
+  for (auto at = text.begin(); at != text.end();) {
+    const auto end = std::max(std::find_if_not(at, text.end(), is_word_letter), at + 1);
+    const std::string word(at, end);
+    result += terms[word]
+                  ? '(' + expanded(*expect<std::string>(terms[word]), terms, depth + 1) + ')'
+                  : word;
+    if (result.size() > Constraint::max_length) throw bad_input(quote(text) + " is too long");
+    at = end;
+  }
+  return result;
+}
+
 SpaceDefinition read_definition(const toml::table& file) {
   SpaceDefinition definition;
   for (const toml::node& node : expect<toml::array>(file["parameters"])) {
@@ -36,11 +52,11 @@ SpaceDefinition read_definition(const toml::table& file) {
   }
   for (const toml::node& node : expect<toml::array>(file["rules"])) {
     const View rule(node);
-    definition.rules.push_back(
-        {*expect<std::string>(rule["holds"]), *expect<std::string>(rule["why"])});
+    definition.rules.push_back({expanded(*expect<std::string>(rule["holds"]), file["terms"]),
+                                *expect<std::string>(rule["why"])});
   }
   for (const toml::node& node : expect<toml::array>(file["worthwhile"])) {
-    definition.worthwhile.push_back(*expect<std::string>(View(node)));
+    definition.worthwhile.push_back(expanded(*expect<std::string>(View(node)), file["terms"]));
   }
   return definition;
 }

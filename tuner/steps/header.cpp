@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "tuner/codegen/header_text.hpp"
 #include "tuner/codegen/source_text.hpp"
 #include "tuner/steps/dispatch_code.hpp"
 #include "tuner/steps/fold.hpp"
@@ -79,14 +80,8 @@ std::string introduction(const std::vector<Function>& functions) {
   const Op& op = functions.front().op();
   std::string text =
       comment(host_code_of(functions.front()).summary) +
-      fmt::format(R"(//
-// Written by vectune {}. Runs on the current device, and needs C++17 and CUDA 12 or later.
-// Correct on any GPU from sm_75 and under any compiler flags; for the speeds below, build for the
-// GPU that they name. The arrays may start at any element.
-// {} with an output returns cudaErrorInvalidValue.
-)",
-                  VECTUNE_VERSION,
-                  op.is_pointwise ? "An output may be an input. Any other overlap" : "Any overlap");
+      comment(header_promises(op.is_pointwise ? "An output may be an input. Any other overlap"
+                                              : "Any overlap"));
   for (const Function& function : functions) {
     std::vector<std::string> lines = {"", fmt::format("cudaError_t vectune::{}(", function.name)};
     append(lines, parameter_lines(function));
@@ -104,47 +99,21 @@ std::string introduction(const std::vector<Function>& functions) {
 }  // namespace
 
 std::string SteppedOp::header(const std::vector<Function>& functions, const Warn&) const {
-  std::set<std::string_view> includes = {"cuda_runtime.h"};
-  std::string declarations;
-  for (const Function& function : functions) {
+  std::set<std::string_view> includes;
+  for (const Function& function : functions)
     includes.insert(facts_of(function.dtype()).cuda_header);
-    declarations += public_function(function, "");
-  }
   const std::string code = dispatch_code(functions, Queue::given_stream);
-
-  // Named by content, so that two different exports share no symbol.
-  const std::string id = fingerprint(declarations + code).substr(0, 8);
-  const std::string detail = "detail_" + id;
-  declarations.clear();
-  std::set<std::string> names;  // With --name they are overloads, which share a workspace's size.
-  for (const Function& function : functions) {
-    if (names.insert(function.name).second) declarations += workspace_function(function);
-    declarations += public_function(function, detail);
-  }
-
-  if (code.find("void* workspace;") == std::string::npos)
-    replace_all(declarations, ", nullptr, {}}", "}");
-
-  return fmt::format(R"({0}
-#ifndef VECTUNE_EXPORT_{1}
-#define VECTUNE_EXPORT_{1}
-
-#include <{2}>
-
-#include <algorithm>
-#include <atomic>
-
-namespace vectune {{
-namespace {3} {{
-
-{4}}}  // namespace {3}
-
-{5}}}  // namespace vectune
-
-#endif
-)",
-                     introduction(functions), id, fmt::join(includes, ">\n#include <"), detail,
-                     code, declarations);
+  return header_text(introduction(functions), includes, code, [&](const std::string& detail) {
+    std::string declarations;
+    std::set<std::string> names;  // With --name they are overloads, which share a workspace's size.
+    for (const Function& function : functions) {
+      if (names.insert(function.name).second) declarations += workspace_function(function);
+      declarations += public_function(function, detail);
+    }
+    if (code.find("void* workspace;") == std::string::npos)
+      replace_all(declarations, ", nullptr, {}}", "}");
+    return declarations;
+  });
 }
 
 }  // namespace vectune

@@ -46,6 +46,7 @@ class SteppedOp : public Op {
   std::string header(const std::vector<Function>& functions, const Warn& warn) const final;
   std::string torch_module(const std::vector<Function>& functions, const std::string& called,
                            const Warn&) const final;
+  std::string bare_kernel(const Dispatch& dispatch, const std::string& called) const final;
 
  protected:
   /// What its arithmetic needs beside the dtype's file, and the files of all steps that are tuned.

@@ -168,9 +168,9 @@ _OP = {kind}(
 
 
 {function})",
-        fmt::arg("runtime", python_runtime(templates, {"runtime.py"})), fmt::arg("source", source),
-        fmt::arg("steps", tables.steps()), fmt::arg("kind", host.torch_class),
-        fmt::arg("name", called), fmt::arg("id", id),
+        fmt::arg("runtime", python_runtime(templates, {"runtime.py", "compiler.py"})),
+        fmt::arg("source", source), fmt::arg("steps", tables.steps()),
+        fmt::arg("kind", host.torch_class), fmt::arg("name", called), fmt::arg("id", id),
         fmt::arg("inputs", list_of_strings(python.inputs)),
         fmt::arg("scalars", list_of_strings(python.scalars)),
         fmt::arg("outputs", list_of_strings(python.outputs)),

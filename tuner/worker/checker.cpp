@@ -15,7 +15,12 @@ constexpr std::size_t arrays_in_probe = std::extent_v<decltype(Probe::arrays)>;
 
 Verification wrong(const std::string& detail) { return {TrialStatus::wrong_output, detail}; }
 
-/// Of a tally's finding.
+bool any_array(const ProbeArray&) { return true; }
+bool is_changed(const ProbeArray& array) { return array.written || !array.read; }
+bool is_updated(const ProbeArray& array) { return array.written && array.read; }
+
+}  // namespace
+
 Verification wrong_at(Word finding, const CheckCase& where) {
   Verification found = wrong(fmt::format("{} at element {} of {} ({})", name_of(fault_of(finding)),
                                          element_of(finding), where.formula.n, where.name));
@@ -31,23 +36,21 @@ Accuracy accuracy_of(const Tally& tally, std::uint64_t results) {
   return std::isfinite(rms + worst) ? Accuracy{rms, worst} : Accuracy{};
 }
 
-bool any_array(const ProbeArray&) { return true; }
-bool is_changed(const ProbeArray& array) { return array.written || !array.read; }
-bool is_updated(const ProbeArray& array) { return array.written && array.read; }
-
-}  // namespace
-
 Checker::Memory::Memory(const Gpu& gpu)
     : tallies(gpu.allocate(std::max(most_cases * sizeof(Tally), sizeof(Gauge)))) {}
 
 Checker::Checker(const Gpu& gpu, void* probes, const WorkOrder& order, Memory& memory)
     : gpu_(gpu),
-      fill_(gpu.find_kernel(probes, order.by_tolerance ? "fill_own_arrays" : "fill_arrays")),
+      fill_(gpu.find_kernel(probes, order.by_rows        ? "fill_row_arrays"
+                                    : order.by_tolerance ? "fill_own_arrays"
+                                                         : "fill_arrays")),
       cases_(order.cases),
       tallies_(static_cast<Tally*>(memory.tallies.get())) {
   if (cases_.size() == 1) return;
-  digest_ = gpu.find_kernel(probes, "digest_arrays");
-  verify_ = gpu.find_kernel(probes, "verify_arrays");
+  if (!order.by_rows) {
+    digest_ = gpu.find_kernel(probes, "digest_arrays");
+    verify_ = gpu.find_kernel(probes, "verify_arrays");
+  }
   const std::vector<std::uint64_t> bytes = cases_[1].array_bytes();
   if (!memory.arrays || !memory.arrays->holds(bytes)) memory.arrays.emplace(gpu, bytes);
   for (std::size_t i = 1; i < cases_.size(); ++i)
@@ -119,10 +122,15 @@ Verification Checker::judge(const std::vector<Tally>& tallies, bool differed) co
   return {};
 }
 
-Verification Checker::check_bounds(const LoadedPlan& plan, const Call& filled) {
-  const Program& program = cases_.front().formula.program;
+std::vector<Call> Checker::all_calls(const Call& filled) const {
   std::vector<Call> calls = {filled};
   append(calls, small_calls_);
+  return calls;
+}
+
+Verification Checker::check_bounds(const LoadedPlan& plan, const Call& filled) {
+  const Program& program = cases_.front().formula.program;
+  const std::vector<Call> calls = all_calls(filled);
   const bool has_twin = !trusted_.empty() && !program.any_order;
   if (!has_twin ||
       !std::ranges::equal(run(plan, calls, false), trusted_, {}, &Tally::digest, &Tally::digest)) {

@@ -6,6 +6,10 @@
 
 namespace vectune {
 
+/// Of a tally's finding.
+Verification wrong_at(Word finding, const CheckCase& where);
+Accuracy accuracy_of(const Tally& tally, std::uint64_t results);
+
 /// Fills one problem's arrays, and checks plans by bounds, on the GPU.
 ///
 /// The reference is slow, and configs of one op give the same bits. So once a config has passed a
@@ -25,6 +29,10 @@ class Checker {
   /// A launch of a checking kernel.
   Launch over(Kernel kernel, const Probe& probe) const;
 
+  Probe probe_of(const Call& call, std::size_t first_array = 0) const;
+  /// `filled`, and then one for each small case.
+  std::vector<Call> all_calls(const Call& filled) const;
+
   /// Gives the inputs their data, poisons the rest, and sets the guards.
   void fill(const Call& call) const;
   /// The same for the arrays that a call may change.
@@ -39,7 +47,6 @@ class Checker {
   Verification check_bounds(const LoadedPlan& plan, const Call& filled);
 
  private:
-  Probe probe_of(const Call& call, std::size_t first_array = 0) const;
   void fill(const Call& call, bool (*which)(const ProbeArray&)) const;
   std::vector<Tally> run(const LoadedPlan& plan, const std::vector<Call>& calls, bool verify) const;
   /// `differed` says that a run just before had other digests than the trusted ones.

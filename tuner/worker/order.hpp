@@ -24,6 +24,7 @@ struct WorkOrder {
   bool has_reference = false;
   int copies = 1;             ///< The most that a sample will ask for.
   bool by_tolerance = false;  ///< Some plans are checked so, and the module has the kernels for it.
+  bool by_rows = false;       ///< Likewise.
 };
 
 /// A plan for the worker to load and check. Later requests name it by its id.

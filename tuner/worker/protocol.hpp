@@ -66,11 +66,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Health, sm_clock_mhz, other_processes, thrott
                                    warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataFile, path, fingerprint, dtype, elements)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayFile, array, dtype, is_expected, file)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckCase, name, formula, arrays, names, places, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckCase, name, formula, arrays, names, places, files, shape)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Doubts, texts, is_void)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sampling, prelude, calls, copies, produced, consumed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimePlans, ids, sampling)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, cases, probes, has_reference, copies, by_tolerance)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, cases, probes, has_reference, copies, by_tolerance,
+                                   by_rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, block, tile_bytes, staging_bytes, waves, resident,
                                    most_blocks, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedLaunch, entry, grid, block, shared_bytes, is_tiled, shape,

@@ -33,6 +33,7 @@ int Rig::take(const WorkOrder& order) {
   checker_.emplace(gpu_, probes, order_, small_);
   if (order.by_tolerance)
     own_checker_.emplace(gpu_, probes, order_.cases.front(), *checker_, small_);
+  if (order.by_rows) row_checker_.emplace(gpu_, probes, order_, *checker_, small_, reference_pool_);
   if (order.has_reference) reference_pool_.reserve(order.cases.front().array_bytes());
   pool_.reserve(bytes_of_copies(order.cases.front().array_bytes(), order.copies));
   next_allocation();
@@ -73,6 +74,7 @@ Verification Rig::verify(const Enrolment& enrolment, const LoadedPlan& plan) {
   const Call& call = copies_.front();
   if (std::exchange(is_produced_, false)) checker_->fill(call);
   if (checking == Plan::Checking::bounds) return checker_->check_bounds(plan, call);
+  if (checking == Plan::Checking::rows) return row_checker_->check(plan, call);
   const std::vector<std::uint64_t>& scratch = enrolment.scratch_elements;
   if (checking == Plan::Checking::tolerance)
     return own_checker_->check(plan, call.with_scratch(scratch));

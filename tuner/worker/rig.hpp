@@ -3,6 +3,7 @@
 #include <set>
 
 #include "tuner/worker/own_checker.hpp"
+#include "tuner/worker/row_checker.hpp"
 #include "tuner/worker/stopwatch.hpp"
 
 namespace vectune {
@@ -37,6 +38,7 @@ class Rig {
   WorkOrder order_;
   std::optional<Checker> checker_;
   std::optional<OwnChecker> own_checker_;
+  std::optional<RowChecker> row_checker_;
   DeviceFiles files_;
   ArrayPool pool_;
   ArrayPool reference_pool_;

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
+#include "tuner/families/expressions.hpp"
 #include "tuner/steps/step.hpp"
 
 namespace vectune {
@@ -40,21 +39,6 @@ bool is_packable(const Formula& formula) {
   });
 }
 
-bool is_approximated(const Node& node, bool fast_math) {
-  return node.operation >= first_approximate ||
-         (fast_math && (node.operation == Operation::div || node.operation == Operation::sqrt));
-}
-
-std::string literal(double number, Dtype dtype) {
-  if (is_integer(dtype)) return fmt::format("{}", static_cast<int>(number));
-  if (std::isinf(number))
-    return fmt::format("{}__uint_as_float(0x7f800000)", number < 0 ? "-" : "");
-  std::string text = dtype == Dtype::f64 ? fmt::format("{}", number)
-                                         : fmt::format("{}", static_cast<float>(number));
-  if (text.find_first_of(".e") == std::string::npos) text += ".0";
-  return dtype == Dtype::f64 ? text : text + 'f';
-}
-
 std::string packed_struct(const Formula& formula, Dtype dtype, std::string_view name) {
   const auto word = [&](int input) {
     return fmt::format("x[{}].word[i]", formula.input_slot(formula.nodes[input].index));
@@ -79,8 +63,6 @@ std::string expression_struct(const Formula& formula, bool fast_math, Dtype dtyp
                               std::string_view name) {
   if (element_bytes(dtype) == 2 && is_packable(formula)) return packed_struct(formula, dtype, name);
   const std::string real = cuda_type(computes_in(dtype));
-  const std::string math = type_struct(computes_in(dtype));
-  const std::string functions = fast_math ? "Fast" : "Precise<" + real + '>';
 
   std::string body;
   std::vector<std::string> terms;
@@ -94,10 +76,9 @@ std::string expression_struct(const Formula& formula, bool fast_math, Dtype dtyp
     } else if (node.operation == Operation::constant) {
       terms.push_back(literal(node.number, dtype));
     } else {
-      body += fmt::format("    const {} {} = {}::{}({});\n", real,
+      body += fmt::format("    const {} {} = {}({});\n", real,
                           terms.emplace_back(fmt::format("t{}", ++temporaries)),
-                          is_approximated(node, fast_math) ? functions : math,
-                          facts_of(node.operation).name, join(operands, ", "));
+                          function_of(node.operation, dtype, fast_math), join(operands, ", "));
     }
   }
   int output = 0;

@@ -1,18 +1,12 @@
 #include "tuner/families/family.hpp"
 #include "tuner/families/elementwise/arithmetic.hpp"
 #include "tuner/families/elementwise/pass.hpp"
+#include "tuner/families/expressions.hpp"
 #include "tuner/lang/canonical.hpp"
 #include "tuner/lang/statements.hpp"
-#include "tuner/source/shell_words.hpp"
 
 namespace vectune {
 namespace {
-
-struct NamedExpression {
-  std::string name;
-  std::string text;
-  std::vector<std::string> scalars;
-};
 
 const std::vector<NamedExpression>& named_expressions() {
   static const std::vector<NamedExpression> table = {
@@ -33,10 +27,6 @@ std::map<std::string, std::string> names_by_form() {
   return names;
 }
 
-constexpr std::string_view fast_suffix = " (fast math)";
-// Temporaries are written out in a key, which can be longer and deeper than what was typed.
-constexpr TextLimits key_limits{8000, 400};
-
 class Expression : public PassOp {
  public:
   using PassOp::PassOp;
@@ -47,17 +37,7 @@ class Expression : public PassOp {
     Op::require_dtype(dtype);
   }
 
-  std::vector<std::string> warnings() const override {
-    const auto looks_like_index = [](const Operand& each) {
-      return each.is_array() && each.is_read() && is_among(each.name, "i idx tid n N");
-    };
-    return mapped(filtered(signature, looks_like_index), [](const Operand& each) {
-      return each.name +
-             " is an array here: an expression knows neither its index nor its size. For one "
-             "number, add --scalar " +
-             each.name;
-    });
-  }
+  std::vector<std::string> warnings() const override { return misread_names(*this); }
 
   Check check(Dtype dtype) const override {
     return {.working = computes_in(dtype), .is_exact = is_exact()};
@@ -86,12 +66,11 @@ class Expression : public PassOp {
   }
 };
 
-std::string expression_flags(const Description& op, const NamedFormula& typed) {
+std::string flags_for(const Description& op, const NamedFormula& typed) {
   // Another spelling of the same expression may order the export's parameters otherwise.
   if (contains(named_expressions(), op.text, &NamedExpression::text))
     return op.name == "add" ? "" : " --op " + op.name;
-  return " --expr " + shell_word(op.text) +
-         (typed.scalar_names.empty() ? "" : " --scalar " + join(typed.scalar_names, ","));
+  return expression_flags({.text = op.text, .scalars = typed.scalar_names});
 }
 
 OpPtr expression_op(std::string_view text, const NamedFormula& typed, bool fast_math,
@@ -109,12 +88,9 @@ OpPtr expression_op(std::string_view text, const NamedFormula& typed, bool fast_
                  .is_pointwise = true};
   static const std::map<std::string, std::string> names = names_by_form();
   if (names.contains(form)) op.name = op.title = names.at(form);
-  op.flags = expression_flags(op, typed);
+  op.flags = flags_for(op, typed);
   if (fast_math) {
-    op.key += fast_suffix;
-    op.title += fast_suffix;
-    op.flags += " --fast-math";
-    op.precise = expression_op(text, typed, false, templates);
+    mark_fast_math(op, expression_op(text, typed, false, templates));
   } else if (op.name == "add") {
     // Only add is stored by name, so that naming an expression never hides its results.
     op.key = op.name;
@@ -125,32 +101,17 @@ OpPtr expression_op(std::string_view text, const NamedFormula& typed, bool fast_
 
 std::vector<OpPtr> expression_from_request(const std::string& name, const OpRequest& request,
                                            const Templates& templates) {
-  NamedExpression asked;
-  if (name == "expr") {
-    asked.text = request.at("expr");
-    if (request.contains("scalar")) asked.scalars = split(request.at("scalar"), ',');
-  } else {
-    asked = *std::ranges::find(named_expressions(), name, &NamedExpression::name);
-  }
-  const bool fast_math = request.contains("fast_math") && request.at("fast_math") == "true";
-  return {
-      expression_op(asked.text, parse_formula(asked.text, asked.scalars), fast_math, templates)};
+  const NamedExpression asked = asked_expression(name, request, named_expressions());
+  const NamedFormula typed = parse_formula(asked.text, asked.scalars);
+  if (typed.has_rows || request.contains("types")) return {};
+  return {expression_op(asked.text, typed, asks_for_fast_math(request), templates)};
 }
 
 OpPtr expression_from_key(std::string_view key, const Templates& templates) {
   if (key == "add") return expression_from_request("add", {}, templates).front();
-  const bool fast_math = key.ends_with(fast_suffix);
-  if (fast_math) key.remove_suffix(fast_suffix.size());
-  std::vector<std::string> scalars;
-  for (int i = 0; key.find(canonical_scalar(i)) != std::string_view::npos; ++i)
-    scalars.push_back(canonical_scalar(i));
-  return expression_op(key, parse_formula(key, scalars, key_limits), fast_math, templates);
-}
-
-void check_scalar(const std::string&, const std::string& name) {
-  if (is_identifier(name)) return;
-  throw bad_input(quote(name) +
-                  " is not a scalar's name. Its value is an argument of the exported function");
+  const bool fast_math = take_fast_math(key);
+  const NamedFormula formula = parse_canonical(key);
+  return formula.has_rows ? nullptr : expression_op(key, formula, fast_math, templates);
 }
 
 }  // namespace
@@ -159,9 +120,7 @@ Family elementwise_family() {
   std::vector<std::string> names = mapped(named_expressions(), &NamedExpression::name);
   names.emplace_back("expr");
   return {.names = names,
-          .options = {{"scalar", "NAMES", "The names in the expression that are no arrays",
-                       "--expr", check_scalar, "expr", true},
-                      {"fast_math", "", "Allow the hardware's approximations", "expressions"}},
+          .options = expression_options(),
           .from_request = expression_from_request,
           .from_key = expression_from_key,
           .boards = {

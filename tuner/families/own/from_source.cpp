@@ -124,7 +124,9 @@ std::vector<std::vector<Config>> launches_like(const Config& usual) {
 
 UserKernel user_kernel(const KernelRequest& request, const Op& expression, Dtype dtype) {
   if (!expression.is_pointwise)
-    throw too_special("a kernel in a .cu file is compared with an expression, not with a sum");
+    throw too_special(
+        "a kernel in a .cu file is compared with an expression of one dtype and axis, not with a "
+        "sum or rows");
   OwnKernel own{.call = {request.file.filename().string()},
                 .flags = parse_flags(request.flags, "."),
                 .cache_folder = request.cache_folder};

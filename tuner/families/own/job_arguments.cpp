@@ -18,7 +18,7 @@ Operand named_operand(const toml::table& table, Role role, std::vector<std::stri
   require_keys(table, more_keys);
   Operand operand{text_of("name", required(table, "name", "\"a\"")), role};
   if (const toml::node* type = table.get("type"))
-    operand.type = name_of(parse_dtype(text_of("type", *type)));
+    operand.type = name_of(require_own_dtype(parse_dtype(text_of("type", *type))));
   return operand;
 }
 

@@ -28,8 +28,19 @@ std::string instantiated(const std::string& text, const Config& config, Dtype dt
 }  // namespace
 
 NamedFormula check_formula(const OwnKernel& own) {
-  return parse_formula(
+  NamedFormula formula = parse_formula(
       own.check, mapped(filtered(checked_arguments(own), &Operand::is_scalar), &Operand::name));
+  if (formula.has_rows) {
+    throw bad_input(
+        "a check works element by element, and knows no rows or columns. Give a reference kernel, "
+        "or files of expected results");
+  }
+  return formula;
+}
+
+Dtype require_own_dtype(Dtype dtype) {
+  if (!is_fp8(dtype)) return dtype;
+  throw bad_input(name_of(dtype) + " is only for expressions. Give your kernel its bytes as u8");
 }
 
 Dtype check_dtype(const OwnKernel& own, Dtype dtype) {

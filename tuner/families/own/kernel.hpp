@@ -87,6 +87,8 @@ inline bool is_scratch(const Operand& argument) { return argument.role == Operan
 
 /// Its `check`, as it is written. Throws bad input if that is no expression.
 NamedFormula check_formula(const OwnKernel& own);
+/// Returns it. Throws bad input for one that the checks by tolerance do not know.
+Dtype require_own_dtype(Dtype dtype);
 /// What the check is evaluated in: f64, unless all its arrays hold integers.
 Dtype check_dtype(const OwnKernel& own, Dtype dtype);
 

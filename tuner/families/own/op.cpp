@@ -72,7 +72,9 @@ class OwnOp : public Op {
   OwnOp(const Description& description, OwnKernel own, const Templates& all)
       : Op(description, all), own_(std::move(own)) {}
 
-  void require_dtype(Dtype dtype) const override { Op::require_dtype(check_dtype(own_, dtype)); }
+  void require_dtype(Dtype dtype) const override {
+    Op::require_dtype(check_dtype(own_, require_own_dtype(dtype)));
+  }
 
   void require_tunable(const Problem& problem) const override {
     for (const Array& array : arrays(problem)) require_contents(*this, array, problem);

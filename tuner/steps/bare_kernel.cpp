@@ -1,5 +1,3 @@
-#include "src/export/bare_kernel.hpp"
-
 #include <fmt/format.h>
 
 #include "tuner/codegen/source_text.hpp"
@@ -46,7 +44,7 @@ bool gets_fallback(const SteppedOp& op, const Config& config) {
   return op.view_step(config) && op.size_multiple == 1;
 }
 
-std::vector<std::string> introduction(const SteppedOp& op, const Config& config, Dtype dtype) {
+std::vector<std::string> bare_introduction(const SteppedOp& op, const Config& config, Dtype dtype) {
   const HostCode host = op.host_code(dtype);
   std::vector<std::string> lines = host.summary;
   if (lines.size() == 2 && op.is_pointwise && lines[0].size() + lines[1].size() < 96)
@@ -78,7 +76,7 @@ std::vector<std::string> kernel_names(const Op& op, const Step& step) {
   return names;
 }
 
-std::string element_type(Dtype dtype) {
+std::string bits_type(Dtype dtype) {
   if (element_bytes(dtype) == 2) return "unsigned short";
   return element_bytes(dtype) == 4 ? "unsigned" : "unsigned long long";
 }
@@ -108,13 +106,7 @@ std::string alignment_test(const Op& op, const std::vector<std::string>& names, 
   return fmt::format("(size_t({})) % {} == 0", join(names, ") | size_t("), bytes);
 }
 
-}  // namespace
-
-std::string entry_name(const std::string& name, std::size_t step) {
-  return step == 0 ? name : fmt::format("{}_{}", name, step + 1);
-}
-
-std::string bare_kernel(const Dispatch& dispatch, const std::string& name) {
+std::string bare_source(const Dispatch& dispatch, const std::string& name) {
   const SteppedOp& op = stepped(*dispatch.op);
   const Dtype dtype = dispatch.workload.dtype;
   const Config& config = dispatch.ranges.front().config;
@@ -123,7 +115,7 @@ std::string bare_kernel(const Dispatch& dispatch, const std::string& name) {
   const std::vector<Step> steps = op.steps(config);
   Excerpt excerpt(op.templates, Excerpt::Form::bare);
   excerpt.add(op, dtype, arithmetic);
-  std::string head = comment(introduction(op, config, dtype));
+  std::string head = comment(bare_introduction(op, config, dtype));
   std::string kernels;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const Step& step = steps[i];
@@ -136,7 +128,7 @@ std::string bare_kernel(const Dispatch& dispatch, const std::string& name) {
     excerpt.add(step, tuned);
 
     const std::vector<std::string> names = kernel_names(op, step);
-    std::vector<std::string> parameters = declared_parameters(op, dtype, element_type(dtype));
+    std::vector<std::string> parameters = declared_parameters(op, dtype, bits_type(dtype));
     for (std::size_t k = 0; k < names.size(); ++k)
       parameters[k].replace(parameters[k].rfind(' ') + 1, std::string::npos, names[k]);
     const std::string call = fmt::format("{}<{}, {}>(v)", step.function, arithmetic, tuned);
@@ -167,6 +159,12 @@ std::string bare_kernel(const Dispatch& dispatch, const std::string& name) {
       "{}{}\nnamespace {} {{\n\n{}", head,
       comment(filtered(dispatch.provenance, [](const std::string& line) { return !line.empty(); })),
       scope, code);
+}
+
+}  // namespace
+
+std::string SteppedOp::bare_kernel(const Dispatch& dispatch, const std::string& called) const {
+  return bare_source(dispatch, called);
 }
 
 }  // namespace vectune

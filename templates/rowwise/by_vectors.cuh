@@ -1,0 +1,41 @@
+#pragma once
+
+#include "pieces.cuh"
+
+// The kernel of an op that does not reduce. The vectors are numbered through all rows, and each
+// block takes the next `block * unroll` of them.
+
+template <class Op, class Tuned>
+struct Sweeper {
+  using Config = Tuned;
+
+  size_t first, end, per_row;  // In vectors.
+
+  template <class Work>
+  __device__ __forceinline__ void for_each_tile(Work work) const {
+    Tile<Config> tile;
+#pragma unroll
+    for (int k = 0; k < Config::unroll; ++k) {
+      const size_t vector = first + k * Config::block;
+      tile.row[k] = Op::has_rows ? vector / per_row : 0;
+      tile.col[k] = (vector - tile.row[k] * per_row) * Config::lanes;
+      tile.is_inside[k] = vector < end;
+    }
+    work(tile);
+  }
+};
+
+template <class Op, class Config>
+__device__ __forceinline__ void by_vectors(const typename Op::Arguments& v) {
+  const size_t per_row = (Config::cols != 0 ? Config::cols : v.cols) / Config::lanes;
+  const size_t first = size_t{blockIdx.x} * (Config::block * Config::unroll) + threadIdx.x;
+  const Sweeper<Op, Config> sweeper{first, Op::has_rows ? v.rows * per_row : per_row, per_row};
+  if constexpr (Config::dependent) await_predecessor<Config>();
+  Op::run(v, sweeper);
+
+  // With one axis, the last elements may fill no vector.
+  if constexpr (!Op::has_rows && Config::lanes > 1) {
+    const Sweeper<Op, Usual> tail{per_row * Config::lanes + threadIdx.x, v.cols, v.cols};
+    if (blockIdx.x == 0) Op::run(v, tail);
+  }
+}

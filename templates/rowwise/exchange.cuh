@@ -1,0 +1,64 @@
+#pragma once
+
+#include "reductions.cuh"
+
+// How the threads of a row, in up to a cluster of blocks, share their parts of a reduction.
+template <class Config, class Real>
+struct Exchange {
+  static constexpr int warps = Config::threads / 32 * Config::cluster;
+  // It has two sides, since a warp may be a reduction ahead of another.
+  static constexpr int bytes = warps > 1 ? (2 * warps * sizeof(Real) + 15) / 16 * 16 : 0;
+
+  Real* sides;
+  int turns = 0;
+
+  // A block's shared memory may be written only once the block has started.
+  __device__ __forceinline__ void announce() const {
+#if __CUDA_ARCH__ >= 900
+    if constexpr (Config::cluster > 1) __cluster_barrier_arrive_relaxed();
+#endif
+  }
+
+  // Gives each warp's result to all blocks.
+  __device__ __forceinline__ void publish(Real* parts, Real x) const {
+    const unsigned lane = threadIdx.x % 32;
+    Real* const own =
+        parts + blockIdx.x % Config::cluster * (Config::threads / 32) + threadIdx.x / 32;
+    if constexpr (Config::cluster > 1) {
+#if __CUDA_ARCH__ >= 900
+      if (turns == 0) __cluster_barrier_wait();
+      if (lane < Config::cluster) *static_cast<Real*>(__cluster_map_shared_rank(own, lane)) = x;
+      __cluster_barrier_arrive();
+      __cluster_barrier_wait();
+#else
+      __trap();
+#endif
+    } else {
+      if (lane == 0) *own = x;
+      __syncthreads();
+    }
+  }
+
+  template <class How>
+  __device__ __forceinline__ Real all_reduce(Real x) {
+    x = fold_lanes<How, (Config::threads < 32 ? Config::threads : 32)>(x);
+    if constexpr (warps > 1) {
+      Real* const parts = sides + turns % 2 * warps;
+      publish(parts, x);
+      ++turns;
+      if constexpr (warps <= 8) {
+        x = fold<How, warps>(parts);
+      } else {
+        constexpr int count = (warps + 31) / 32;
+        Real own[count];
+#pragma unroll
+        for (int k = 0; k < count; ++k) {
+          const int place = 32 * k + threadIdx.x % 32;
+          own[k] = place < warps ? parts[place] : How::none();
+        }
+        x = fold_lanes<How, 32>(fold<How, count>(own));
+      }
+    }
+    return x;
+  }
+};

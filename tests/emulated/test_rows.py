@@ -1,0 +1,302 @@
+"""The row-wise kernels and their launches, as exported, on the emulator."""
+
+import math
+import random
+import sys
+from dataclasses import replace
+
+import pytest
+from row_program import Case, RowProgram, Subject
+from subjects import ROOT
+
+sys.path.append(str(ROOT / "tests"))
+from row_expressions import FLOATS, generated  # noqa: E402
+
+
+def op(name, *more):
+    return (f"--op={name}", *more)
+
+
+def expr(text, *more):
+    return (f"--expr={text}", *more)
+
+
+HELD, STAGED = "keep=registers,threads=", "keep=shared,threads="
+ROPE = "y = x * c[row, col % {0}] + rotate_half(x, {0}) * s[row, col % {0}]"
+BLOCKS = "k = amax(abs(t), 128) / 448; s[row, col / 128] = k; q = t / k"
+ADAMW = (
+    "m = b1*m + (1 - b1)*g; v = b2*v + (1 - b2)*g*g; p = p*decay - step * m / (sqrt(v) + eps)",
+    "--scalar=b1,b2,decay,step,eps",
+    "--types=g=bf16",
+)
+
+NAMED = [
+    Subject(op("rmsnorm"), "bf16", 1024, HELD + "64,preload=on,load=cs,dependent=early"),
+    Subject(op("add_rmsnorm"), "f16", 1400, STAGED + "32,block_rows=2,store=cs", 80),
+    Subject(op("layernorm"), "f32", 768, HELD + "96", 75),
+    Subject(op("softmax"), "bf16", 4008, HELD + "128,cluster=4,dependent=wait"),
+    Subject(op("silu_mul"), "bf16", 328, "unroll=3,block=64"),
+    Subject(op("bias_gelu"), "f16", 50, "vec_bytes=32,load=cs,store=cs", 75),
+    Subject(op("rmsnorm_fp8"), "bf16", 640, HELD + "32,block_rows=4,vec_bytes=32"),
+    Subject(op("silu_mul_fp8"), "f16", 2050, STAGED + "64", 80),
+    Subject(expr(ROPE.format(16)), "f32", 48, "unroll=2"),
+    Subject(expr("t = x; " + BLOCKS, "--types=q=e4m3,s=f32"), "bf16", 384, HELD + "8,block_rows=8"),
+]
+OTHERS = [
+    Subject(op("softmax"), "f32", 1, HELD + "1,block_rows=64"),
+    Subject(op("softmax", "--fast-math"), "f16", 7, HELD + "4,block_rows=8"),
+    Subject(op("softmax"), "f64", 1301, "threads=64,cluster=2"),
+    Subject(op("layernorm"), "f32", 13000, STAGED + "320"),  # More than 48 KiB.
+    Subject(op("layernorm"), "bf16", 2601, STAGED + "160,cluster=8", 90),  # More than 32 warps.
+    Subject(op("rmsnorm", "--types=w=f32"), "bf16", 2048, STAGED + "64", 75),
+    Subject(expr(ROPE.format(2)), "bf16", 24),
+    Subject(expr(ROPE.format(12)), "f16", 36),
+    Subject(
+        expr("t = x * rsqrt(mean(x*x)); " + BLOCKS, "--types=q=e5m2"), "f16", 640, HELD + "32", 75
+    ),
+    Subject(expr("y = x - amin(x, 256) + sum(x)"), "f32", 512, HELD + "64"),
+    Subject(expr("s[row] = sum(x > 0); m = x > mean(x)", "--types=s=i64,m=bool"), "f32", 100),
+    Subject(expr("y = q * s[row, col / 32]", "--types=q=e4m3"), "bf16", 96, "default", 80),
+    Subject(expr("y = q * s[col] + b", "--types=q=e4m3,b=e5m2,y=u8"), "bf16", 96),
+    Subject(expr("q = x * 127 / amax(abs(x))", "--types=q=i8"), "f32", 33),
+    Subject(expr("y = a[row] * b[col]", "--types=a=i32,y=e4m3"), "f16", 40, "default", 75),
+    Subject(
+        expr("y = (x * 1e-39) / (sum(x) * 1e-39); z = (x * 1e37) / (amax(x) * 1e38)"), "f32", 8
+    ),
+    Subject(expr("x -= mean(x)"), "bf16", 300, "threads=32"),
+    Subject(expr(*ADAMW), "f32", None, "unroll=2,block=64"),
+    Subject(expr("y = m ? x : 0", "--types=m=bool,y=i64"), "bf16", None, "vec_bytes=32"),
+]
+
+
+def generated_subject(seed):
+    flags, multiple = generated(seed)
+    draw = random.Random(seed)
+    cols = multiple * draw.randint(1, max(600 // multiple, 2))
+    config = "default"
+    if any(word in flags[0] for word in ("sum(", "mean(", "amax(", "amin(")):
+        config = f"keep={draw.choice(['registers', 'shared', 'reload'])}"
+        config += f",vec_bytes={draw.choice([4, 16, 32])},threads={draw.choice([32, 64, 96])}"
+    return Subject(flags, draw.choice(FLOATS), cols, config, draw.choice([75, 80, 90]))
+
+
+GENERATED = [generated_subject(seed) for seed in range(16)]
+
+
+def fault(name, victim, file, old, new, message):
+    return pytest.param(replace(victim, edit=(file, old, new)), message, id=name)
+
+
+FAULTS = [
+    fault(
+        "dropped vector",
+        NAMED[3],
+        "by_teams.cuh",
+        "offset < length;",
+        "offset + 8 < length;",
+        "nothing written|wrong result",
+    ),
+    fault(
+        "long row",
+        NAMED[1],
+        "by_teams.cuh",
+        "offset < length;",
+        "offset <= length;",
+        "out of bounds|between the rows|wrong result",
+    ),
+    fault(
+        "padding in a sum",
+        NAMED[3],
+        "by_teams.cuh",
+        "tile.is_inside[k] ? vectors",
+        "true ? vectors",
+        "wrong result",
+    ),
+    fault("no barrier", NAMED[2], "exchange.cuh", "__syncthreads();", "", "wrong result"),
+    fault(
+        "early write",
+        NAMED[3],
+        "exchange.cuh",
+        "if (turns == 0) __cluster_barrier_wait();",
+        "",
+        "may not have started",
+    ),
+    fault(
+        "NaN lost",
+        Subject(expr("y = x - amax(x)"), "f32", 64),
+        "reductions.cuh",
+        "max.NaN.f32",
+        "max.f32",
+        "wrong result",
+    ),
+    fault("fp8 ties", OTHERS[14], "fp8.cuh", "- 1 + (size >> dropped & 1)", "", "wrong result"),
+    fault(
+        "no stride",
+        NAMED[4],
+        "operand.cuh",
+        "row * stride",
+        "row * 328",
+        "wrong result|between the rows",
+    ),
+]
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    subjects = NAMED + OTHERS + GENERATED + [each.values[0] for each in FAULTS]
+    return RowProgram(subjects, tmp_path_factory.mktemp("rows"))
+
+
+def cases(subject):
+    """The first three reach the config's own kernel, and the first two differ only in order."""
+    draw = random.Random(str(subject))
+
+    def layout(step):
+        return [draw.randrange(0, 3 * 32, step) for _ in range(16)]
+
+    if subject.cols is None:
+        yield from (Case((1500,)), Case((1500,), backward=True), Case((7001,), hard=True))
+        for n in (1, 3, 4, 5, 511, 512, 513):
+            yield Case((n,), in_place=n % 2 == 0, layout=layout(draw.choice([1, 32])))
+        return
+    cols = subject.cols
+    few = 3 if cols > 100 else 70
+    yield from (Case((few, cols)), Case((few, cols), backward=True))
+    yield Case((7 if cols > 100 else 259, cols), hard=True, in_place=True, layout=layout(32))
+    yield Case((2, cols), layout=layout(1), backward=True)
+    # The general kernels, narrow and wide.
+    has_groups = any(sign in subject.flags[0] for sign in (", ", "col %", "col /"))
+    for width in (2 * cols, (2400 // cols + 1) * cols) if has_groups else (cols + 1, 1032, 24):
+        yield Case((9 if width < 100 else 2, width), layout=layout(draw.choice([1, 32, 32])))
+
+
+@pytest.mark.parametrize("subject", NAMED + OTHERS + GENERATED, ids=str)
+def test_results_are_within_the_bounds_and_accesses_are_legal(program, subject):
+    done = program.run(subject, cases(subject))
+    assert done.returncode == 0, done.stderr + done.stdout
+    forward, backward, *_ = done.stdout.splitlines()
+    assert forward == backward
+
+
+def test_only_its_width_alignment_and_gpu_reach_a_tuned_kernel(program):
+    def block_and_cluster(case, subject=NAMED[3]):
+        return program.run(subject, [case]).stdout.split()[1:3]
+
+    assert block_and_cluster(Case((2, 4008), layout=[8, 16] * 8)) == ["128", "4"]
+    for case in (
+        Case((2, 4016)),
+        Case((2, 4008), layout=[0, 4] * 8),
+        Case((2, 4008), layout=[4, 0] * 8),
+    ):
+        assert block_and_cluster(case) == ["256", "1"]
+
+
+@pytest.mark.parametrize(("subject", "message"), FAULTS)
+def test_a_planted_fault_is_caught(program, subject, message):
+    done = program.run(subject, cases(subject))
+    assert done.returncode == 1
+    assert any(words in done.stderr for words in message.split("|")), done.stderr
+
+
+# What the named ops mean, written apart from their expressions and from the tuner's reference.
+
+EPS = 0.75  # A first scalar's value in a self-test.
+
+
+def normalized(x):
+    scale = 1 / math.sqrt(math.fsum(v * v for v in x) / len(x) + EPS)
+    return [v * scale for v in x]
+
+
+def times(x, w):
+    return [a * b for a, b in zip(x, w, strict=True)]
+
+
+def swiglu(g, u):
+    return times([v / (1 + math.exp(min(-v, 700))) for v in g], u)
+
+
+def quantized(t, group=None):
+    chunks = [t[i : i + (group or len(t))] for i in range(0, len(t), group or len(t))]
+    scales = [max(max(map(abs, chunk)), 1e-10) / 448 for chunk in chunks]
+    return {
+        "q": [v / k for chunk, k in zip(chunks, scales, strict=True) for v in chunk],
+        "s": scales,
+    }
+
+
+def add_rmsnorm(x, r, w):
+    h = [a + b for a, b in zip(x, r, strict=True)]
+    return {"h": h, "y": times(normalized(h), w)}
+
+
+def layernorm(x, w, b):
+    mean = math.fsum(x) / len(x)
+    return {
+        "y": [v + c for v, c in zip(times(normalized([v - mean for v in x]), w), b, strict=True)]
+    }
+
+
+def softmax(x):
+    top = max(x)
+    total = math.fsum(math.exp(v - top) for v in x)
+    return {"y": [math.exp(v - top) / total for v in x]}
+
+
+def bias_gelu(x, b):
+    return {
+        "y": [(v + c) * math.erfc(-(v + c) / math.sqrt(2)) / 2 for v, c in zip(x, b, strict=True)]
+    }
+
+
+def rope(x, c, s):
+    y = []
+    for head in (x[i : i + 16] for i in range(0, len(x), 16)):
+        turned = [-v for v in head[8:]] + head[:8]
+        y += [a + b for a, b in zip(times(head, c), times(turned, s), strict=True)]
+    return {"y": y}
+
+
+# Each with the rows of hard data that it has a finite answer for: 1 is zeros, 2 lies around 1,000,
+# 3 holds -inf, and 4 is of +-10^4.
+MEANINGS = [
+    (lambda x, w: {"y": times(normalized(x), w)}, [0, 1, 2, 4]),
+    (add_rmsnorm, [0, 1, 2, 4]),
+    (layernorm, [0, 1, 2, 4]),
+    (softmax, [0, 1, 2, 3, 4]),
+    (lambda g, u: {"y": swiglu(g, u)}, [0, 1, 2, 4]),
+    (bias_gelu, [0, 1, 2, 4]),
+    (lambda x, w: quantized(times(normalized(x), w)), [0, 1, 2, 4]),
+    (lambda g, u: quantized(swiglu(g, u)), [0, 1, 2, 4]),
+    (rope, [0, 1]),
+    (lambda x: quantized(x, 128), [0, 2, 4]),
+]
+
+
+@pytest.mark.parametrize(
+    ("subject", "meaning"), list(zip(NAMED, MEANINGS, strict=True)), ids=map(str, NAMED)
+)
+def test_an_op_means_what_its_name_says(program, subject, meaning):
+    rows, (compute, finite_rows) = 7, meaning
+    done = program.run(subject, [Case((rows, subject.cols), hard=True, prints=True)])
+    assert done.returncode == 0, done.stderr
+    arrays = {
+        name: list(map(float, rest)) for name, *rest in map(str.split, done.stdout.splitlines())
+    }
+
+    def row_of(name, row):
+        width = len(arrays[name]) // rows
+        return arrays[name] if name in "wb" else arrays[name][row * width : (row + 1) * width]
+
+    inputs = [name for name in arrays if len(name) == 1]
+    for row in finite_rows:
+        for name, right in compute(**{each: row_of(each, row) for each in inputs}).items():
+            step = {"bf16": 2**-8, "f16": 2**-11, "f32": 1e-6}[subject.dtype] * 1.001
+            relative, absolute = {"q": (2**-4 * 1.001, 2**-10), "s": (1e-6, 0)}.get(
+                name, (step, 1e-6)
+            )
+            if compute is layernorm and row == 2:
+                absolute = 2e-4  # An f32 near 1,000 has steps of 6e-5, and so has the mean.
+            assert row_of(f"new_{name}", row) == pytest.approx(right, rel=relative, abs=absolute)
+    if compute is softmax:
+        assert all(map(math.isnan, row_of("new_y", 5)))
