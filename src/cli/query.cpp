@@ -9,9 +9,10 @@ namespace vectune {
 
 int run_query(const CommonFlags& common, const QueryFlags& flags) {
   const Templates templates = load_templates(common);
-  const Job job = make_job(flags.job, templates);
+  Job job = make_job(flags.job, templates);
   const Extents shape = parse_shape(flags.n, job.axes());
   job.ops.front()->require_shape(shape);
+  if (job.ops.front()->fits_width) job.shapes = {shape};
   const Results results = open_results(common, templates);
   const std::vector<GpuModel> gpus = results.choose_gpus(flags.gpu);
 

@@ -143,10 +143,12 @@ std::vector<Workload> Results::workloads(const Job& job, const std::vector<GpuMo
 Error Results::missing(const std::vector<GpuModel>& gpus, const Job& job,
                        const Workload& workload) const {
   const Op& op = job.op(workload);
-  std::string text = fmt::format(
-      "no result for {} on:{}\nRun `vectune tune{}{}{}` on that GPU", describe(op.title, workload),
-      list_gpus(gpus), op.flags,
-      job.names_cache ? flags_of(workload) : " --dtype " + name_of(workload.dtype), flags_);
+  std::string flags =
+      op.flags + (job.names_cache ? flags_of(workload) : " --dtype " + name_of(workload.dtype));
+  if (op.fits_width)
+    flags += ' ' + (job.shapes.empty() ? "--shapes ROWSxCOLS" : shapes_flag(job.shapes));
+  std::string text = fmt::format("no result for {} on:{}\nRun `vectune tune{}{}` on that GPU",
+                                 describe(op.title, workload), list_gpus(gpus), flags, flags_);
   const auto others = filtered(catalog_.gpus(), [&](const GpuModel& gpu) {
     return contains(catalog_.workloads(gpu), workload);
   });

@@ -3,6 +3,7 @@ import pytest
 pytest.register_assert_rewrite("sandbox")
 
 from sandbox import Sandbox, box  # noqa: E402, F401
+from torch_fixtures import gpu, libraries, load  # noqa: E402, F401
 
 
 @pytest.fixture(scope="module")

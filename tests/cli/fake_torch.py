@@ -9,7 +9,7 @@ dtype = namedtuple("dtype", "name itemsize")
 float16, bfloat16 = dtype("float16", 2), dtype("bfloat16", 2)
 float32, float64 = dtype("float32", 4), dtype("float64", 8)
 int32, uint8 = dtype("int32", 4), dtype("uint8", 1)
-int64 = dtype("int64", 8)
+int64, float8_e4m3fn = dtype("int64", 8), dtype("float8_e4m3fn", 1)
 device = int
 
 STREAMS = [0x7F00_0000_1000, 0x7F00_0000_2000]  # The current one of each device.
@@ -25,7 +25,9 @@ class Tensor:
         self.nbytes = self.numel() * dtype.itemsize
         self.address = (next(_addresses) if at is None else at.address) + offset
         self.requires_grad = traits.get("requires_grad", False)
-        self.is_contiguous = lambda: traits.get("contiguous", True)
+        packed = tuple(math.prod(shape[i + 1 :]) for i in range(len(shape)))
+        self.stride = lambda: traits.get("stride", packed)
+        self.is_contiguous = lambda: traits.get("contiguous", self.stride() == packed)
         self.version = 0
         self.is_zeroed = False
 

@@ -5,63 +5,17 @@ import builtins
 import ctypes
 import inspect
 import struct
-from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from types import SimpleNamespace
 from unittest import mock
 
 import fake_torch as torch
 import pytest
 from fake_torch import Tensor
 from jobs import DTYPES, edited_templates
-from toolkit import NVCC
-from torch_rig import built_driver, imported, set_callback
+from torch_fixtures import TORCH
 
-TORCH = ["export", "--format", "torch"]
 TORCH_DTYPES = [torch.float16, torch.bfloat16, torch.float32, torch.float64, torch.int32]
 WAVE = 10 * 3
-
-Launch = namedtuple("Launch", "device module grid block shared stream starts_early argument")
-ON_LAUNCH = ctypes.CFUNCTYPE(*[ctypes.c_uint] * 6, ctypes.c_size_t, ctypes.c_int, ctypes.c_void_p)
-
-
-@pytest.fixture(scope="module")
-def libraries(tmp_path_factory):
-    """Loads NVRTC, as importing torch does, and builds the driver."""
-    toolkit = Path(NVCC).resolve().parents[1]
-    (nvrtc, *_) = sorted(toolkit.glob("lib*/libnvrtc.so.1[0-9]"))
-    for path in (*nvrtc.parent.glob("libnvrtc-builtins.so.*"), nvrtc):
-        ctypes.CDLL(str(path))
-    torch.version.cuda = f"{nvrtc.suffix[1:]}.0"
-    return built_driver(tmp_path_factory.getbasetemp())
-
-
-@pytest.fixture
-def gpu(libraries):
-    """Records launches, each with the first `argument_bytes` of its argument."""
-    gpu = SimpleNamespace(driver=libraries, launches=[], argument_bytes=40, status=0)
-
-    @ON_LAUNCH
-    def on_launch(*facts):
-        gpu.launches.append(Launch(*facts[:-1], ctypes.string_at(facts[-1], gpu.argument_bytes)))
-        return gpu.status
-
-    set_callback(libraries, "on_launch", on_launch)
-    yield gpu
-    assert libraries.is_thread_as_it_was()
-
-
-@pytest.fixture
-def load(box, gpu):
-    """Exports and imports. Returns the public function."""
-
-    def load(*flags, config="default"):
-        box.run(*TORCH, *flags, *(["--config", config] if config else []), "-o", "exported.py")
-        names = imported(box.folder / "exported.py", gpu.driver)
-        return names[names["_OP"].name]
-
-    return load
 
 
 def addresses(*tensors):

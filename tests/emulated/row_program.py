@@ -74,7 +74,8 @@ Test (*const tests[])(const Extents&) = {{{table}}};
         units = [("even", kernels[0], FLAGS), ("odd", kernels[1], FLAGS), ("judge", judge, plain)]
         with ThreadPoolExecutor(2) as pool:
             objects = list(pool.map(lambda unit: build(*unit), units))
-        compile_cpp(*objects, os.environ["TEST_EMULATOR"], "-o", self.path)
+        # The order keeps the emulator's own main from being linked for its copy of std::string.
+        compile_cpp(*objects, "-lstdc++", os.environ["TEST_EMULATOR"], "-o", self.path)
 
     def run(self, subject, cases):
         lines = ""

@@ -162,7 +162,8 @@ def cases(subject):
     cols = subject.cols
     few = 3 if cols > 100 else 70
     yield from (Case((few, cols)), Case((few, cols), backward=True))
-    yield Case((7 if cols > 100 else 259, cols), hard=True, in_place=True, layout=layout(32))
+    in_place = "rotate_half(x" not in subject.flags[0]
+    yield Case((7 if cols > 100 else 259, cols), hard=True, in_place=in_place, layout=layout(32))
     yield Case((2, cols), layout=layout(1), backward=True)
     # The general kernels, narrow and wide.
     has_groups = any(sign in subject.flags[0] for sign in (", ", "col %", "col /"))
@@ -189,6 +190,11 @@ def test_only_its_width_alignment_and_gpu_reach_a_tuned_kernel(program):
         Case((2, 4008), layout=[4, 0] * 8),
     ):
         assert block_and_cluster(case) == ["256", "1"]
+
+
+def test_a_rotated_array_is_not_overwritten(program):
+    done = program.run(NAMED[8], [Case((2, 48), in_place=True)])
+    assert done.stdout.endswith("FAILED: op8 f32: 1\n")  # cudaErrorInvalidValue
 
 
 @pytest.mark.parametrize(("subject", "message"), FAULTS)

@@ -11,6 +11,10 @@ std::vector<OpPtr> named_ops() {
   return mapped(op_names(), [](const std::string& name) { return op_for({{"op", name}}); });
 }
 
+Problem some_problem(const Op& op, Dtype dtype) {
+  return problem_at({op.key, dtype}, op.axes.size() == 1 ? Extents{4096} : Extents{16, 256});
+}
+
 TEST(Families, AnOpIsFoundAgainByItsKey) {
   for (const OpPtr& op : named_ops()) {
     const OpPtr found = find_op(op->key);
@@ -24,7 +28,7 @@ TEST(Families, AnOpIsFoundAgainByItsKey) {
 
 TEST(Families, APlanPassesEveryArrayAndNoOther) {
   for (const OpPtr& op : named_ops()) {
-    const Problem problem{{op->key, Dtype::f32}, 4096};
+    const Problem problem = some_problem(*op, Dtype::f32);
     std::set<int> passed = {-1};
     for (const PlannedLaunch& launch : op->plan(problem, op->default_config(), 1).launches)
       passed.insert(launch.arrays.begin(), launch.arrays.end());
@@ -36,7 +40,7 @@ TEST(Families, APlanPassesEveryArrayAndNoOther) {
 // The worker allocates for the first of them alone.
 TEST(Families, TheFirstSmallCaseIsTheLargest) {
   for (const OpPtr& op : named_ops()) {
-    const std::vector<CheckCase> cases = check_cases(*op, {{op->key, Dtype::f16}, 4096}, 1, 132);
+    const std::vector<CheckCase> cases = check_cases(*op, some_problem(*op, Dtype::f16), 1, 132);
     for (std::size_t i = 2; i < cases.size(); ++i) {
       EXPECT_TRUE(
           std::ranges::equal(cases[i].array_bytes(), cases[1].array_bytes(), std::less_equal<>()))
