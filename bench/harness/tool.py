@@ -48,7 +48,7 @@ class Vectune:
         what = [*self.op, "--dtype", dtype, *(["--cache", cache] if cache else [])]
         return run(self.binary, command, *options, *what, *db)
 
-    def winner(self, gpu: str, dtype: str, cache: str | None, n: int) -> Json:
+    def winner(self, gpu: str, dtype: str, cache: str | None, n: int | str) -> Json:
         """The result of `query`. Naming the GPU spares each call the driver's start-up."""
         text = self._run("query", dtype, cache, n, "--gpu", gpu, "--json")
         results: list[Json] = json.loads(text)["results"]
@@ -62,9 +62,14 @@ class Vectune:
     def tuned_header(self, name: str, gpu: str, dtype: str, cache: str | None) -> str:
         return self._run("export", dtype, cache, "--name", name, "--gpu", gpu)
 
-    def write(self, path: Path, form: str, dtype: str, *options: object) -> Path:
-        """The cold winners, exported to a file."""
-        self._run("export", dtype, "cold", "--format", form, "-o", path, *options)
+    def tune(self, dtype: str, caches: str, shape: str) -> None:
+        self._run("tune", dtype, caches, "--shapes" if "x" in shape else "--sizes", shape)
+
+    def write(
+        self, path: Path, form: str, dtype: str, *options: object, cache: str = "cold"
+    ) -> Path:
+        """A state's winners, exported to a file."""
+        self._run("export", dtype, cache, "--format", form, "-o", path, *options)
         return path
 
     def kernel(self, dtype: str, cache: str, *options: object) -> Json:
