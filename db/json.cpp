@@ -15,9 +15,16 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* dump_format = "vectune-dump";
 constexpr int dump_version = 4;
-constexpr int deepest_nesting = 8;
+constexpr std::size_t deepest_nesting = 8;
 constexpr std::size_t most_keys = 64;
 constexpr std::size_t most_objects = 64;
+// A trial takes two and a standing three, and a race has some hundreds of those at most.
+constexpr std::size_t most_lists = 30'000;
+
+void require_at_most(std::size_t count, std::size_t limit, std::string_view what) {
+  if (count > limit)
+    throw bad_input(fmt::format("the JSON is over the limit of {} {}", limit, what));
+}
 
 std::string print(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -28,11 +35,13 @@ Json parse(std::string_view text) {
   // in its objects, since the parser goes through the whole list after each.
   std::size_t keys = 0;
   std::size_t objects = 0;
+  std::size_t lists = 0;
   const auto bounded = [&](int depth, Json::parse_event_t event, const Json&) {
-    if (event == Json::parse_event_t::key) ++keys;
-    if (event == Json::parse_event_t::object_start) ++objects;
-    if (depth > deepest_nesting || keys > most_keys || objects > most_objects)
-      throw bad_input("this is not a dump's JSON");
+    using Event = Json::parse_event_t;
+    require_at_most(depth, deepest_nesting, "levels");
+    if (event == Event::key) require_at_most(++keys, most_keys, "keys");
+    if (event == Event::object_start) require_at_most(++objects, most_objects, "objects");
+    if (event == Event::array_start) require_at_most(++lists, most_lists, "lists");
     return true;
   };
   Json json = Json::parse(text, bounded, false);

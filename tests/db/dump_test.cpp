@@ -185,7 +185,7 @@ TEST_F(DumpTest, AFaultIsNamedWithItsLineAndNothingIsImported) {
       {"0.30000000000000004", "0", "3", "'samples_us' holds 0"},
       {"0.30000000000000004", "null", "3", "'samples_us' must be a number"},
       {R"("standings":)", R"("standings":[],"unused":)", "3", "at least one standing"},
-      {R"("warnings":)", R"("warnings":)" + std::string(100'000, '['), "3", "not a dump's JSON"},
+      {R"("warnings":)", R"("warnings":)" + std::string(100'000, '['), "3", "limit of 8 levels"},
       {"0.003", "-0.003", "3", "'accuracy' holds -0.003"},
       {"2.5e-08", "-1", "3", "'precise_accuracy' holds -1"},
       {"0.003", "NaN", "3", "not valid JSON"},
@@ -224,10 +224,16 @@ TEST_F(DumpTest, RefusesInputThatIsNoText) {
   }
 }
 
-TEST_F(DumpTest, RefusesAListOfManyObjects) {
-  std::string text = R"({"format":"vectune-dump","version":3,"more":[)";
-  for (int i = 0; i < 1000; ++i) text += "{},";
-  EXPECT_TRUE(refused([&] { import_text(store, text + "{}]}"); }, {"line 1", "not a dump's JSON"}));
+TEST_F(DumpTest, RefusesALineOfManyPartsAndNamesTheLimit) {
+  const auto refuses = [&](const std::string& part, int count, const std::string& limit) {
+    std::string text = R"({"format":"vectune-dump","version":3,"more":[)";
+    for (int i = 0; i < count; ++i) text += part;
+    return refused([&] { import_text(store, text + "0]}"); }, {"line 1", "limit of " + limit});
+  };
+  EXPECT_TRUE(refuses("{},", 64, "64 objects"));
+  EXPECT_TRUE(refuses(R"({"a":0,"b":0},)", 31, "64 keys"));
+  EXPECT_TRUE(refuses("[],", 30'000, "30000 lists"));
+  EXPECT_TRUE(refuses("[", 9, "8 levels"));
 }
 
 TEST_F(DumpTest, AFailedWriteIsReported) {
