@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace vectune {
 namespace {
@@ -68,12 +69,27 @@ std::span<const CodeToken> Outline::tokens(std::size_t begin, std::size_t end) c
 }
 
 Names Outline::expand(Names words) const {
-  for (std::vector<std::string_view> pending(words.begin(), words.end()); !pending.empty();) {
-    const auto macro = macros_.find(pending.back());
-    pending.pop_back();
-    if (macro == macros_.end()) continue;
-    for (const std::string_view word : macro->second.words) {
-      if (words.insert(word).second) pending.push_back(word);
+  std::vector<std::string_view> pending(words.begin(), words.end());
+  for (int links = 1; !pending.empty(); ++links) {
+    for (const std::string_view name : std::exchange(pending, {})) {
+      const auto found = macros_.find(name);
+      if (found == macros_.end()) continue;
+      const MacroUses& macro = found->second;
+      if (links > max_macro_chain) {
+        throw MacroChainError(error_at(
+            *macro.definition,
+            fmt::format("{} is in a chain of macros that is over the limit of {}. Shorten it",
+                        quote(name), max_macro_chain)));
+      }
+      macro_words_ += macro.words.size();
+      if (macro_words_ > max_macro_words) {
+        throw error_at(*macro.definition,
+                       fmt::format("with {}, the macros expand to over the limit of {} words",
+                                   quote(name), max_macro_words));
+      }
+      for (const std::string_view word : macro.words) {
+        if (words.insert(word).second) pending.push_back(word);
+      }
     }
   }
   return words;
@@ -81,6 +97,7 @@ Names Outline::expand(Names words) const {
 
 void Outline::add_macro(const CodeToken& definition) {
   MacroUses& macro = macros_[definition.part(1)];
+  macro.definition = &definition;
   const std::span<const CodeToken> rest = std::span(definition.parts).subspan(2);
   Names words = words_in(rest);
   if (definition.part(2) == "(" && rest[0].lead.empty()) {

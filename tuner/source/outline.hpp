@@ -21,11 +21,18 @@ struct Declaration {
   std::vector<Declaration> members;
 };
 
+/// Bad input whichever compiler is to read the file.
+struct MacroChainError : Error {
+  explicit MacroChainError(const Error& error) : Error(error) {}
+};
+
 /// The declarations of a file, found from its brackets alone: no macro is expanded and no type is
 /// known. An index counts the tokens of code, without the directives.
 class Outline {
  public:
   static constexpr int max_depth = 64;
+  static constexpr int max_macro_chain = 1000;
+  static constexpr std::size_t max_macro_words = 5'000'000;  ///< Over all calls of `expand`.
 
   /// `predefined` holds `#define`s. Throws bad input if the brackets do not pair.
   Outline(const CodeTokens& tokens, const CodeTokens& predefined);
@@ -42,7 +49,8 @@ class Outline {
   std::size_t skip(std::size_t i) const { return skips_[i]; }
 
   bool is_macro(std::string_view name) const { return macros_.contains(name); }
-  /// `words`, and all that any definition of the macros among them could expand to.
+  /// `words`, and all that any definition of the macros among them could expand to. Throws bad
+  /// input beyond either limit on macros.
   Names expand(Names words) const;
   /// The expanded words of [begin, end).
   Names words(std::size_t begin, std::size_t end) const {
@@ -51,6 +59,7 @@ class Outline {
 
  private:
   struct MacroUses {
+    const CodeToken* definition = nullptr;
     Names words;
     bool takes_arguments = false;
     bool is_whole = false;  ///< It ends as a declaration or a scope's first line does.
@@ -72,6 +81,7 @@ class Outline {
   std::map<std::string_view, MacroUses> macros_;
   std::vector<Declaration> declarations_;
   Names namespaces_;
+  mutable std::size_t macro_words_ = 0;
 };
 
 }  // namespace vectune

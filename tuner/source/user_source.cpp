@@ -130,6 +130,8 @@ UserSource load_source(const std::filesystem::path& file, const CompilerFlags& f
   UserSource source;
   try {
     source = read_device_code(expand_includes(file, flags, overrides), predefined);
+  } catch (const MacroChainError&) {
+    throw;
   } catch (const Error& error) {
     if (!list_files || file.empty()) throw;
     read_source_text(file);  // No compiler helps with a file that is missing, huge or no text.

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -191,6 +192,30 @@ TEST_F(Source, BadFilesAreRefused) {
     EXPECT_THAT(refusal([this, file = text] { load(file); }), HasSubstr(message));
   }
   EXPECT_THAT(refusal([&] { load_source(folder / "none.cu", {}); }), HasSubstr("cannot read"));
+}
+
+TEST_F(Source, AChainOfMacrosIsFollowedUpToItsLimit) {
+  const auto chain = [](int links) {
+    std::string code = "#define M1 __global__\n";
+    for (int i = 1; i < links; ++i) code += fmt::format("#define M{} M{}\n", i + 1, i);
+    return code + fmt::format("M{} void k() {{}}", links);
+  };
+  EXPECT_EQ(load(chain(1000)).kernels.at(0).name, "k");
+  EXPECT_THAT(refusal([&] { load(chain(1001)); }),
+              HasSubstr("my.cu(1): 'M1' is in a chain of macros that is over the limit of 1000"));
+  const auto like_nvcc = [](const std::filesystem::path& file, const CompilerFlags&) {
+    return std::vector{file};
+  };
+  EXPECT_THAT(refusal([&] { load_source(folder / "my.cu", {}, like_nvcc); }),
+              HasSubstr("limit of 1000"));
+}
+
+TEST_F(Source, MacrosThatExpandToTooMuchAreRefused) {
+  std::string code = "#define WIDE 0";
+  for (int i = 0; i < 2500; ++i) code += fmt::format("+w{}", i);
+  for (int i = 0; i < 2500; ++i) code += fmt::format("\nint f{}(int = WIDE);", i);
+  EXPECT_THAT(refusal([&] { load(code); }),
+              HasSubstr("with 'WIDE', the macros expand to over the limit of 5000000 words"));
 }
 
 TEST_F(Source, AnglesThatNeverCloseEndWithTheirStatement) {
