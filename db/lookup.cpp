@@ -117,6 +117,24 @@ std::optional<TrialStatus> Catalog::failure_of(const Config& config, const Winne
   return std::nullopt;
 }
 
+std::optional<Estimate> Catalog::cost_of(const Config& config, const Winner& beside) const {
+  const Config& winner = beside.best().config;
+  const std::vector<Problem> problems =
+      beside.states.empty() ? std::vector{beside.problem()} : mapped(beside.states, &Race::problem);
+  std::vector<std::vector<Standing>> heats;
+  for (const Problem& problem : problems) {
+    std::optional<Estimate> ratio;
+    for (const Layer& layer : layers_) {
+      if (!ratio)
+        ratio =
+            layer.store->ratio(beside.gpu(), problem, beside.verdict.race.source, config, winner);
+    }
+    if (!ratio) return std::nullopt;
+    heats.push_back({{.config = config, .ratio = *ratio}});
+  }
+  return mean_standings(heats).front().ratio;
+}
+
 std::vector<Extents> last_served(std::span<const Winner> winners) {
   const std::vector<Extents> shapes = mapped(winners, &Winner::shape);
   std::vector<Extents> bounds =

@@ -51,6 +51,10 @@ class Catalog {
   /// Why `config` has no time beside the winner, if it failed when it was last tried there.
   std::optional<TrialStatus> failure_of(const Config& config, const Winner& beside) const;
 
+  /// The time of `config` over the winner's, from any race in which the two have met, be it no
+  /// longer current. For an all-rounder it is the mean over the states.
+  std::optional<Estimate> cost_of(const Config& config, const Winner& beside) const;
+
  private:
   struct Layer {
     const Store* store;

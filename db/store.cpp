@@ -272,6 +272,35 @@ std::optional<TrialStatus> Store::last_status(const Result& verdict, const Confi
   return latest_status(*connection_, verdict, config, "", "TRUE");
 }
 
+std::optional<Estimate> Store::ratio(const GpuModel& gpu, const Problem& problem,
+                                     const std::string& source, const Config& config,
+                                     const Config& base) const {
+  std::optional<Estimate> ratio;
+  connection_->read([&](Database& database) {
+    const Workload& workload = problem.workload;
+    const std::string query = fmt::format(R"(
+        SELECT races.id
+        FROM problems JOIN races ON problem = problems.id
+        JOIN standings AS this ON this.race = races.id JOIN standings AS base ON base.race = races.id
+        WHERE gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND shape = ?
+          AND source = ? AND kind IN ('verdict', 'cross', 'all_round')
+          AND this.config = ? AND base.config = ?
+        ORDER BY base.position = 0 DESC, date DESC, run DESC, sequence DESC LIMIT 1)",
+                                          gpu_ids(database, gpu));
+    auto& row = database.prepare(query, workload.op, name_of(workload.dtype),
+                                 name_of(workload.cache), static_cast<std::int64_t>(problem.n),
+                                 shape_column(problem), source, to_string(config), to_string(base));
+    for (const RowId id : ids_from(row)) {
+      const std::vector<Standing> all = read_race(database, id).standings;
+      const Estimate above = all.at(index_in(all, config, &Standing::config)).ratio;
+      const Estimate below = all.at(index_in(all, base, &Standing::config)).ratio;
+      // Both are against the race's first standing, so the far ends bound their quotient.
+      ratio = {above.value / below.value, above.low / below.high, above.high / below.low};
+    }
+  });
+  return ratio;
+}
+
 std::vector<LastTrial> Store::last_trials(const GpuModel& gpu, const Workload& workload,
                                           std::string_view source) const {
   std::vector<LastTrial> all;

@@ -90,6 +90,12 @@ class Store {
   /// How the latest trial of `config` ended, on the verdict's model, problem and source.
   std::optional<TrialStatus> last_status(const Result& verdict, const Config& config) const;
 
+  /// The time of `config` over that of `base`, from a race on the model, problem and source in
+  /// which both stood: the latest that `base` led, or else the latest.
+  std::optional<Estimate> ratio(const GpuModel& gpu, const Problem& problem,
+                                const std::string& source, const Config& config,
+                                const Config& base) const;
+
   /// Of each config that was tried on the workload's op and dtype, in any state and at any shape.
   /// Transient failures do not count.
   std::vector<LastTrial> last_trials(const GpuModel& gpu, const Workload& workload,

@@ -24,7 +24,13 @@ void price_guest(const Op& op, const Catalog& catalog, Side& host, const Side& g
     return;
   }
   host.guest_failure = catalog.failure_of(config, *host.winner);
-  if (host.guest_failure) host.basis = Side::Basis::failed;
+  if (host.guest_failure) {
+    host.basis = Side::Basis::failed;
+    return;
+  }
+  // A merge may have brought later races, from a database that did not know the guest.
+  host.guest_cost = catalog.cost_of(config, *host.winner);
+  if (host.guest_cost) host.basis = Side::Basis::raced;
 }
 
 }  // namespace

@@ -83,6 +83,26 @@ def test_missing_samples_are_named_and_tune_takes_them(box):
     assert sides(box)[0]["other_ratio"] == pytest.approx(2, rel=0.01)
 
 
+@pytest.mark.parametrize(("cache", "table"), [("cold", "results"), (None, "all_rounders")])
+def test_a_merge_of_later_races_keeps_the_cost(box, cache, table):
+    def cell():
+        side = box.json("compare", "z1", "z2", "--sizes", N)[table][0]["sides"][0]
+        return side["basis"], side["other_ratio"], side["other_ratio_interval"]
+
+    box.script["gpus"] = [{"name": OTHER}]
+    box.script["rules"] = [{"block": 512, "factor": 0.5}]
+    box.tune(block=[512], cache=cache)
+    box.script["gpus"] = [{"name": GPU}]
+    box.script["rules"] = [{"block": 512, "factor": 2}, {"block": 64, "factor": 0.8}]
+    box.tune(block=[64], cache=cache)
+    basis, ratio, interval = cell()
+    assert (basis, ratio) == ("raced", pytest.approx(2 / 0.8, rel=0.2))
+
+    box.tune("--db", "later.db", sizes="2048,4096", block=[64], cache=cache)
+    box.run("db", "merge", "later.db")
+    assert cell() == (basis, pytest.approx(ratio, rel=0.02), pytest.approx(interval, rel=0.02))
+
+
 def test_no_search_times_only_winners_and_needs_one(box):
     tune_on(box, *FIRST)
     tune_on(box, *SECOND)

@@ -81,6 +81,32 @@ TEST_F(CatalogTest, ACrossRaceCountsOnlyForItsStoreSourceAndWinner) {
   EXPECT_FALSE(winners().at(0).cross);
 }
 
+TEST_F(CatalogTest, ACostComesFromAnyRaceInWhichBothStood) {
+  const auto cost = [&](int block) {
+    return Catalog(&store, &shipped).cost_of(with_block(block), winners().at(0));
+  };
+  Race met = as_cross(make_race("shipped", 0, 1024, 64));
+  met.standings.push_back({with_block(256), {2, 2, 2}, {0.5, 0.25, 1}, 8});
+  shipped.add(met);
+  store.add(make_race("own", 9));
+  EXPECT_EQ(cost(64), (Estimate{2, 1, 4}));
+  EXPECT_EQ(cost(128), std::nullopt);
+
+  Race led = as_cross(make_race("own", 0));
+  led.standings.push_back({with_block(64), {5, 5, 5}, {3, 2.5, 3.5}, 8});
+  store.add(led);
+  met.run_id = "own";
+  met.sequence = 1;
+  store.add(met);
+  EXPECT_EQ(cost(64), (Estimate{3, 2.5, 3.5}));
+
+  led.sequence = 2;
+  led.source = yesterday;
+  led.standings.back().config = with_block(128);
+  store.add(led);
+  EXPECT_EQ(cost(128), std::nullopt);
+}
+
 TEST(NearestWinner, AtEqualDistanceTheUsersOwnWinsElseTheSmaller) {
   const auto last = [](Origin lower, Origin upper, std::uint64_t upper_size) {
     return last_served(std::vector{winner_at(100, lower), winner_at(upper_size, upper)})[0][0];
