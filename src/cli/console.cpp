@@ -24,9 +24,9 @@ std::string time_left(double seconds) {
                      : fmt::format("{} min left", (whole + 30) / 60);
 }
 
-std::size_t terminal_columns() {
+std::size_t terminal_columns(int stream) {
   winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  return ioctl(stream, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 }  // namespace
@@ -36,6 +36,8 @@ void print(std::string_view text) {
     throw run_failed(std::string("cannot write to standard output: ") + std::strerror(errno));
   }
 }
+
+std::size_t output_columns() { return terminal_columns(STDOUT_FILENO); }
 
 void tell(std::string_view text) { std::cerr << fmt::format("{}{}\n", message_label, text); }
 
@@ -80,7 +82,7 @@ void Progress::show(const std::string& activity, double share_done) {
     const std::string line = fmt::format("[{:<{}}] {:3.0f}%  {:<11}  {}",
                                          std::string(std::lround(share_done * bar_width), '#'),
                                          bar_width, 100 * share_done, left, activity);
-    std::cerr << "\r" + line.substr(0, terminal_columns() - 1) + "\x1b[K";
+    std::cerr << "\r" + line.substr(0, terminal_columns(STDERR_FILENO) - 1) + "\x1b[K";
   } else if (activity != activity_) {
     std::cerr << message_label + activity + '\n';
   }

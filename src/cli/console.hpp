@@ -11,6 +11,8 @@ namespace vectune {
 
 /// Writes a result to standard output, and throws if that fails.
 void print(std::string_view text);
+/// The width of the terminal that it is, or else 80.
+std::size_t output_columns();
 
 /// To standard error.
 void tell(std::string_view text);

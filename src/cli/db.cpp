@@ -8,56 +8,11 @@
 #include "src/cli/console.hpp"
 #include "src/cli/places.hpp"
 #include "src/report/json.hpp"
-#include "src/report/table.hpp"
 #include "src/report/trial_formats.hpp"
 #include "tuner/core/file.hpp"
-#include "tuner/families/table.hpp"
-#include "tuner/lang/shape.hpp"
 
 namespace vectune {
 namespace {
-
-/// One row of `db list`: a workload's winners on one GPU.
-void list_workload(const Results& results, const GpuModel& gpu, const Workload& workload,
-                   Table& table, Json& list) {
-  const Op* op = results.find_op(workload.op);
-  const std::string title = results.title_of(workload.op);
-  const std::vector<Winner> winners = results.winners(op, gpu, workload);
-  if (winners.empty()) return;
-  const std::size_t all_rounders = workload.cache == all_round_states.front()
-                                       ? results.all_rounders(op, gpu, workload).size()
-                                       : 0;
-  std::size_t local = 0;
-  std::size_t stale = 0;
-  std::string date;
-  std::vector<std::uint64_t> sizes;
-  for (const Winner& winner : winners) {
-    local += winner.origin == Origin::local ? 1 : 0;
-    stale += winner.stale ? 1 : 0;
-    date = std::max(date, winner.verdict.race.date);
-    sizes.push_back(winner.problem().n);
-  }
-  const auto& [run, race] = winners.front().verdict;
-  const std::size_t shipped = sizes.size() - local;
-  const bool is_known = !needs_job(race.problem.workload.op);
-  table.add({describe(run.device.model), describe(title, race.problem.workload),
-             format_shape(winners.front().shape()) +
-                 (sizes.size() > 1 ? (winners.back().problem().shape.empty() ? ".." : " to ") +
-                                         format_shape(winners.back().shape())
-                                   : ""),
-             std::to_string(local), std::to_string(shipped), is_known ? std::to_string(stale) : "?",
-             date.substr(0, 10)});
-  Json entry = to_json(run.device.model);
-  entry.update(to_json(title, race.problem.workload));
-  entry.update({{"sizes", sizes},
-                {"shapes", mapped(winners, &Winner::shape)},
-                {"local", local},
-                {"shipped", shipped},
-                {"stale", is_known ? Json(stale) : Json()},
-                {"date", date},
-                {"all_rounders", all_rounders}});
-  list.push_back(entry);
-}
 
 void print_counts(const CommonFlags& common, const ImportCounts& counts) {
   print(common.json ? json_document({{"runs", counts.runs},
@@ -69,32 +24,6 @@ void print_counts(const CommonFlags& common, const ImportCounts& counts) {
 }
 
 }  // namespace
-
-int run_db_list(const CommonFlags& common) {
-  const Templates templates = load_templates(common);
-  const Results results = open_results(common, templates);
-  Table table({"GPU", "workload", "sizes", "local>", "shipped>", "stale>", "latest"});
-  Json list = Json::array();
-  for (const GpuModel& gpu : results.catalog().gpus()) {
-    for (const Workload& workload : results.catalog().workloads(gpu)) {
-      list_workload(results, gpu, workload, table, list);
-    }
-  }
-  std::size_t runs = 0;
-  std::size_t trials = 0;
-  for (const GpuSummary& summary :
-       results.local() != nullptr ? results.local()->summaries() : std::vector<GpuSummary>()) {
-    runs += summary.runs;
-    trials += summary.trials;
-  }
-  const std::string path = database_path(common);
-  print(
-      common.json
-          ? json_document(
-                {{"database", path}, {"runs", runs}, {"trials", trials}, {"workloads", list}})
-          : fmt::format("{}\n{} holds {} runs and {} trials.\n", table.text(), path, runs, trials));
-  return 0;
-}
 
 int run_db_dump(const CommonFlags& common, const DumpFlags& flags) {
   const std::vector<std::string> formats = {"jsonl", "csv", "t4"};

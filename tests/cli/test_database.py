@@ -1,11 +1,14 @@
 """The database file, and the db commands."""
 
+import os
+import pty
 import sqlite3
+import termios
 from contextlib import closing
 
 import pytest
 from jobs import DEFAULT, ROOT
-from sandbox import GPU, N
+from sandbox import GPU, PATIENCE_S, N
 
 FIXTURES = ROOT / "tests" / "db" / "fixtures"
 
@@ -113,6 +116,35 @@ def test_list_counts_what_is_tuned(box):
     (entry,) = listed["workloads"]
     assert (entry["gpu"], entry["sizes"], entry["local"]) == (GPU, [1024, 4096], 2)
     assert "2^10..2^12" in box.run("db", "list")
+
+
+def list_on_terminal(box, columns):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, columns))
+    assert box.start("db", "list", stdout=theirs).wait(PATIENCE_S) == 0
+    text = os.read(ours, 4096).decode()
+    os.close(ours)
+    os.close(theirs)
+    return text.splitlines()
+
+
+def test_list_fits_the_terminal_and_cuts_no_op_short(box):
+    box.tune()
+    box.tune("--expr", "y = " + " + ".join(f"tanh(x * {k})" for k in range(2, 9)))
+    long = next(each["op"] for each in box.json("db", "list")["workloads"] if each["op"] != "add")
+    assert len(long) > 80
+    for columns in (64, 80):
+        lines = list_on_terminal(box, columns)[:-1]
+        assert max(map(len, lines)) <= columns
+        assert lines[0].startswith(GPU)
+        assert lines[2].split()[:7] == ["add", "f16", "cold", "2^12", "1", "0", "0"]
+        assert f"{long} f16 cold 2^12 1 0 0" in " ".join(" ".join(lines).split())
+    assert list_on_terminal(box, 200)[3].startswith(f"{long}  f16")
+
+
+def test_list_of_the_shipped_results_fits_80_columns(box):
+    box.shipped = True
+    assert max(map(len, box.run("db", "list").splitlines()[:-1])) <= 80
 
 
 def test_dump_and_import_carry_everything_over_once(box):
