@@ -121,9 +121,9 @@ bool supersedes(const Race& race, const Race& other, std::string_view source) {
   return rank(race) > rank(other);
 }
 
-std::optional<RowId> find_race(Database& database, const Race& race) {
-  return first_id(database.prepare("SELECT id FROM races WHERE run = ? AND sequence = ?",
-                                   race.run_id, race.sequence));
+std::optional<RowId> find_race(Database& database, const std::string& run, std::int64_t sequence) {
+  return first_id(
+      database.prepare("SELECT id FROM races WHERE run = ? AND sequence = ?", run, sequence));
 }
 
 void insert_run(Database& database, const Run& run) {
@@ -188,6 +188,16 @@ std::optional<Run> read_run(Database& database, const std::string& id) {
   run.method = text(row, "method");
   run.version = text(row, "version");
   return run;
+}
+
+std::vector<Run> read_runs(Database& database) {
+  std::vector<Run> runs;
+  for (auto& row = database.prepare("SELECT id FROM runs ORDER BY date, id"); row.executeStep();) {
+    std::optional<Run> run = read_run(database, text(row, "id"));
+    if (!run) throw damaged("a run has no GPU");
+    runs.push_back(std::move(*run));
+  }
+  return runs;
 }
 
 Race read_race(Database& database, RowId id) try {

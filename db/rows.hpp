@@ -21,7 +21,7 @@ std::string gpu_ids(Database& database, const GpuModel& model);
 /// Of two races on one problem, whether `race` is the one to answer with.
 bool supersedes(const Race& race, const Race& other, std::string_view source);
 
-std::optional<RowId> find_race(Database& database, const Race& race);
+std::optional<RowId> find_race(Database& database, const std::string& run, std::int64_t sequence);
 
 void insert_run(Database& database, const Run& run);
 /// Without its trials. The race's run is already stored.
@@ -29,6 +29,8 @@ RowId insert_race(Database& database, const Race& race);
 void insert_trials(Database& database, RowId race, const std::vector<Trial>& trials);
 
 std::optional<Run> read_run(Database& database, const std::string& id);
+/// By date and id.
+std::vector<Run> read_runs(Database& database);
 /// Without its trials.
 Race read_race(Database& database, RowId id);
 std::vector<Trial> read_trials(Database& database, RowId race);

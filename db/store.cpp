@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <utility>
 
 #include "db/json.hpp"
@@ -65,11 +65,9 @@ std::optional<TrialStatus> latest_status(Connection& connection, const Result& v
 constexpr const char* is_failure =
     "races.kind IN ('search', 'playoff', 'cross') AND status IN ('wrong_output', 'crashed')";
 
-constexpr const char* all_runs = "SELECT id FROM runs ORDER BY date, id";
-
-// Each of these gives a race's id, whether its trials belong in the dump, and its run.
+// Each of these gives a race's sequence, whether its trials belong in the dump, and its run.
 constexpr const char* all_races = R"(
-    SELECT races.id, TRUE, run
+    SELECT sequence, TRUE, run
     FROM races JOIN runs ON runs.id = run ORDER BY runs.date, run, sequence)";
 
 // Which source is today's is for the reader to say, so each keeps its latest.
@@ -98,7 +96,7 @@ constexpr const char* winning_races = R"(
         JOIN standings ON standings.race = latest.id AND standings.config = trials.config
         WHERE (other.gpu, other.op, other.dtype) = (here.gpu, here.op, here.dtype)
           AND other.id != here.id))
-    SELECT races.id, races.id IN failures, run
+    SELECT sequence, races.id IN failures, run
     FROM races JOIN runs ON runs.id = run
     WHERE races.id IN (SELECT id FROM latest UNION SELECT id FROM failures)
     ORDER BY runs.date, run, sequence)";
@@ -137,7 +135,7 @@ bool Store::add(const Race& race) {
   std::optional<RowId> stored;
   connection_->write([&](Database& database) {
     if (!read_run(database, race.run_id)) throw bad_input(name + " comes before its run");
-    stored = find_race(database, race);
+    stored = find_race(database, race.run_id, race.sequence);
     if (!stored) {
       insert_trials(database, insert_race(database, race), race.trials);
     } else if (!reconcile(database, *stored, race)) {
@@ -326,30 +324,36 @@ std::vector<LastTrial> Store::last_trials(const GpuModel& gpu, const Workload& w
 void Store::visit(DumpScope scope, const std::function<void(const Run&)>& on_run,
                   const std::function<void(const Race&)>& on_race) const {
   const bool everything = scope == DumpScope::everything;
+  struct Stop {
+    std::int64_t sequence;
+    bool with_trials;
+  };
   std::vector<Run> runs;
-  std::vector<std::pair<RowId, bool>> races;
+  std::map<std::string, std::vector<Stop>> stops;  // By run.
   connection_->read([&](Database& database) {
-    std::set<std::string> their_runs;
-    auto& race = database.prepare(everything ? all_races : fmt::format(winning_races, is_failure));
-    while (race.executeStep()) {
-      races.emplace_back(race.getColumn(0).getInt64(), race.getColumn(1).getInt() != 0);
-      their_runs.insert(race.getColumn(2).getString());
+    auto& row = database.prepare(everything ? all_races : fmt::format(winning_races, is_failure));
+    while (row.executeStep()) {
+      stops[row.getColumn(2).getString()].push_back(
+          {row.getColumn(0).getInt64(), row.getColumn(1).getInt() != 0});
     }
-    for (auto& row = database.prepare(all_runs); row.executeStep();) {
-      const std::string id = row.getColumn(0).getString();
-      if (everything || their_runs.contains(id)) runs.push_back(run_of(database, id));
-    }
+    runs = filtered(read_runs(database),
+                    [&](const Run& run) { return everything || stops.contains(run.id); });
   });
   for (const Run& run : runs) on_run(run);
-  // Rows are never removed, so the ids stay good from one transaction to the next.
-  for (const auto& entry : races) {
-    Race race;
-    connection_->read([&](Database& database) {
-      const auto [id, with_trials] = entry;
-      race = read_race(database, id);
-      if (with_trials) race.trials = read_trials(database, id);
-    });
-    on_race(race);
+  for (const Run& run : runs) {
+    for (const Stop& stop : stops[run.id]) {
+      Race race;
+      connection_->read([&](Database& database) {
+        // A row's id would not do: once the row is removed, another race may get it.
+        const std::optional<RowId> id = find_race(database, run.id, stop.sequence);
+        if (!id)
+          throw run_failed("results were deleted from " + connection_->name() +
+                           " while it was read: try again");
+        race = read_race(database, *id);
+        if (stop.with_trials) race.trials = read_trials(database, *id);
+      });
+      on_race(race);
+    }
   }
 }
 

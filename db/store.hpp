@@ -32,6 +32,23 @@ struct LastTrial {
   bool operator==(const LastTrial&) const = default;
 };
 
+/// What is known of a race without reading it.
+struct RaceEntry {
+  std::int64_t sequence = 0;
+  Problem problem;
+  RaceKind kind = RaceKind::search;
+  std::string source;
+  std::size_t trials = 0;
+};
+
+/// A run with its races, or some of them.
+struct RunEntry {
+  Run run;
+  std::vector<RaceEntry> races;
+
+  std::size_t trials() const;
+};
+
 enum class DumpScope {
   everything,
   /// Each problem's latest verdict, cross and all-round race on each kernel source, without trials,
@@ -39,7 +56,7 @@ enum class DumpScope {
   winners,
 };
 
-/// Runs and their races in one SQLite database. It only appends.
+/// Runs and their races in one SQLite database. A record is never changed, only added or removed.
 ///
 /// Of a problem's races of one kind, the current one is the first in this order: measured on
 /// today's kernel source, later date, greater run id, greater sequence. Nothing in it depends on
@@ -65,6 +82,12 @@ class Store {
 
   /// Commits all that `work` adds, or nothing if it throws.
   void atomically(const std::function<void()>& work);
+
+  /// Every run by date and id, with its races by sequence.
+  std::vector<RunEntry> inventory() const;
+  /// Removes the entries' races, and those of their runs that are left with none, in one commit.
+  /// Races that were added since the inventory stay.
+  void remove(const std::vector<RunEntry>& entries);
 
   /// The models with at least one run, ordered by name.
   std::vector<GpuModel> gpus() const;
@@ -102,7 +125,8 @@ class Store {
                                      std::string_view source) const;
 
   /// Visits the runs by date and id, then the races by their run and sequence. No lock is held
-  /// during a call, so a slow visitor keeps no writer waiting.
+  /// during a call, so a slow visitor keeps no writer waiting. Throws if a race is removed before
+  /// its turn.
   void visit(DumpScope scope, const std::function<void(const Run&)>& on_run,
              const std::function<void(const Race&)>& on_race) const;
 

@@ -87,7 +87,6 @@ void TuningRun::restart(const std::vector<Problem>& problems) {
 }
 
 void TuningRun::commit(const Problem& problem, Race race) {
-  if (races_ == 0) results_.local()->add(run_);
   race.run_id = run_.id;
   race.sequence = races_++;
   // The latest race counts, so a clock that was ahead must not have the last word.
@@ -98,7 +97,10 @@ void TuningRun::commit(const Problem& problem, Race race) {
                    race.date);
   race.problem = problem;
   race.source = op(problem).source_fingerprint(problem.workload.dtype);
-  results_.local()->add(race);
+  results_.local()->atomically([&] {
+    results_.local()->add(run_);  // Each time, since `db delete` may have removed it.
+    results_.local()->add(race);
+  });
   for (const std::string& warning : race.warnings) observer_.warn(warning);
 }
 
