@@ -15,7 +15,9 @@ struct Flags {
   ExportFlags exported;
   std::optional<std::string> report_file;
   ReplayFlags replay;
+  bool list_runs = false;
   DumpFlags dump;
+  DeleteFlags deletion;
   std::string import_file;
   std::vector<std::string> merge_files;
   int status = 0;
@@ -152,15 +154,9 @@ void add_export(CLI::App& root, Flags& flags) {
   CLI::App& app = add_command(root, "export", "Write the tuned kernels as source", flags,
                               [&] { return run_export(flags.common, exported); });
   add_job_flags(app, exported.job);
-  const auto store_gpus = [&exported](const std::vector<std::string>& names) {
-    if (contains(names, "")) throw bad_input("--gpu is empty: give it a value, or leave it out");
-    exported.gpus = names;
-  };
-  app.add_option_function<std::vector<std::string>>(
-         "--gpu", store_gpus,
-         "Words of a GPU's name. Else the local GPU. Repeat it for a header that picks at run time")
-      ->type_name("NAME")
-      ->allow_extra_args(false);
+  add_texts(
+      app, "--gpu", exported.gpus, "NAME",
+      "Words of a GPU's name. Else the local GPU. Repeat it for a header that picks at run time");
   auto* size = add_text(app, "-n", exported.n, "N", "Only the config for this size or shape");
   auto* config =
       add_text(app, "--config", exported.config, "K=V,...", "This config, not a tuned one");
@@ -206,11 +202,31 @@ void add_replay(CLI::App& root, Flags& flags) {
   add_number(app, "--seed", replay.seed, 0, "Seeds the search and the draws (default 0)");
 }
 
+void add_db_delete(CLI::App& db, Flags& flags) {
+  DeleteFlags& deletion = flags.deletion;
+  CLI::App& app =
+      add_command(db, "delete", "Remove your results that match every filter given. Asks first",
+                  flags, [&] { return run_db_delete(flags.common, deletion); });
+  add_job_flags(app, deletion.job, "Only this TOML job's op, dtypes and states, at every size");
+  app.get_option("--op")->description("Only this op: " + join(op_names(), ", ") +
+                                      ". Or any as db list shows it");
+  app.get_option("--dtype")->description("Only these: " + join(dtype_names(), ", "));
+  app.get_option("--cache")->description("Only these: " + join(cache_names(), ", "));
+  add_text(app, "--gpu", deletion.gpu, "NAME", "Only this GPU, by words of its name");
+  add_texts(app, "--run", deletion.runs, "ID",
+            "Only this run of db list --runs, by the start of its id. May be repeated");
+  app.add_flag("--stale", deletion.stale, "Only what was measured on other kernels than today's");
+  app.add_flag("-y,--yes", deletion.yes, "Do not ask");
+  app.add_flag("--dry-run", deletion.dry_run, "Only show what would go");
+  add_result_flags(app, flags.common);
+}
+
 void add_db(CLI::App& root, Flags& flags) {
-  CLI::App& db = *root.add_subcommand("db", "List, dump, import and merge stored results")
+  CLI::App& db = *root.add_subcommand("db", "List, dump, import, merge and delete stored results")
                       ->require_subcommand(0, 1);
   CLI::App& list = add_command(db, "list", "What is tuned, for which GPUs", flags,
-                               [&] { return run_db_list(flags.common); });
+                               [&] { return run_db_list(flags.common, flags.list_runs); });
+  list.add_flag("--runs", flags.list_runs, "List your runs of tune, with their ids");
   add_result_flags(list, flags.common);
 
   CLI::App& dump = add_command(db, "dump", "Write your database as text", flags,
@@ -233,6 +249,8 @@ void add_db(CLI::App& root, Flags& flags) {
                                 [&] { return run_db_merge(flags.common, flags.merge_files); });
   merge.add_option("files", flags.merge_files, "The databases")->required()->type_name("FILE");
   add_database_flag(merge, flags.common);
+
+  add_db_delete(db, flags);
 }
 
 /// Throws unless the words from `argv[1]` on name a command, and says what they could have been.

@@ -100,7 +100,16 @@ struct DumpFlags {
   std::string format = "jsonl";
   bool winners = false;
 };
-int run_db_list(const CommonFlags& common);
+struct DeleteFlags {
+  JobFlags job;
+  std::optional<std::string> gpu;
+  std::vector<std::string> runs;
+  bool stale = false;
+  bool yes = false;
+  bool dry_run = false;
+};
+int run_db_list(const CommonFlags& common, bool by_run);
+int run_db_delete(const CommonFlags& common, const DeleteFlags& flags);
 int run_db_dump(const CommonFlags& common, const DumpFlags& flags);
 int run_db_import(const CommonFlags& common, const std::string& file);
 int run_db_merge(const CommonFlags& common, const std::vector<std::string>& files);

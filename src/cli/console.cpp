@@ -9,7 +9,7 @@
 #include <cstring>
 #include <iostream>
 
-#include "tuner/core/error.hpp"
+#include "tuner/core/text.hpp"
 
 namespace vectune {
 namespace {
@@ -49,6 +49,15 @@ void warn_each(const std::vector<std::string>& texts) { std::ranges::for_each(te
 
 void print_error(std::string_view text) {
   std::cerr << fmt::format("{}error: {}\n", message_label, text);
+}
+
+bool can_ask() { return isatty(STDIN_FILENO) != 0 && isatty(STDERR_FILENO) != 0; }
+
+bool confirm(std::string_view question) {
+  std::cerr << fmt::format("{} [y/N] ", question);
+  std::string answer;
+  if (!std::getline(std::cin, answer)) std::cerr << '\n';
+  return is_among(lowercase(trim(answer)), "y yes");
 }
 
 int reporting_errors(const std::function<int()>& command) {

@@ -20,6 +20,11 @@ void warn(std::string_view text);
 void warn_each(const std::vector<std::string>& texts);
 void print_error(std::string_view text);
 
+/// Whether standard input and standard error are a terminal.
+bool can_ask();
+/// Asks there. Any answer but y or yes is a no.
+bool confirm(std::string_view question);
+
 /// Returns the command's exit status, or prints what it throws and returns that status.
 int reporting_errors(const std::function<int()>& command);
 

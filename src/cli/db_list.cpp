@@ -49,19 +49,53 @@ void list_workload(const Results& results, const GpuModel& gpu, const Workload& 
   list.push_back(entry);
 }
 
-}  // namespace
-
-int run_db_list(const CommonFlags& common) {
-  const Templates templates = load_templates(common);
-  const Results results = open_results(common, templates);
+std::string list_workloads(const Results& results, Json& list) {
   OpTable table({"dtype", "cache", "sizes", "local>", "shipped>", "stale>", "latest"},
                 output_columns());
-  Json list = Json::array();
   for (const GpuModel& gpu : results.catalog().gpus()) {
-    for (const Workload& workload : results.catalog().workloads(gpu)) {
+    for (const Workload& workload : results.catalog().workloads(gpu))
       list_workload(results, gpu, workload, table, list);
+  }
+  return table.text();
+}
+
+std::string list_runs(const Results& results, Json& list) {
+  if (results.local() == nullptr) return "";
+  std::map<GpuModel, std::vector<RunEntry>> by_gpu;
+  for (const RunEntry& entry : results.local()->inventory())
+    by_gpu[entry.run.device.model].push_back(entry);
+  OpTable table({"run", "date (UTC)", "races>", "trials>"}, output_columns());
+  for (const auto& [gpu, entries] : by_gpu) {
+    for (const RunEntry& entry : entries) {
+      const Run& run = entry.run;
+      std::vector<std::string> ops;
+      for (const RaceEntry& race : entry.races)
+        add_once(ops, results.title_of(race.problem.workload.op));
+      table.add(
+          gpu,
+          ops.size() > 1 ? fmt::format("{} and {} more", ops.front(), ops.size() - 1)
+                         : join(ops, ""),
+          {run.id, fmt::format("{:.10} {:.5}", run.date, run.date.substr(run.date.find('T') + 1)),
+           std::to_string(entry.races.size()), std::to_string(entry.trials())});
+      Json json = to_json(run.device.model);
+      json.update({{"id", run.id},
+                   {"date", run.date},
+                   {"ops", ops},
+                   {"races", entry.races.size()},
+                   {"trials", entry.trials()}});
+      list.push_back(json);
     }
   }
+  return table.text();
+}
+
+}  // namespace
+
+int run_db_list(const CommonFlags& common, bool by_run) {
+  const Templates templates = load_templates(common);
+  const Results results = open_results(common, templates);
+  Json list = Json::array();
+  const std::string table = (by_run ? list_runs : list_workloads)(results, list);
   std::size_t runs = 0;
   std::size_t trials = 0;
   for (const GpuSummary& summary :
@@ -71,9 +105,11 @@ int run_db_list(const CommonFlags& common) {
   }
   const std::string path = database_path(common);
   print(common.json
-            ? json_document(
-                  {{"database", path}, {"runs", runs}, {"trials", trials}, {"workloads", list}})
-            : fmt::format("{}{} holds {} runs and {} trials.\n", table.text(), path, runs, trials));
+            ? json_document({{"database", path},
+                             {"runs", runs},
+                             {"trials", trials},
+                             {by_run ? "by_run" : "workloads", list}})
+            : fmt::format("{}{} holds {} runs and {} trials.\n", table, path, runs, trials));
   return 0;
 }
 

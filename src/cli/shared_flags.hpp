@@ -20,6 +20,18 @@ inline CLI::Option* add_text(CLI::App& app, const std::string& name,
   return app.add_option_function<std::string>(name, store, help)->type_name(type);
 }
 
+/// The same for a flag that may be repeated.
+inline void add_texts(CLI::App& app, const std::string& name, std::vector<std::string>& target,
+                      const std::string& type, const std::string& help) {
+  const auto store = [&target, name](const std::vector<std::string>& texts) {
+    if (contains(texts, "")) throw bad_input(name + " is empty: give it a value, or leave it out");
+    target = texts;
+  };
+  app.add_option_function<std::vector<std::string>>(name, store, help)
+      ->type_name(type)
+      ->allow_extra_args(false);
+}
+
 template <class Number>
 CLI::Option* add_number(CLI::App& app, const std::string& name, Number& target, std::int64_t least,
                         const std::string& help) {
