@@ -103,6 +103,12 @@ std::vector<Winner> Catalog::all_rounders(const GpuModel& gpu, const Workload& w
   return mapped(by_shape, [](const auto& entry) { return entry.second; });
 }
 
+std::vector<Config> Catalog::configs_beside(const Winner& winner) const {
+  std::vector<Config> configs;
+  for (const Layer& layer : layers_) append(configs, layer.store->configs_beside(winner.verdict));
+  return configs;
+}
+
 bool Catalog::has_failed_since(const Result& verdict) const {
   return std::ranges::any_of(layers_, [&](const Layer& layer) {
     return layer.origin == Origin::local && layer.store->has_failed_since(verdict);

@@ -48,6 +48,9 @@ class Catalog {
   std::vector<Winner> all_rounders(const GpuModel& gpu, const Workload& workload,
                                    std::string_view source) const;
 
+  /// Those that have stood or failed in any race on the winner's model, problem and source.
+  std::vector<Config> configs_beside(const Winner& winner) const;
+
   /// Why `config` has no time beside the winner, if it failed when it was last tried there.
   std::optional<TrialStatus> failure_of(const Config& config, const Winner& beside) const;
 

@@ -244,6 +244,27 @@ std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
   return races;
 }
 
+std::vector<Config> Store::configs_beside(const Result& verdict) const {
+  std::vector<Config> configs;
+  connection_->read([&](Database& database) {
+    const Problem& problem = verdict.race.problem;
+    const Workload& workload = problem.workload;
+    const std::string query = fmt::format(R"(
+        WITH here AS (
+          SELECT races.id FROM problems JOIN races ON problem = problems.id
+          WHERE gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND shape = ?
+            AND source = ?)
+        SELECT config FROM standings WHERE race IN here
+        UNION SELECT config FROM trials WHERE race IN here AND status != 'ok')",
+                                          gpu_ids(database, verdict.run.device.model));
+    auto& row = database.prepare(query, workload.op, name_of(workload.dtype),
+                                 name_of(workload.cache), static_cast<std::int64_t>(problem.n),
+                                 shape_column(problem), verdict.race.source);
+    while (row.executeStep()) configs.push_back(database.config(row.getColumn(0).getString()));
+  });
+  return configs;
+}
+
 std::string Store::next_date(const GpuModel& gpu, const Problem& problem) const {
   std::string date;
   connection_->read([&](Database& database) {

@@ -104,6 +104,9 @@ class Store {
   /// source, and after the latest restart. Oldest first.
   std::vector<Race> reusable(const Run& run, const Problem& problem, std::string_view source) const;
 
+  /// The configs that have stood or failed in a race on the verdict's model, problem and source.
+  std::vector<Config> configs_beside(const Result& verdict) const;
+
   /// The first date after all the problem's races on the model. Empty if it has none.
   std::string next_date(const GpuModel& gpu, const Problem& problem) const;
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "src/report/figures.hpp"
+#include "src/report/page_guests.hpp"
 #include "src/report/page_trials.hpp"
-#include "src/results/comparison.hpp"
 #include "src/results/selection.hpp"
 #include "tuner/measure/method.hpp"
 
@@ -15,6 +15,7 @@ struct Sources {
   const Results& results;
   std::vector<GpuModel> gpus;  ///< The data names a model by its index here.
   TrialSummary trials;
+  bool with_pairs;
 };
 
 Json estimate_json(const Estimate& estimate) {
@@ -74,50 +75,73 @@ Json all_rounder_json(const Sources& from, const Op* op, const Winner& winner) {
   return json;
 }
 
-Json guest_json(const Side& side) {
-  return {{"basis", name_of(side.basis)},
-          {"cost", side.guest_cost ? estimate_json(*side.guest_cost) : Json()}};
+Json visit_json(const Visit& visit) {
+  return {{"basis", name_of(visit.basis)},
+          {"cost", visit.cost ? estimate_json(*visit.cost) : Json()}};
 }
 
-Json comparison_json(const Sources& from, const Workload& workload, std::size_t a, std::size_t b) {
+Json rival_json(const Sources& from, const Op* op, const Rival& rival) {
+  Json json = winner_json(from, op, rival.winner);
+  if (op == nullptr) return json;
+  json["cannot_run_on"] = rival.cannot_run_on;
+  json["guests"] = nullptr;
+  if (!rival.guests) return json;
+  for (const auto& [config, visit] : *rival.guests) json["guests"][config] = visit_json(visit);
+  return json;
+}
+
+Json sizes_json(const std::vector<Rival>& a, const std::vector<Rival>& b) {
+  std::map<Extents, std::array<const Rival*, 2>, ShapeOrder> by_shape;
+  for (const Rival& rival : a) by_shape[rival.winner.shape()][0] = &rival;
+  for (const Rival& rival : b) by_shape[rival.winner.shape()][1] = &rival;
+  const auto guest_json = [](const Rival* host, const Rival* guest) {
+    return visit_json(host != nullptr && guest != nullptr ? host->visit_of(*guest) : Visit());
+  };
   Json sizes = Json::array();
-  for (const auto& [problem, sides] : compare_gpus(from.results, from.results.find_op(workload.op),
-                                                   {from.gpus[a], from.gpus[b]}, workload)) {
-    sizes.push_back({{"n", problem.n},
-                     {"shape", problem.extents()},
-                     {"guests", {guest_json(sides[0]), guest_json(sides[1])}}});
+  for (const auto& [shape, pair] : by_shape) {
+    const auto [first, second] = pair;
+    sizes.push_back({{"n", (first != nullptr ? first : second)->winner.problem().n},
+                     {"shape", shape},
+                     {"guests", {guest_json(first, second), guest_json(second, first)}}});
   }
-  return {{"gpus", {a, b}}, {"sizes", std::move(sizes)}};
+  return sizes;
 }
 
-/// Notes in `latest` each model's newest run behind a winner.
-Json results_json(const Sources& from, const Workload& workload, std::vector<Run>& latest) {
+/// `tuned` are the models that have the workload. Notes in `latest` each one's newest run behind a
+/// winner.
+Json workload_json(const Sources& from, const Workload& workload,
+                   const std::vector<std::size_t>& tuned, std::vector<Run>& latest) {
   const Op* op = from.results.find_op(workload.op);
+  const auto models = mapped(tuned, [&](std::size_t gpu) { return from.gpus[gpu]; });
+  const auto rivals = rivals_of(from.results, models, workload);
   Json results = Json::array();
   Json comparisons = Json::array();
-  std::vector<std::size_t> tuned;
-  for (std::size_t gpu = 0; gpu < from.gpus.size(); ++gpu) {
+  for (std::size_t i = 0; i < tuned.size(); ++i) {
+    if (rivals[i].empty()) continue;
+    const std::size_t gpu = tuned[i];
     Json winners = Json::array();
-    for (const Winner& winner : from.results.winners(op, from.gpus[gpu], workload)) {
-      winners.push_back(winner_json(from, op, winner));
-      if (winner.verdict.run.date > latest[gpu].date) latest[gpu] = winner.verdict.run;
+    for (const Rival& rival : rivals[i]) {
+      winners.push_back(rival_json(from, op, rival));
+      if (rival.winner.verdict.run.date > latest[gpu].date) latest[gpu] = rival.winner.verdict.run;
     }
-    if (winners.empty()) continue;
     Json all_rounders = Json::array();
     if (workload.cache == all_round_states.front()) {
-      for (const Winner& winner : from.results.all_rounders(op, from.gpus[gpu], workload))
+      for (const Winner& winner : from.results.all_rounders(op, models[i], workload))
         all_rounders.push_back(all_rounder_json(from, op, winner));
     }
     results.push_back(
         {{"gpu", gpu}, {"winners", std::move(winners)}, {"all_rounders", std::move(all_rounders)}});
-    for (const std::size_t other : tuned)
-      comparisons.push_back(comparison_json(from, workload, other, gpu));
-    tuned.push_back(gpu);
+    for (std::size_t other = 0; from.with_pairs && other < i; ++other) {
+      if (rivals[other].empty()) continue;
+      comparisons.push_back(
+          {{"gpus", {tuned[other], gpu}}, {"sizes", sizes_json(rivals[other], rivals[i])}});
+    }
   }
   Json json = to_json(from.results.title_of(workload.op), workload);
   json["known"] = op != nullptr;
+  json["axes"] = op != nullptr ? Json(op->axes) : Json();
   json["results"] = std::move(results);
-  json["comparisons"] = std::move(comparisons);
+  if (from.with_pairs) json["comparisons"] = std::move(comparisons);
   return json;
 }
 
@@ -148,18 +172,20 @@ Json failures_json(const Sources& from, const Failures& failures) {
 
 }  // namespace
 
-Json page_data(const Results& results) {
+Json page_data(const Results& results, bool with_pairs) {
   // The trials come first, so that the models include any that a running `tune` adds meanwhile.
   TrialSummary trials(results);
-  const Sources from{results, results.catalog().gpus(), std::move(trials)};
-  std::set<Workload> workloads;
-  for (const GpuModel& gpu : from.gpus)
-    std::ranges::move(results.catalog().workloads(gpu), std::inserter(workloads, workloads.end()));
+  const Sources from{results, results.catalog().gpus(), std::move(trials), with_pairs};
+  std::map<Workload, std::vector<std::size_t>> tuned;
+  for (std::size_t gpu = 0; gpu < from.gpus.size(); ++gpu) {
+    for (const Workload& workload : results.catalog().workloads(from.gpus[gpu]))
+      tuned[workload].push_back(gpu);
+  }
 
   Json data = {{"gpus", Json::array()}, {"workloads", Json::array()}, {"failures", Json::array()}};
   std::vector<Run> latest(from.gpus.size());
-  for (const Workload& workload : workloads) {
-    Json json = results_json(from, workload, latest);
+  for (const auto& [workload, gpus] : tuned) {
+    Json json = workload_json(from, workload, gpus, latest);
     if (!json["results"].empty()) data["workloads"].push_back(std::move(json));
   }
   for (std::size_t gpu = 0; gpu < from.gpus.size(); ++gpu)

@@ -40,6 +40,12 @@ std::string name_of(Side::Basis basis) {
   return names.at(static_cast<std::size_t>(basis));
 }
 
+Side side_of(const Op& op, const Catalog& catalog, const Winner& host, const Winner& guest) {
+  Side side{host};
+  price_guest(op, catalog, side, {guest});
+  return side;
+}
+
 std::vector<Comparison> compare_gpus(const Results& results, const Op* op,
                                      const std::array<GpuModel, 2>& gpus, const Workload& workload,
                                      bool all_round) {

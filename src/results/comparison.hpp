@@ -20,6 +20,9 @@ struct Side {
 
 std::string name_of(Side::Basis basis);
 
+/// The side of `host`, against another GPU's winner at its shape.
+Side side_of(const Op& op, const Catalog& catalog, const Winner& host, const Winner& guest);
+
 struct Comparison {
   Problem problem;
   std::array<Side, 2> sides;
