@@ -12,7 +12,7 @@ int run_report(const CommonFlags& common, const std::optional<std::string>& outp
   const Results results = open_results(common, templates);
   results.require_any();
 
-  const Json data = page_data(results, true);
+  const Json data = page_data(results, common.json);
   const std::string text =
       common.json ? json_document(data)
                   : page_html(templates, data.dump(-1, ' ', false, Json::error_handler_t::replace));

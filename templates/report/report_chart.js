@@ -78,20 +78,19 @@ class Chart {
     this.node.append(svg("text", { class: "label", style, x, y, "text-anchor": anchor }, words));
   }
 
-  point(gpu, { x, y, low, high, winner, tip, minor }) {
-    const style = gpuStyle(gpu);
+  point({ style, marker }, { x, y, low, high, winner, tip, minor }) {
     if (low !== undefined) this.line("interval", style, [[x, low], [x, high]]);
     const kinds = ["point", doubtsOf(winner).length > 0 && "doubtful", minor && "minor"];
     this.node.append(svg(
       "g",
       { style, transform: `translate(${this.x(x)} ${this.y(y)})`, "data-tip": tip },
       svg("circle", { class: "target", r: 8 }),
-      svg("path", { class: kinds.filter(Boolean).join(" "), d: MARKERS[gpuShape(gpu)] }),
+      svg("path", { class: kinds.filter(Boolean).join(" "), d: MARKERS[marker] }),
     ));
   }
 
-  curve(gpu, points) {
-    if (points.length > 1) this.line("curve", gpuStyle(gpu), points.map(({ x, y }) => [x, y]));
-    for (const point of points) this.point(gpu, point);
+  curve(look, points) {
+    if (points.length > 1) this.line("curve", look.style, points.map(({ x, y }) => [x, y]));
+    for (const point of points) this.point(look, point);
   }
 }

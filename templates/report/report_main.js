@@ -1,40 +1,21 @@
-// Lays out the page for the workload that the address names, as in #op=add&dtype=f16&cache=cold.
+// Lays out the page: the overview, or the workload that the address names.
 
-const FIELDS = ["op", "dtype", "cache"];
 const main = document.querySelector("main");
 
-/** Each field narrows the choice if it can, so a new op keeps the dtype where it has that one. */
-function chosenWorkload() {
-  const wanted = new URLSearchParams(location.hash.slice(1));
-  return FIELDS.reduce((left, field) => {
-    const matching = left.filter((workload) => workload[field] === wanted.get(field));
-    return matching.length > 0 ? matching : left.filter((each) => each[field] === left[0][field]);
-  }, data.workloads)[0];
-}
-
-function pickers(chosen) {
-  return FIELDS.map((field, depth) => {
-    const siblings = data.workloads.filter((workload) =>
-      FIELDS.slice(0, depth).every((earlier) => workload[earlier] === chosen[earlier]));
-    const options = distinct(siblings.map((each) => each[field])).map((value) => [value, value]);
-    return picker(field, options, chosen[field], (value) => {
-      const choice = FIELDS.map((each) => [each, each === field ? value : chosen[each]]);
-      location.hash = new URLSearchParams(choice);
-    });
-  });
-}
-
-function overview(workload) {
-  const legend = workload.results.map(({ gpu, winners }) => {
-    const origins = distinct(winners.map(({ source }) => source)).join(" and ");
-    const facts = ` sm_${data.gpus[gpu].arch}, ${count(winners.length, "size")}, ${origins}`;
+function aboutSection(view) {
+  const { workload, drawn } = view;
+  const legend = drawn.map(({ gpu, winners }) => {
+    const facts = ` sm_${data.gpus[gpu].arch}, ${count(winners.length, "size")}, ${originsOf(winners)}`;
     return html("li", {}, gpuKey(gpu), html("span", { class: "note" }, facts));
   });
-  const winners = winnersOf(workload);
+  const winners = winnersOf(drawn);
   const tally = (test, text) => winners.some(test) &&
     warning(`${winners.filter(test).length} of ${count(winners.length, "result")} ${text}`);
   return [
     html("ul", { class: "legend" }, legend),
+    drawn.length < workload.results.length && html("form", {},
+      note(`These are ${drawn.length} of ${workload.results.length} GPUs. To see another, choose it:`),
+      gpuPicker(view)),
     tally(({ stale }) => stale, "stale, drawn hollow: the kernel source has changed. Tune again."),
     tally(({ failed }) => failed, "wrong or crashed in a later run, drawn hollow. Tune with --force."),
     tally(({ warnings }) => warnings.length > 0, "measured with a warning, which its point shows."),
@@ -43,39 +24,43 @@ function overview(workload) {
 }
 
 /** Pairs of a section and what draws its content for a width. */
-function sectionsOf(workload) {
-  const section = (id, title, draw, kind = "") =>
-    [html("section", { id, class: kind }, title && html("h2", {}, title)), draw];
-  const failed = section("failures", "Failed configs, of all workloads", failures);
-  if (!workload) return [section("overview", "", () => empty("No problem has a winner yet.")), failed];
-  const [title, plot] = workload.known ? ["Bandwidth", bandwidthPlot] : ["Time", timePlot];
+function sectionsOf(view) {
+  const section = (id, title, draw) => [html("section", { id }, title && html("h2", {}, title)), draw];
+  const failed = section("failures", "Failed configs", failures);
+  if (!view) return [section("overview", "", overview), failed];
+  const { workload, runs, other } = view;
   return [
-    section("overview", "", overview),
-    section("bandwidth", title, plot, "half"),
-    section("gain", "Gain over the default config", gainPlot, "half"),
-    withAllRounders(workload).length > 0 && section("all-rounders", "All-rounders", allRoundersTables),
-    section("comparison", "One GPU's winner on another", comparison),
+    section("about", "", aboutSection),
+    runs.length > 1 && section("shapes", "By shape", shapesSection),
+    (other || runs.length === 1) &&
+      section("gpus", `${workload.known ? "Bandwidth and gain" : "Time"} by GPU`, gpusSection),
+    view.states.length > 1 && section("states", "By cache state", statesSection),
+    allRoundersOf(view).length > 0 && section("all-rounders", "All-rounders", allRoundersSection),
+    section("winners", "Winners", winnersTables),
+    other && section("comparison", "One GPU's winner on another", comparison),
     section("parameters", "Which parameters matter", parameterTables),
-    section("roofline", "Roofline", rooflinePlot, "half"),
-    section("winners", "Winners", winnersTables, "half"),
+    section("roofline", "Roofline", (_, width) => rooflinePlot(view, Math.min(width, 600))),
     failed,
   ].filter(Boolean);
 }
 
 let drawnWidth;
+let drawnOverview;
 
 function draw() {
-  const workload = chosenWorkload();
-  const form = document.getElementById("choice");
-  const focused = document.activeElement.name;
-  form.replaceChildren(...(workload ? pickers(workload) : []));
-  form.elements[focused]?.focus();
+  const view = chosenView();
+  const focused = document.activeElement.closest("select");
+  const selector = focused && `#${focused.closest("[id]").id} select[name=${focused.name}]`;
+  const back = html("a", { href: "#" }, "Overview");
+  document.getElementById("choice").replaceChildren(...(view ? [back, ...workloadPickers(view)] : []));
+  document.getElementById("tip").hidden = true;
 
-  const sections = sectionsOf(workload);
-  const scrolled = scrollY;
+  const sections = sectionsOf(view);
+  const scrolled = drawnOverview === !view ? scrollY : 0;
   main.replaceChildren(...sections.map(([node]) => node));
-  drawnWidth = main.clientWidth;
-  for (const [node, content] of sections) fill(node, {}, [content(workload, node.clientWidth)]);
+  [drawnWidth, drawnOverview] = [main.clientWidth, !view];
+  for (const [node, content] of sections) fill(node, {}, [content(view, drawnWidth)]);
+  if (selector) document.querySelector(selector)?.focus({ preventScroll: true });
   scrollTo(0, scrolled);
 }
 
@@ -90,5 +75,5 @@ function showTip({ target, clientX, clientY }) {
 
 draw();
 addEventListener("hashchange", draw);
-addEventListener("resize", () => main.clientWidth !== drawnWidth && draw());
+addEventListener("resize", () => !drawnOverview && main.clientWidth !== drawnWidth && draw());
 document.body.addEventListener("pointerover", showTip);

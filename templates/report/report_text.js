@@ -25,18 +25,19 @@ function table(kind, head, rows) {
   return html("div", { class: "scroll", tabindex: 0 }, html("table", { class: kind }, parts));
 }
 
-/** `options` are pairs of a value and its text. */
-function picker(label, options, chosen, onChange) {
-  const items = options.map(([, text]) => html("option", {}, text));
-  const select = html("select", { name: label }, items);
-  select.selectedIndex = options.findIndex(([value]) => value === chosen);
-  select.onchange = () => onChange(options[select.selectedIndex][0]);
-  return html("label", {}, label, select);
-}
-
 const distinct = (list) => [...new Set(list)];
 const sum = (list) => list.reduce((total, each) => total + each, 0);
 const lines = (...list) => list.flat().filter(Boolean).join("\n");
+
+function groupBy(list, keyOf) {
+  const groups = new Map();
+  for (const each of list) {
+    const key = keyOf(each);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(each);
+  }
+  return groups;
+}
 
 const number = (x) => x.toLocaleString("en-US", { maximumSignificantDigits: 4 });
 const count = (n, noun) => `${n.toLocaleString("en-US")} ${noun}${n === 1 ? "" : "s"}`;
@@ -44,6 +45,10 @@ const percent = (ratio) => 100 * (ratio - 1);
 const halfWidth = (estimate) => (estimate.high - estimate.low) / 2;
 const isTie = (ratio) => ratio.low <= 1 && 1 <= ratio.high;
 const perNanosecond = (amount, timeUs) => amount / timeUs / 1000;
+const bandwidth = (winner) => perNanosecond(winner.bytes, winner.time_us.value);
+const largest = (winners) => winners.reduce((most, each) => (each.bytes >= most.bytes ? each : most));
+/** How deep a cell of so many percent is coloured, from 0 to 1. */
+const heatOf = (percents) => Math.max(0, Math.min(1, percents / 20)).toFixed(3);
 
 function powerOfTwo(exponent) {
   return "2" + [...String(exponent)].map((digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit]).join("");
@@ -56,32 +61,42 @@ function sizeText(n) {
 
 const shapeText = ({ n, shape }) => (shape.length > 1 ? shape.join(" × ") : sizeText(n));
 
-function timeText(time) {
-  const decimals = time.value < 10 ? 3 : 2;
-  return `${time.value.toFixed(decimals)} ± ${halfWidth(time).toFixed(decimals)}`;
-}
+/** By the last axis, then by the one before. */
+const inShapeOrder = (winners) => [...winners].sort(({ shape: a }, { shape: b }) =>
+  a.length - b.length || a.reduce((order, extent, i) => extent - b[i] || order, 0));
+const shapesOf = (winners) => distinct(inShapeOrder(winners).map(shapeText));
+
+const decimalsOf = (time) => (time.value < 10 ? 3 : 2);
+const timeText = (time) => [time.value, halfWidth(time)].map((x) => x.toFixed(decimalsOf(time))).join(" ± ");
+
+const changeText = (ratio, decimals) =>
+  `${ratio < 1 ? "−" : "+"}${Math.abs(percent(ratio)).toFixed(decimals)}%`;
 
 function ratioText(ratio) {
-  const change = `${ratio.value < 1 ? "−" : "+"}${Math.abs(percent(ratio.value)).toFixed(2)}%`;
-  return `${change} ± ${(100 * halfWidth(ratio)).toFixed(2)}${isTie(ratio) ? " (tie)" : ""}`;
+  if (ratio.low === 1 && ratio.high === 1) return "none";
+  return `${changeText(ratio.value, 2)} ± ${(100 * halfWidth(ratio)).toFixed(2)}${isTie(ratio) ? " (tie)" : ""}`;
 }
 
-const configText = (config) => Object.entries(config).map((pair) => pair.join("=")).join(", ");
+const configText = (config, comma = ", ") => Object.entries(config).map((pair) => pair.join("=")).join(comma);
 const winnerText = (winner) => winner.changes?.replaceAll(",", ", ") ?? configText(winner.config);
 const workloadText = ({ op, dtype, cache }) => `${op} ${dtype} ${cache}`;
 
+const originsOf = (winners) => distinct(winners.map(({ source }) => source)).sort().join(" and ");
 const doubtsOf = (winner) =>
   [winner.stale && "stale", winner.failed && "failed since"].filter(Boolean);
+
+const namesakes = groupBy(data.gpus, ({ gpu }) => gpu);
 
 /** Two models may share a name. */
 function gpuName(index) {
   const { gpu, arch, sm_count, bus_bits } = data.gpus[index];
-  const shared = data.gpus.filter((other) => other.gpu === gpu).length > 1;
-  return shared ? `${gpu} (sm_${arch}, ${sm_count} SMs, ${bus_bits}-bit)` : gpu;
+  return namesakes.get(gpu).length > 1 ? `${gpu} (sm_${arch}, ${sm_count} SMs, ${bus_bits}-bit)` : gpu;
 }
 
-// Six colours and four shapes tell twelve models apart, and four of them without colour.
-const gpuStyle = (index) => `color: var(--gpu${index % 6})`;
-const gpuShape = (index) => "●■▲◆"[index % 4];
-const gpuKey = (index) =>
-  html("b", { class: "key", style: gpuStyle(index), "data-shape": gpuShape(index) }, gpuName(index));
+// Six colours and four markers tell twelve lines apart, and four of them without colour.
+const LOOKS = 12;
+const look = (index) => ({ style: `color: var(--line${index % 6})`, marker: "●■▲◆"[index % 4] });
+/** For lines that are not GPUs. It begins with other colours than the first two of those have. */
+const sideLook = (index) => look(index + 2);
+const key = ({ style, marker }, name) => html("b", { class: "key", style, "data-marker": marker }, name);
+const gpuKey = (index) => key(look(index), gpuName(index));

@@ -1,6 +1,5 @@
 // What only trials can tell: which parameters matter, and which configs failed.
 
-const FULL_HEAT_PERCENT = 20;
 const ENOUGH_CONFIGS = 3;
 const CAUSES = {
   compile_error: "Did not compile",
@@ -13,7 +12,8 @@ const CAUSES = {
 };
 
 function noTrials(gpus) {
-  return empty(`No trials for ${gpus.map(gpuName).join(", ")}. Shipped results and dumps of `,
+  const names = gpus.length > LOOKS ? count(gpus.length, "GPU") : gpus.map(gpuName).join(", ");
+  return empty(`No trials for ${names}. Shipped results and dumps of `,
     "winners hold none: run ", code("vectune tune"), " on the GPU to record them.");
 }
 
@@ -37,7 +37,7 @@ function heatCell(parameter) {
   const tip = lines(parameter.values.map(({ value, ratio, configs }) =>
     `${parameter.name}=${value}: +${percent(ratio).toFixed(1)}%, best of ${count(configs, "config")}`));
   if (!firm) return html("td", { class: "note", "data-tip": tip }, `(${text})`);
-  const style = `--share: ${Math.min(1, cost / FULL_HEAT_PERCENT).toFixed(3)}`;
+  const style = `--share: ${heatOf(cost)}`;
   return html("td", { style, "data-tip": tip }, text);
 }
 
@@ -58,7 +58,7 @@ function heatTable({ gpu, winners }) {
   return [title, table("heat", [[html("th"), head]], rows)];
 }
 
-function parameterTables({ results }) {
+function parameterTables({ drawn: results }) {
   const hasTrials = ({ winners }) => winners.some(({ parameters }) => parameters);
   const without = results.filter((result) => !hasTrials(result)).map(({ gpu }) => gpu);
   return [
@@ -81,19 +81,22 @@ function failureGroup(group) {
   return html("details", {}, summary, html("ul", {}, examples, rest));
 }
 
-function failures() {
-  const causes = distinct(data.failures.map(({ cause }) => cause)).map((cause) => {
-    const groups = data.failures.filter((group) => group.cause === cause);
-    return { cause, groups, configs: sum(groups.map(({ configs }) => configs)) };
-  });
-  const trials = sum(data.gpus.map((gpu) => gpu.trials));
-  const without = [...data.gpus.keys()].filter((gpu) => data.gpus[gpu].trials === 0);
+/** Those of the view's op and dtype, or with no view, all. */
+function failures(view) {
+  const shown = data.failures.filter(({ op, dtype }) =>
+    !view || (op === view.workload.op && dtype === view.workload.dtype));
+  const causes = [...groupBy(shown, ({ cause }) => cause)].map(([cause, groups]) =>
+    ({ cause, groups, configs: sum(groups.map(({ configs }) => configs)) }));
+  const gpus = view ? view.workload.results.map(({ gpu }) => gpu) : [...data.gpus.keys()];
+  const without = gpus.filter((gpu) => data.gpus[gpu].trials === 0);
+  const trials = count(sum(data.gpus.map((gpu) => gpu.trials)), "trial");
+  const none = view ? "No stored trial of this op and dtype failed." : `No config failed in ${trials}.`;
   return [
     causes.sort((a, b) => b.configs - a.configs).map(({ cause, groups, configs }) => [
       html("h3", {}, `${CAUSES[cause] ?? cause}: ${count(configs, "config")}`),
       groups.map(failureGroup),
     ]),
-    trials > 0 && causes.length === 0 && html("p", {}, `No config failed in ${count(trials, "trial")}.`),
+    without.length < gpus.length && causes.length === 0 && html("p", {}, none),
     without.length > 0 && noTrials(without),
   ];
 }

@@ -1,66 +1,23 @@
-"""`vectune report`: its data, and the page as a browser draws it."""
+"""`vectune report`: its data."""
 
 import json
 import re
-import shutil
-import subprocess
-from html.parser import HTMLParser
-from xml.etree.ElementTree import TreeBuilder
+from itertools import pairwise
 
-import pytest
-from jobs import DEFAULT, edited_templates
+from jobs import edited_templates
+from reports import (
+    AWKWARD,
+    config,
+    race,
+    report,
+    standing,
+    store,
+    store_rivals,
+    timed,
+    todays_source,
+    verdict,
+)
 from sandbox import N
-
-DATE = "2026-01-01T12:00:00.000Z"
-AWKWARD = "a\"b' </script><img src=x> <!--<script> */ = &amp;\n@data\nz"
-CHROMIUM = shutil.which("chromium")
-needs_browser = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not installed")
-
-
-def config(**changes):
-    return ",".join(f"{name}={value}" for name, value in (DEFAULT | changes).items())
-
-
-def timed(time_us, **changes):
-    return [config(**changes), "ok", "", [time_us] * 4]
-
-
-def standing(time_us, ratio, **changes):
-    spread = 0 if ratio == 1 else 0.125
-    times = [time_us, time_us - 0.5, time_us + 0.5]
-    return [config(**changes), times, [ratio, ratio - spread, ratio + spread], 8]
-
-
-def race(kind, trials=(), standings=(), **fields):
-    usual = {"op": "add", "dtype": "f16", "cache": "cold", "n": N, "source": "old", "scope": ""}
-    return usual | {"kind": kind, "trials": trials, "standings": standings, "warnings": []} | fields
-
-
-def verdict(**fields):
-    return race("verdict", standings=[standing(2, 1, block=512), standing(3, 1.5)], **fields)
-
-
-def store(box, *races, gpu="Acme Z1"):
-    """Imports the races as one run, on a GPU with a DRAM peak of 1000 GB/s."""
-    run = gpu.encode().hex()[:16].ljust(16, "0")
-    device = {"gpu": gpu, "arch": 80, "sm_count": 108, "bus_bits": 4000, "driver": "580"}
-    device |= {"memory_bytes": 2**35, "l2_bytes": 2**20}
-    device |= {"sm_clock_mhz": 1400, "memory_clock_mhz": 1000}
-    tools = {"compiler": "NVRTC 13.0", "method": "events", "version": "0.1.0"}
-    lines = [
-        {"format": "vectune-dump", "version": 2},
-        {"type": "run", "id": run, "date": DATE} | device | tools,
-        *(
-            {"type": "race", "run": run, "sequence": i, "date": DATE} | r
-            for i, r in enumerate(races)
-        ),
-        {"type": "end", "runs": 1, "races": len(races)},
-    ]
-    box.run("db", "import", "-", stdin="".join(json.dumps(line) + "\n" for line in lines))
-
-
-def report(box, *flags):
-    return box.json("report", "--no-shipped", *flags)
 
 
 def only_winner(data):
@@ -70,67 +27,6 @@ def only_winner(data):
     return winner
 
 
-def todays_source(box):
-    box.tune()
-    source = box.records("race")[0]["source"]
-    shutil.rmtree(box.db.parent)
-    return source
-
-
-class Dom(HTMLParser):
-    def __init__(self):
-        super().__init__()
-        self.tree = TreeBuilder()
-
-    def handle_starttag(self, tag, attrs):
-        self.tree.start(tag, dict(attrs))
-        if tag in ("meta", "img"):
-            self.tree.end(tag)
-
-    def handle_endtag(self, tag):
-        self.tree.end(tag)
-
-    def handle_data(self, data):
-        self.tree.data(data)
-
-
-def drawn(box, *flags, address="", probe="", browser=()):
-    """The report's document, once the browser has run its script."""
-    page = box.folder / "report.html"
-    assert box.run("report", "-o", page, *flags) == ""
-    page.write_text(page.read_text() + probe)
-    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    # The browser's sandbox does not start as root, as in a container.
-    options = ["--headless", "--no-sandbox", "--disable-gpu", "--enable-logging=stderr"]
-    profile = f"--user-data-dir={box.folder / 'browser'}"
-    command = [CHROMIUM, *options, *browser, *offline, profile]
-    command += ["--dump-dom", page.as_uri() + address]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True)
-    assert [line for line in done.stderr.splitlines() if ":CONSOLE" in line] == []
-    dom = Dom()
-    dom.feed(done.stdout)
-    root = dom.tree.close()
-    numbers = [value for node in root.find(".//main").iter() for value in node.attrib.values()]
-    assert not re.search("NaN|Infinity|undefined", " ".join(numbers) + text(root.find(".//main")))
-    return root
-
-
-def text(node):
-    return "".join(node.itertext())
-
-
-def section(page, name):
-    return page.find(f".//section[@id='{name}']")
-
-
-def marked(node, kind):
-    return [each for each in node.iter() if kind in each.get("class", "").split()]
-
-
-def rows(node):
-    return [[text(cell) for cell in row] for row in node.findall(".//tbody/tr")]
-
-
 def test_a_winner_has_its_work_its_gain_and_its_devices_limits(box):
     store(box, verdict())
     data = report(box)
@@ -138,15 +34,8 @@ def test_a_winner_has_its_work_its_gain_and_its_devices_limits(box):
     assert (winner["bytes"], winner["footprint_bytes"], winner["flops"]) == (6 * N, 6 * N, N)
     assert winner["gain_over_default"] == {"value": 1.5, "low": 1.375, "high": 1.625}
     assert (winner["changes"], winner["parameters"]) == ("block=512", None)
+    assert data["workloads"][0]["axes"] == ["n"]
     assert [(gpu["dram_peak_gbps"], gpu["l2_bytes"]) for gpu in data["gpus"]] == [(1000, 2**20)]
-
-
-@needs_browser
-def test_shapes_with_one_product_are_drawn_apart(box):
-    shapes = [[N // 4, 4], [4, N // 4]]
-    store(box, *(verdict(op="kernel k in my.cu", shape=shape) for shape in shapes))
-    table = rows(section(drawn(box, "--no-shipped"), "winners"))
-    assert [row[0] for row in table] == [f"{a} × {b}" for a, b in shapes]
 
 
 def test_a_tuned_result_has_trials_and_goes_stale_with_its_template(box):
@@ -193,89 +82,48 @@ def test_no_results_is_an_error_that_leaves_no_file(box):
     assert not (box.folder / "page.html").exists()
 
 
-def test_the_page_on_standard_output_holds_the_data(box):
-    store(box, verdict(op=AWKWARD), gpu=AWKWARD)
+def embedded(box):
     page = box.run("report", "--no-shipped")
-    embedded = re.search('type="application/json">(.*?)</script>', page, re.DOTALL)[1]
-    assert {"version": 1} | json.loads(embedded) == report(box)
+    return json.loads(re.search('type="application/json">(.*?)</script>', page, re.DOTALL)[1])
 
 
-@needs_browser
-def test_a_browser_draws_the_shipped_results(box):
-    page = drawn(box, address="#op=add&dtype=f32&cache=warm")
-    bandwidth = section(page, "bandwidth")
-    assert [len(marked(bandwidth, kind)) for kind in ("point", "peak", "l2")] == [2 * 19, 2, 2]
-    assert "DRAM peak 3,352" in text(bandwidth)
-    assert "Warm arrays" in text(bandwidth)
-    assert len(marked(section(page, "gain"), "interval")) == 2 * 19
-    assert len(marked(section(page, "roofline"), "roof")) == 2
-    assert len(rows(section(page, "comparison"))) == 2 * 19
-    assert marked(page, "doubtful") == []
-    for name in ("parameters", "failures"):
-        assert "No trials for NVIDIA H100" in text(section(page, name))
+def test_the_page_on_standard_output_holds_the_data_but_for_the_pairs(box):
+    store(box, verdict(op=AWKWARD), gpu=AWKWARD)
+    data = report(box)
+    assert data["workloads"][0].pop("comparisons") == []
+    assert {"version": 1} | embedded(box) == data
 
 
-# Headless chromium has no window as narrow as a phone, so the body is narrowed.
-LOOKS = """<style>body { max-width: %dpx }</style><script type="module">
-for (const each of document.querySelectorAll("details")) each.open = true;
-const sticksOut = (node) => node.scrollWidth > node.clientWidth + 1;
-const ink = (node) => getComputedStyle(node).color;
-document.body.dataset.looks = JSON.stringify({
-  clipped: [...document.querySelectorAll("body, section, .scroll, td")].filter(sticksOut).length,
-  paper: getComputedStyle(document.body).backgroundColor,
-  inks: [...new Set([...document.querySelectorAll("h2, td, .note, .key")].map(ink))],
-});
-</script>"""
+def test_every_pair_of_gpus_is_compared(box):
+    store_rivals(box)
+    (workload,) = report(box)["workloads"]
+    pairs = {"".join("ABCDE"[i] for i in each["gpus"]): each for each in workload["comparisons"]}
+    bases = {
+        name: [guest["basis"] for guest in pair["sizes"][0]["guests"]]
+        for name, pair in pairs.items()
+    }
+    assert bases == {
+        "AB": ["raced", "failed"],
+        "AC": ["cannot_run", "not_raced"],
+        "BC": ["cannot_run", "raced"],
+        "AD": ["same_config", "same_config"],
+        "BD": ["failed", "raced"],
+        "CD": ["not_raced", "cannot_run"],
+        "AE": ["same_config", "not_raced"],
+        "BE": ["failed", "not_raced"],
+        "CE": ["not_raced", "not_raced"],
+        "DE": ["same_config", "not_raced"],
+    }
+    assert pairs["BC"]["sizes"][0]["guests"][1]["cost"]["value"] == 2
+    nothing = {"basis": "not_raced", "cost": None}
+    assert pairs["AB"]["sizes"][1] == {"n": 2 * N, "shape": [2 * N], "guests": [nothing, nothing]}
 
 
-def luminance(colour):
-    channels = [((int(each) / 255 + 0.055) / 1.055) ** 2.4 for each in re.findall(r"\d+", colour)]
-    return 0.2126 * channels[0] + 0.7152 * channels[1] + 0.0722 * channels[2]
-
-
-@needs_browser
-@pytest.mark.parametrize(("width", "dark"), [(360, True), (1100, False)])
-def test_the_page_fits_its_screen_and_has_contrast(box, width, dark):
-    options = [
-        f"--window-size={width},800",
-        f"--blink-settings=preferredColorScheme={int(not dark)}",
-    ]
-    page = drawn(box, probe=LOOKS % width, browser=options)
-    looks = json.loads(page.find("body").get("data-looks"))
-    assert looks["clipped"] == 0
-    paper = luminance(looks["paper"])
-    assert (paper < 0.1) == dark
-    for ink in map(luminance, looks["inks"]):
-        assert (max(ink, paper) + 0.05) / (min(ink, paper) + 0.05) >= 4.5
-
-
-@needs_browser
-def test_a_browser_draws_costs_effects_failures_and_staleness(box):
-    today = todays_source(box)
-    trials = [timed(2, block=512), timed(3), timed(4, load="cs"), timed(5, load="cg")]
-    trials += [timed(20, block=128), [config(block=64), "crashed", "a trap", []]]
-    store(box, race("search", trials, source=today), verdict(source=today), gpu="A")
-    store(box, race("verdict", standings=[standing(4, 1)]), gpu="B")
-    page = drawn(box, "--no-shipped")
-    a = ["● 2¹²", "2.000 ± 0.500", "12.29", "+50.00% ± 12.50", "block=512"]
-    b = ["■ 2¹²", "4.000 ± 0.500", "6.144", "not raced", "default stale"]
-    assert rows(section(page, "comparison")) == [a, b]
-    assert len(marked(section(page, "bandwidth"), "doubtful")) == 1
-    assert "1 of 2 results stale" in text(section(page, "overview"))
-    assert rows(section(page, "parameters")) == [["block", "50.0"], ["load", "(125)"]]
-    assert re.search("Crashed: 1 config.*block=64.*a trap", text(section(page, "failures")))
-
-
-@needs_browser
-def test_names_stay_text_and_an_unknown_op_is_drawn_by_time(box):
-    failure = [config(block=64), "compile_error", AWKWARD, []]
-    store(box, race("search", [failure], op=AWKWARD), verdict(op=AWKWARD), gpu=AWKWARD)
-    store(box, verdict(op=AWKWARD), gpu="B")
-    page = drawn(box, "--no-shipped")
-    assert (len(page.findall(".//script")), page.find(".//img")) == (2, None)
-    assert text(page.find(".//select[@name='op']")) == AWKWARD
-    assert AWKWARD in map(text, marked(section(page, "overview"), "key"))
-    assert text(section(page, "failures").find(".//pre")) == AWKWARD
-    assert text(section(page, "bandwidth")).startswith("Time")
-    assert len(marked(section(page, "bandwidth"), "point")) == 2
-    assert marked(page, "doubtful") == marked(page, "peak") == []
+def test_each_further_gpu_adds_as_much_to_the_page_as_the_last(box):
+    source = todays_source(box)
+    lengths = []
+    for i in range(5):
+        own = race("verdict", standings=[standing(2, 1, block=320 + 32 * i)], source=source)
+        store(box, own, gpu=f"G{i}")
+        lengths.append(len(json.dumps(embedded(box))))
+    assert len({after - before for before, after in pairwise(lengths)}) == 1
