@@ -51,10 +51,15 @@ target_link_libraries(vectune PRIVATE cli hot_code)
 
 file(GLOB templates LIST_DIRECTORIES false CONFIGURE_DEPENDS templates/*/*)
 vectune_embed(op template_files ${templates})
-get_filename_component(cuda_root ${cuda_headers_DIR} DIRECTORY)
-target_compile_definitions(cuda PRIVATE VECTUNE_CUDA_ROOT="${cuda_root}")
 
-include(cmake/Install.cmake)
+if(SKBUILD)
+  # The wheel's headers lie in a temporary folder, which is no place to look for NVRTC later.
+  install(TARGETS vectune DESTINATION vectune/bin)
+else()
+  get_filename_component(cuda_root ${cuda_headers_DIR} DIRECTORY)
+  include(cmake/Install.cmake)
+endif()
+target_compile_definitions(cuda PRIVATE VECTUNE_CUDA_ROOT="${cuda_root}")
 
 if(VECTUNE_TESTS)
   enable_testing()

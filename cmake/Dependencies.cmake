@@ -42,4 +42,4 @@ target_link_libraries(zlib INTERFACE ${ZLIB_LIBRARY})
 set(CUDA_ROOT "" CACHE PATH "A CUDA toolkit, version 12 or later")
 vectune_headers(cuda_headers nvrtc.h
   HINTS ${CUDA_ROOT} ENV CUDA_HOME ENV CUDA_PATH ENV CONDA_PREFIX /usr/local/cuda
-  PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+  PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include nvidia/cu13/include)

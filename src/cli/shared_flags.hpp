@@ -90,6 +90,8 @@ inline void add_job_flags(CLI::App& app, JobFlags& job,
   add_text(app, "job", job.file, "FILE", file_help);
   add_text(app, "--kernel", job.kernel, "NAME", "Your own kernel's name in its file");
   add_compiler_flags(app, "--flags", job.compiler_flags, "Its compiler flags, as for nvcc");
+  add_texts(app, "--input", job.data.inputs, "NAME=FILE", "A .npy file for one of its arrays");
+  add_texts(app, "--expect", job.data.expected, "NAME=FILE", "One that an output must match");
   add_op_flags(app, job.op);
   const auto list = [](std::vector<std::string> names) {
     names.front() += " (the default)";

@@ -6,6 +6,7 @@
 #include "src/export/submission.hpp"
 #include "tuner/codegen/source_text.hpp"
 #include "tuner/lang/shape.hpp"
+#include "tuner/lang/subscript.hpp"
 #include "tuner/steps/step.hpp"
 
 namespace vectune {
@@ -26,6 +27,23 @@ Json launches_json(const Dispatch& dispatch, const std::string& name, const Stan
                     {"entry", entry_name(name, list.size())}});
   }
   return list;
+}
+
+/// What a caller has to know to allocate an expression's results. Null for any other op.
+Json expression_json(const Op& op, Dtype dtype) {
+  if (!op.is_general || (!op.is_pointwise && !op.check(dtype).by_rows)) return {};
+  Json parameters = Json::array();
+  for (const Operand& each : op.signature) {
+    Json& entry = parameters.emplace_back(
+        Json{{"name", each.name}, {"read", each.is_read()}, {"written", each.is_written()}});
+    if (each.is_scalar()) continue;
+    const Formula::Array& array = op.formula.arrays[op.array_index(each.name)];
+    entry.update({{"dtype", array.type ? Json(facts_of(*array.type).torch_name) : Json()},
+                  {"has_rows", array.subscript.has_rows},
+                  {"columns", name_of(array.subscript.columns)},
+                  {"size", array.subscript.size}});
+  }
+  return {{"text", op.text}, {"axes", op.axes}, {"parameters", parameters}};
 }
 
 /// One function for each format.
@@ -69,8 +87,8 @@ class Exporter {
   }
 
   Json torch() const {
-    return {
-        {"source", op_.torch_module(functions(), request_.name.value_or(op_.name), from_.warn)}};
+    return {{"source", op_.torch_module(functions(), request_.name.value_or(op_.name), from_.warn)},
+            {"expression", expression_json(op_, job_.dtypes.front())}};
   }
 
   Json kernel() const {

@@ -144,6 +144,8 @@ Job make_job(const JobFlags& flags, const Templates& templates) {
   if (job.ops.front()->job.empty() &&
       (flags.kernel || (flags.compiler_flags && !flags.any_op_takes_flags)))
     throw bad_input("--kernel and --flags are for your own kernel: name its job or its .cu file");
+  if (job.ops.front()->job.empty() && !flags.data.empty())
+    throw bad_input("--input and --expect are for your own kernel: name its job");
   if (flags.dtype) set_job_key(job, "dtype", *flags.dtype);
   if (flags.cache) set_job_key(job, "cache", *flags.cache);
   set_shapes(job, flags);

@@ -54,6 +54,7 @@ struct JobFlags {
   OpRequest op;
   std::optional<std::string> kernel;
   std::optional<std::string> compiler_flags;
+  DataFlags data;
   std::optional<std::string> dtype;
   std::optional<std::string> cache;
   std::optional<std::string> sizes;

@@ -47,10 +47,10 @@ std::vector<std::string> shape_texts(const toml::node& node) {
   return mapped(*list, [](const toml::node& each) { return join(texts_of("shapes", each), "x"); });
 }
 
-/// The list of `name=dtype` may be a table.
+/// The list of `name=value` may be a table.
 std::vector<std::string> option_texts(const std::string& key, const toml::node& node) {
   const toml::table* table = node.as_table();
-  if (table == nullptr || key != "types") return texts_of(key, node);
+  if (table == nullptr || !is_among(key, "types spans")) return texts_of(key, node);
   std::vector<std::string> pairs;
   for (const auto& [name, value] : *table) {
     if (contains(common_keys(), name.str()))
@@ -113,7 +113,7 @@ void read_job_file(const std::string& path, const Templates& templates, const Jo
     const bool names_dtype = file.contains("dtype") || flags.dtype;
     job.ops = {family->from_job(
         {path, file, overridden(request, flags.op), flags.kernel, flags.compiler_flags,
-         names_dtype ? job.dtypes : std::vector<Dtype>(), flags.cache_folder},
+         names_dtype ? job.dtypes : std::vector<Dtype>(), flags.cache_folder, flags.data},
         templates)};
   } else if (flags.op.empty()) {
     const auto expr = file.find("expr");

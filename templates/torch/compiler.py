@@ -9,15 +9,44 @@ _START_EARLY = (ctypes.c_uint64 * 9)(6, 1)  # The attribute for programmatic str
 
 
 @functools.cache
+def _nvrtc() -> tuple[ctypes.CDLL, tuple[int, int]]:
+    """The library and its version. Some versions of torch bring it, but do not load it."""
+    generation = torch.version.cuda.partition(".")[0]
+    packages = f"{torch.__path__[0]}/../nvidia"
+    for folder in ["", f"{packages}/cuda_nvrtc/lib/", f"{packages}/cu{generation}/lib/"]:
+        try:
+            nvrtc = ctypes.CDLL(f"{folder}libnvrtc.so.{generation}")
+        except OSError:
+            continue
+        major, minor = ctypes.c_int(), ctypes.c_int()
+        nvrtc.nvrtcVersion(ctypes.byref(major), ctypes.byref(minor))
+        if folder:  # NVRTC opens this by its bare name.
+            ctypes.CDLL(f"{folder}libnvrtc-builtins.so.{major.value}.{minor.value}")
+        return nvrtc, (major.value, minor.value)
+    raise RuntimeError(f"cannot load libnvrtc.so.{generation}, which this torch should bring")
+
+
+def _target(arch: int) -> int:
+    """The newest architecture that NVRTC knows, of those whose code the GPU runs."""
+    nvrtc, (major, minor) = _nvrtc()
+    count = ctypes.c_int()
+    nvrtc.nvrtcGetNumSupportedArchs(ctypes.byref(count))
+    known = (ctypes.c_int * count.value)()
+    nvrtc.nvrtcGetSupportedArchs(known)
+    fitting: list[int] = [each for each in known if each == arch or each == arch - arch % 10]
+    if not fitting:
+        raise RuntimeError(f"sm_{arch} needs a torch built for another CUDA than {major}.{minor}")
+    return max(fitting)
+
+
+@functools.cache
 def _compile(source: bytes, arch: int, *macros: str) -> bytes:
     """A cubin, since a driver refuses the PTX of a newer NVRTC."""
-    nvrtc = ctypes.CDLL(f"libnvrtc.so.{torch.version.cuda.partition('.')[0]}")
-    major, minor = ctypes.c_int(), ctypes.c_int()
-    nvrtc.nvrtcVersion(ctypes.byref(major), ctypes.byref(minor))
-    options = [f"--gpu-architecture=sm_{arch}", "--std=c++17", "-default-device", *macros]
-    if (major.value, minor.value) >= (12, 4):
+    nvrtc, version = _nvrtc()
+    options = [f"--gpu-architecture=sm_{_target(arch)}", "--std=c++17", "-default-device", *macros]
+    if version >= (12, 4):
         options.append("--minimal")
-    if (major.value, minor.value) >= (12, 9):
+    if version >= (12, 9):
         options.append("--no-cache")
     program = ctypes.c_void_p()
 

@@ -3,8 +3,17 @@
 import typing
 
 import torch
-from own_runtime import _Array, _Given, _module, _Plan, _shape, _Variant
-from shared import _INTEGERS, _PLAIN_TENSORS, _REALS, _gpu, _register, _tensor_fault
+from own_runtime import _Array, _module, _Plan, _shape, _Variant
+from shared import (
+    _INTEGERS,
+    _check_scalar,
+    _CustomOp,
+    _Given,
+    _gpu,
+    _is_direct,
+    _tensor_fault,
+    _traits,
+)
 
 
 def _solved(array: _Array, known: list[typing.Any], axis: int, length: int) -> int | None:
@@ -45,34 +54,23 @@ class _OwnOp:
 
         # Each import has constants of its own, and so cannot share another's op.
         unique = f"{name}_{fingerprint}" + (f"_{id(self):x}" if variants[0].constants else "")
-        others = ["Scalar"] * scalars + ["SymInt"] * len(axes)
-        self.custom_op = _register(unique, run, read, arrays - read, others)
+        self.custom_op = _CustomOp(unique, run, read, arrays - read, scalars, len(axes))
 
     def call(self, tensors: _Given, scalars: _Given, axes: _Given) -> _Given:
         """The tensors, with those that were left out."""
-        if (
-            torch.compiler.is_compiling()
-            or torch._C._len_torch_dispatch_stack()
-            or not all(each is None or type(each) in _PLAIN_TENSORS for each in tensors)
-        ):
+        if _is_direct(tensors, scalars):
+            tensors = self.run(tensors, scalars, axes)
+            torch._C._increment_version(tensors[self.read :])
+        else:
             number, extents = self.check(tensors, scalars, axes)
             variant = self.variants[number]
             shapes = [_shape(array, extents) for array in variant.arrays]
             tensors = self.completed(variant, tensors, shapes)
-            self.custom_op(*tensors, *scalars, *extents)
-        else:
-            tensors = self.run(tensors, scalars, axes)
-            torch._C._increment_version(tensors[self.read :])
+            self.custom_op(tensors, scalars, tuple(extents))
         return tensors
 
     def run(self, tensors: _Given, scalars: _Given, axes: _Given) -> _Given:
-        key: tuple[object, ...] = (*axes, *map(type, axes + scalars))  # All that a plan depends on.
-        for each in tensors:
-            if each is None:
-                key += (None,)
-            else:
-                needs_gradient = each.requires_grad and torch.is_grad_enabled()
-                key += each.dtype, each.shape, each.device, each.is_contiguous(), needs_gradient
+        key = (*axes, *_traits(tensors, axes + scalars))
         plan = self.plans.get(key)
         if plan is None:
             number, extents = self.check(tensors, scalars, axes)
@@ -108,9 +106,7 @@ class _OwnOp:
             if fault is not None:
                 raise ValueError(f"{self.name}: {array.name} {fault}")
         for (name, dtype), scalar in zip(variant.scalars.items(), scalars, strict=True):
-            word, kinds = ("float", _REALS) if "f" in dtype else ("int", _INTEGERS)
-            if not isinstance(scalar, kinds):
-                raise TypeError(f"{self.name}: {name} must be a Python {word}, not {type(scalar)}")
+            _check_scalar(self.name, name, scalar, is_whole="f" not in dtype)
         extents = self.extents(given, list(axes))
         for array, tensor in given:
             if tensor.numel() != array.length(*extents):

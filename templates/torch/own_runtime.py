@@ -19,12 +19,12 @@ from shared import (
     _ask,
     _check,
     _driver,
+    _Given,
     _Gpu,
     _gpu,
     _Loading,
 )
 
-_Given = tuple[typing.Any, ...]  # Tensors or axes, with None for each that the caller left out.
 _Formula = typing.Callable[..., typing.Any]  # Of the axes. In a range, then of `sms` and `arch`.
 
 # What the job's quantities call. They divide as C does.

@@ -15,19 +15,19 @@ import torch
 from compiler import _START_EARLY, _compile
 from shared import (
     _LAUNCH_CONFIG,
-    _PLAIN_TENSORS,
-    _REALS,
     _ask,
     _check,
+    _check_scalar,
+    _CustomOp,
     _driver,
+    _Given,
     _Gpu,
     _gpu,
+    _is_direct,
     _Loading,
-    _register,
     _tensor_fault,
+    _traits,
 )
-
-_Given = tuple[typing.Any, ...]  # Tensors, with None for an output that was left out, or scalars.
 
 _MOST_SHARED_PER_BLOCK, _ALLOWED_SHARED = 97, 8  # As in cuda.h.
 
@@ -207,7 +207,7 @@ class _RowOp:
     ) -> None:
         self.name, self.source, self.has_rows, self.divisors = name, source, has_rows, divisors
         self.arrays, self.optional, self.scalars, self.turns = arrays, optional, scalars, turns
-        count = len(arrays)
+        self.names, count = [each.name for each in arrays], len(arrays)
         self.read = len([each for each in arrays if each.use != "written"])
         self.full = [i for i, each in enumerate(arrays) if each.has_rows and each.columns == "each"]
         self.pairs = [
@@ -220,42 +220,33 @@ class _RowOp:
         def run(*arguments: typing.Any) -> None:
             self.run(arguments[:count], arguments[count:])
 
-        others = ["Scalar"] * len(scalars)
-        self.custom_op = _register(
-            f"{name}_{fingerprint}", run, self.read, count - self.read, others
-        )
+        written = count - self.read
+        self.custom_op = _CustomOp(f"{name}_{fingerprint}", run, self.read, written, len(scalars))
 
     def call(self, tensors: _Given, scalars: _Given) -> _Given:
         """The tensors, with those that were left out."""
-        if (
-            torch.compiler.is_compiling()
-            or torch._C._len_torch_dispatch_stack()
-            or not all(each is None or type(each) in _PLAIN_TENSORS for each in tensors)
-        ):
-            tensors = self.completed(tensors, *self.check(tensors, scalars))
-            self.custom_op(*tensors, *scalars)
-        else:
+        if _is_direct(tensors, scalars):
             tensors = self.run(tensors, scalars)
             torch._C._increment_version(tensors[self.read :])
+        else:
+            tensors = self.completed(tensors, *self.check(tensors, scalars))
+            self.custom_op(tensors, scalars)
         return tensors
 
     def run(self, tensors: _Given, scalars: _Given) -> _Given:
-        key: tuple[object, ...] = tuple(map(type, scalars))  # All that a plan depends on.
-        for each in tensors:
-            if each is None:
-                key += (None,)
-            else:
-                needs_gradient = each.requires_grad and torch.is_grad_enabled()
-                key += each.dtype, each.shape, each.stride(), each.device, needs_gradient
-        known = self.plans.get(key)
-        dtype, whole = (known.dtype, known.whole) if known else self.check(tensors, scalars)
+        key = _traits(tensors, scalars)
+        plan = self.plans.get(key)
+        dtype, whole = (plan.dtype, plan.whole) if plan else self.check(tensors, scalars)
         tensors = self.completed(tensors, dtype, whole)
-        if known is None:
+        if plan is None:
             if len(self.plans) >= 4096:
                 self.plans.clear()
-            known = self.plans[key] = _Plan(self, dtype, whole, tensors)
-        known.run(tensors, scalars)
+            plan = self.plans[key] = self.plan(tensors, scalars)
+        plan.run(tensors, scalars)
         return tensors
+
+    def plan(self, tensors: _Given, scalars: _Given) -> _Plan:
+        return _Plan(self, *self.check(tensors, scalars), tensors)
 
     def completed(self, tensors: _Given, dtype: torch.dtype, whole: tuple[int, ...]) -> _Given:
         like = [each for each in tensors if each is not None][0]
@@ -292,8 +283,7 @@ class _RowOp:
             if fault is not None:
                 raise ValueError(self.fault(array, fault))
         for name, scalar in zip(self.scalars, scalars, strict=True):
-            if not isinstance(scalar, _REALS):
-                raise TypeError(f"{self.name}: {name} must be a Python float, not {type(scalar)}")
+            _check_scalar(self.name, name, scalar)
         return dtype, whole
 
     def dtype_of(self, given: list[tuple[_Array, torch.Tensor]]) -> torch.dtype:

@@ -16,16 +16,17 @@ from compiler import _START_EARLY, _compile
 from shared import (
     _INTEGERS,
     _LAUNCH_CONFIG,
-    _PLAIN_TENSORS,
-    _REALS,
     _ask,
     _check,
+    _check_scalar,
+    _CustomOp,
     _driver,
     _Gpu,
     _gpu,
+    _is_direct,
     _Loading,
-    _register,
     _tensor_fault,
+    _traits,
 )
 
 _Tensors = tuple[torch.Tensor, ...]  # The inputs, then the outputs. An updated one is both.
@@ -125,7 +126,7 @@ class _Plan:
 
         # The kernels' argument, `Arrays`, has a slot for an input and a scalar even if it is empty.
         real = {torch.float64: "d", torch.int32: "i"}.get(first.dtype, "f")
-        layout = f"={'' if op.inputs else '8x'}{len(op.arrays) + 2}Q"
+        layout = f"={'' if op.inputs else '8x'}{len(op.names) + 2}Q"
         layout += f"{len(op.scalars)}{real}" if op.scalars else "8x"
         self.pack = struct.Struct(f"{layout}{-struct.calcsize(layout) % 8}x").pack
 
@@ -154,7 +155,7 @@ class _Plan:
             # With a shifted overlap the result would depend on the order of the threads.
             shift = starts[k] - starts[i]
             if -self.out_bytes < shift < self.in_bytes and (shift or not may_be_same):
-                raise ValueError(self.op.fault(k, f"overlaps {self.op.arrays[i]}"))
+                raise ValueError(self.op.fault(k, f"overlaps {self.op.names[i]}"))
         if self.workspace_bytes:
             # Once it is freed, the allocator gives it only to later work of this stream.
             workspace = tensors[0].new_empty(self.workspace_bytes, dtype=torch.uint8)
@@ -193,15 +194,20 @@ class _Op:
         dispatches: dict[torch.dtype, list[_Dispatch]],  # For each number of rows, from 1.
     ) -> None:
         self.name, self.source = name, source
-        self.inputs, self.scalars, self.arrays = inputs, scalars, inputs + outputs
+        self.inputs, self.scalars, self.names = inputs, scalars, inputs + outputs
         self.workspace_bytes, self.dispatches = workspace_bytes, dispatches
         self.pairs = [
             (i, k, self.in_place and i < len(inputs))
-            for k in range(len(inputs), len(self.arrays))
+            for k in range(len(inputs), len(self.names))
             for i in range(k)
         ]
         self.plans: dict[tuple[object, ...], _Plan] = {}
-        self.custom_op = self.register(f"{name}_{fingerprint}")
+        count, read = len(self.names), len(inputs)
+
+        def run(*arguments: typing.Any) -> None:
+            self.run(arguments[:count], arguments[count:])
+
+        self.custom_op = _CustomOp(f"{name}_{fingerprint}", run, read, count - read, len(scalars))
 
     def output(self, first: torch.Tensor) -> torch.Tensor:
         """A new tensor for an output that was left out."""
@@ -215,31 +221,25 @@ class _Op:
         return first.numel(), 1, 0
 
     def call(self, tensors: _Tensors, scalars: _Scalars) -> None:
-        if (
-            torch.compiler.is_compiling()
-            or torch._C._len_torch_dispatch_stack()
-            or not _PLAIN_TENSORS.issuperset(map(type, tensors))
-        ):
-            self.check(tensors, scalars)
-            self.custom_op(*tensors, *scalars)
-        else:
+        if _is_direct(tensors, scalars):
             self.run(tensors, scalars)
             torch._C._increment_version(tensors[len(self.inputs) :])
+        else:
+            self.check(tensors, scalars)
+            self.custom_op(tensors, scalars)
 
     def run(self, tensors: _Tensors, scalars: _Scalars) -> None:
-        key: tuple[object, ...] = ()  # All that `check` and a plan may depend on.
-        for each in tensors:
-            needs_gradient = each.requires_grad and torch.is_grad_enabled()
-            key += each.dtype, each.shape, each.device, each.is_contiguous(), needs_gradient
-        for scalar in scalars:
-            key += (type(scalar),)
+        key = _traits(tensors, scalars)
         plan = self.plans.get(key)
         if plan is None:
-            self.check(tensors, scalars)
             if len(self.plans) >= 4096:
                 self.plans.clear()
-            plan = self.plans[key] = _Plan(self, tensors[0], tensors[-1])
+            plan = self.plans[key] = self.plan(tensors, scalars)
         plan.run(tensors, scalars)
+
+    def plan(self, tensors: _Tensors, scalars: _Scalars) -> _Plan:
+        self.check(tensors, scalars)
+        return _Plan(self, tensors[0], tensors[-1])
 
     def check(self, tensors: _Tensors, scalars: _Scalars) -> None:
         first = self.tensor(0, tensors[0])
@@ -253,10 +253,8 @@ class _Op:
             if fault is not None:
                 raise ValueError(self.fault(place, fault))
         self.check_shapes(tensors)
-        word, kinds = ("int", _INTEGERS) if first.dtype == torch.int32 else ("float", _REALS)
         for name, scalar in zip(self.scalars, scalars, strict=True):
-            if not isinstance(scalar, kinds):
-                raise TypeError(f"{self.name}: {name} must be a Python {word}, not {type(scalar)}")
+            _check_scalar(self.name, name, scalar, is_whole=first.dtype == torch.int32)
 
     def tensor(self, place: int, value: object) -> torch.Tensor:
         if not isinstance(value, torch.Tensor):
@@ -264,19 +262,10 @@ class _Op:
         return value
 
     def fault(self, place: int, text: str) -> str:
-        return f"{self.name}: {self.arrays[place]} {text}"
+        return f"{self.name}: {self.names[place]} {text}"
 
     def wrong_shape(self, place: int, tensor: torch.Tensor, wanted: object) -> str:
         return self.fault(place, f"must have shape {wanted}, not {tuple(tensor.shape)}")
-
-    def register(self, name: str) -> typing.Any:
-        count = len(self.arrays)
-
-        def run(*arguments: typing.Any) -> None:
-            self.run(arguments[:count], arguments[count:])
-
-        read = len(self.inputs)
-        return _register(name, run, read, count - read, ["Scalar"] * len(self.scalars))
 
 
 class _Elementwise(_Op):

@@ -3,11 +3,19 @@
 import ctypes
 import functools
 import struct
+import sys
 import typing
 
 import torch
 
-_PLAIN_TENSORS = {torch.Tensor, torch.nn.Parameter}
+if sys.version_info < (3, 10) or torch.__version__ < "2.5.0a0":  # noqa: UP036
+    raise ImportError("vectune's kernels need Python 3.10 and torch 2.5, or later ones")
+
+_Given = tuple[typing.Any, ...]  # Arguments of one kind, with None for each that was left out.
+
+_FORWARD = torch.autograd.forward_ad
+_PLAIN_TENSORS = {torch.Tensor, torch.nn.Parameter, type(None)}
+_PLAIN_NUMBERS = {float, int}
 _INTEGERS = (int, torch.SymInt)
 _REALS = (float, torch.SymFloat, *_INTEGERS)
 
@@ -67,25 +75,128 @@ class _Loading:
 
 def _tensor_fault(tensor: torch.Tensor, device: torch.device, strided: bool = False) -> str | None:
     """Why no kernel can take it."""
+    if type(tensor).__name__ == "DTensor":
+        return "is a DTensor: pass its to_local()"
     if tensor.device != device:
         return f"must be on {device}, not {tensor.device}"
     if not tensor.is_cuda:
         return f"must be on a CUDA device, not {tensor.device}"
+    if tensor.is_nested or tensor.layout != torch.strided:
+        return "must be an ordinary dense tensor"
     if not strided and not tensor.is_contiguous():
         return "must be contiguous"
+    # In a compiled graph, torch's dispatcher does the negating.
+    if not torch.compiler.is_compiling() and tensor.is_neg():
+        return "is negated lazily: pass its resolve_neg()"
+    return _derivative_fault(tensor)
+
+
+def _derivative_fault(tensor: torch.Tensor) -> str | None:
     if tensor.requires_grad and torch.is_grad_enabled():
         return "needs a gradient, and gets none: detach it, or call under torch.no_grad()"
+    if _FORWARD._current_level >= 0 and _FORWARD.unpack_dual(tensor).tangent is not None:
+        return "has a tangent, which would be lost: detach it"
     return None
 
 
-def _register(name: str, run: typing.Any, read: int, written: int, others: list[str]) -> typing.Any:
-    """A custom op of so many tensors, and then arguments of the other types. Its name identifies
-    this file's text, so a second import can share it."""
-    if not hasattr(torch.ops.vectune, name):
-        outputs = [f"out{i}" for i in range(written)]
+def _check_scalar(op: str, name: str, scalar: object, is_whole: bool = False) -> None:
+    if isinstance(scalar, torch.Tensor) and scalar.dim() == 0:
+        fault = _derivative_fault(scalar)
+        if fault is not None:
+            raise ValueError(f"{op}: {name} {fault}")
+    elif not isinstance(scalar, _INTEGERS if is_whole else _REALS):
+        kind = "int" if is_whole else "float"
+        raise TypeError(f"{op}: {name} must be a Python {kind} or 0-dim tensor, not {type(scalar)}")
+
+
+def _is_direct(tensors: _Given, scalars: _Given) -> bool:
+    """Whether a call may stay off the dispatcher, and be checked only once for its `_traits`."""
+    if torch.compiler.is_compiling() or torch._C._len_torch_dispatch_stack():
+        return False
+    return (
+        _PLAIN_TENSORS.issuperset(map(type, tensors))
+        and _PLAIN_NUMBERS.issuperset(map(type, scalars))
+        and _FORWARD._current_level < 0
+    )
+
+
+def _traits(tensors: _Given, scalars: _Given) -> tuple[object, ...]:
+    """All that the checks of a direct call and its plan may depend on."""
+    key: tuple[object, ...] = tuple(map(type, scalars))
+    for each in tensors:
+        if each is None:
+            key += (None,)
+        else:
+            needs_gradient = each.requires_grad and torch.is_grad_enabled()
+            key += each.dtype, each.shape, each.stride(), each.device, each.is_neg(), needs_gradient
+    return key
+
+
+def _held(scalar: typing.Any) -> torch.Tensor | None:
+    """torch.compile would compile again for each value of a float that a custom op takes."""
+    if isinstance(scalar, torch.Tensor):
+        return scalar
+    if isinstance(scalar, _INTEGERS) or not torch.compiler.is_compiling():
+        return None
+    is_known = torch.fx.experimental.symbolic_shapes.statically_known_true
+    if is_known(scalar >= 0) or is_known(scalar < 0):
+        return None
+    return torch.ones((), dtype=torch.float64, device="cpu") * scalar
+
+
+class _CustomOp:
+    """What tracers see of a call. Its name identifies what it runs, so a second import shares it.
+
+    `run` and `fake` take the tensors, the scalars and any axes, and return so many new tensors.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        run: typing.Callable[..., typing.Any],
+        read: int,
+        written: int,
+        scalars: int,
+        axes: int = 0,
+        results: int = 0,
+        fake: typing.Callable[..., typing.Any] = lambda *_: None,
+    ) -> None:
+        count, end = read + written, read + written + scalars
+
+        def run_held(*arguments: typing.Any) -> typing.Any:
+            if torch.cuda.is_current_stream_capturing():
+                raise ValueError(
+                    "a CUDA graph would freeze a scalar that is a tensor: pass a float"
+                )
+            pairs = zip(arguments[count:end], arguments[end + axes :], strict=True)
+            numbers = [number if held is None else held.item() for number, held in pairs]
+            return run(*arguments[:count], *numbers, *arguments[end : end + axes])
+
+        def define(name: str, parameters: list[str], run: object, tags: _Given = ()) -> typing.Any:
+            if not hasattr(torch.ops.vectune, name):
+                schema = f"({', '.join(parameters)}) -> ({', '.join(['Tensor'] * results)})"
+                torch.library.define(f"vectune::{name}", schema, tags=tags)
+                torch.library.impl(f"vectune::{name}", "CompositeExplicitAutograd", run)
+                torch.library.register_fake(f"vectune::{name}", fake)
+            return getattr(torch.ops.vectune, name).default
+
         parameters = [f"Tensor in{i}" for i in range(read)]
-        parameters += [f"Tensor(a{i}!) {each}" for i, each in enumerate(outputs)]
-        parameters += [f"{kind} scalar{i}" for i, kind in enumerate(others)]
-        schema = f"({', '.join(parameters)}) -> ()"
-        torch.library.custom_op(f"vectune::{name}", run, mutates_args=outputs, schema=schema)
-    return getattr(torch.ops.vectune, name).default
+        parameters += [f"Tensor(a{i}!) out{i}" for i in range(written)]
+        parameters += [f"Scalar scalar{i}" for i in range(scalars)]
+        parameters += [f"SymInt axis{i}" for i in range(axes)]
+        self.read, self.plain = read, define(name, parameters, run)
+        if scalars:
+            parameters += [f"Tensor? held{i}" for i in range(scalars)]
+            tags = (torch.Tag.cudagraph_unsafe,) if hasattr(torch.Tag, "cudagraph_unsafe") else ()
+            self.holding = define(f"{name}_held", parameters, run_held, tags)
+
+    def __call__(self, tensors: _Given, scalars: _Given, axes: _Given = ()) -> typing.Any:
+        held = [_held(each) for each in scalars]
+        if [each for each in held if each is not None]:
+            numbers = [scalars[i] if each is None else 0 for i, each in enumerate(held)]
+            results = self.holding(*tensors, *numbers, *axes, *held)
+        else:
+            results = self.plain(*tensors, *scalars, *axes)
+        if not torch.compiler.is_compiling():
+            torch._C._increment_version(tensors[self.read :])
+        return results

@@ -26,8 +26,12 @@ class Tensor:
         self.address = (next(_addresses) if at is None else at.address) + offset
         self.requires_grad = traits.get("requires_grad", False)
         packed = tuple(math.prod(shape[i + 1 :]) for i in range(len(shape)))
-        self.stride = lambda: traits.get("stride", packed)
-        self.is_contiguous = lambda: traits.get("contiguous", self.stride() == packed)
+        usual = packed if traits.get("contiguous", True) else tuple(2 * each for each in packed)
+        self.stride = lambda: traits.get("stride", usual)
+        self.is_contiguous = lambda: self.stride() == packed
+        self.is_neg = lambda: traits.get("is_neg", False)
+        self.item = lambda: traits["value"]
+        self.layout, self.is_nested = traits.get("layout", strided), False
         self.version = 0
         self.is_zeroed = False
 
@@ -76,10 +80,19 @@ def _increment_version(tensors):
         tensor.version += 1
 
 
-def _custom_op(name, function, mutates_args, schema):
+def _define(name, schema, tags):
     namespace, name = name.split("::")
     assert namespace == "vectune" and not hasattr(ops.vectune, name)
-    setattr(ops.vectune, name, SimpleNamespace(default=function, schema=schema))
+    setattr(ops.vectune, name, SimpleNamespace(schema=schema))
+
+
+def _impl(name, key, function):
+    getattr(ops.vectune, name.split("::")[1]).default = function
+
+
+class _Version(str):
+    def __lt__(self, other):
+        return [*map(int, self.split(".")[:2])] < [*map(int, other.split(".")[:2])]
 
 
 _C = SimpleNamespace(
@@ -88,7 +101,15 @@ _C = SimpleNamespace(
     _len_torch_dispatch_stack=lambda: 0,
 )
 compiler = SimpleNamespace(is_compiling=lambda: False)
-library = SimpleNamespace(custom_op=_custom_op)
+cuda = SimpleNamespace(is_current_stream_capturing=lambda: False)
+autograd = SimpleNamespace(forward_ad=SimpleNamespace(_current_level=-1))
+library = SimpleNamespace(define=_define, impl=_impl, register_fake=lambda name, function: None)
+fx = SimpleNamespace(
+    experimental=SimpleNamespace(symbolic_shapes=SimpleNamespace(statically_known_true=bool))
+)
+Tag = SimpleNamespace()
+strided = "strided"
+__path__, __version__ = ["/nowhere/torch"], _Version("2.11.0")
 nn = SimpleNamespace(Parameter=Tensor)
 ops = SimpleNamespace(vectune=SimpleNamespace())
 version = SimpleNamespace(cuda=None)

@@ -152,7 +152,7 @@ def test_a_constant_must_be_set_on_each_device(files, driver, launches):
         set_weights(floats(9))
     assert len(launches) == 1
     again = imported(files / "constant_filled.py", driver)
-    assert again["_OP"].custom_op is not names["_OP"].custom_op
+    assert again["_OP"].custom_op.plain is not names["_OP"].custom_op.plain
 
 
 def test_a_newer_gpu_gets_the_ptx_and_an_older_one_an_error(files, add_bias, driver, launches):

@@ -99,7 +99,7 @@ def test_no_rows_launch_nothing(rmsnorm, gpu):
         ({"w": Tensor(1024, device=1)}, "w must be on 0"),
         ({"w": None}, "w must be a tensor"),
         ({"w": 1.5}, "w must be a tensor"),
-        ({"eps": Tensor()}, "eps must be a Python float"),
+        ({"eps": Tensor(1)}, "eps must be a Python float"),
         ({"x": Tensor(4, 1024, stride=(1, 4))}, "x must have no gap in a row"),
         ({"x": Tensor(2, 2, 1024, stride=(4096, 1024, 1))}, "rows evenly apart"),
         ({"x": Tensor(4, 1024, requires_grad=True)}, "x needs a gradient"),

@@ -5,6 +5,7 @@ import builtins
 import ctypes
 import inspect
 import struct
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
@@ -196,7 +197,9 @@ def test_wrong_arguments_are_refused_by_name(load, gpu):
         (TypeError, "out must be a tensor", {"out": 1.0}),
         (TypeError, "is .*float32.* has .*float16.*int32", pair(dtype=torch.float32)),
         (TypeError, "out must be .*float16", {"out": Tensor(8, dtype=torch.int32)}),
-        (TypeError, "alpha must be a Python float", {"alpha": Tensor()}),
+        (TypeError, "alpha must be a Python float", {"alpha": Tensor(1)}),
+        (ValueError, "alpha needs a gradient", {"alpha": Tensor(requires_grad=True)}),
+        (ValueError, "c is negated lazily", {"c": Tensor(8, is_neg=True)}),
         (TypeError, "alpha must be a Python int", pair(dtype=torch.int32) | {"alpha": 0.5}),
         (ValueError, "out of range", pair(dtype=torch.int32) | {"alpha": 2**31}),
         (ValueError, "out of range", {"alpha": 1e39}),
@@ -230,11 +233,38 @@ def test_failures_of_the_driver_and_the_compiler_are_raised(box, load, gpu):
 
 def test_only_equal_exports_share_a_custom_op(load, gpu):
     adds = [load(), load(), load(config="block=128")]
-    first, again, other = (add.__globals__["_OP"].custom_op for add in adds)
+    first, again, other = (add.__globals__["_OP"].custom_op.plain for add in adds)
     assert first is again and first is not other
     with mock.patch.object(torch.compiler, "is_compiling", lambda: True):
         assert adds[2](Tensor(8), Tensor(8)).version == 0  # The dispatcher counts it.
     assert shapes(gpu) == [(1, 128)]
+
+
+def test_a_scalar_may_be_a_tensor_except_in_a_cuda_graph(load, gpu):
+    scale, x, half = load("--op", "scale"), Tensor(8), Tensor(value=0.5)
+    out = scale(x, half)
+    assert_argument(scale, gpu, "4Qf4x", *addresses(x, out), 8, 0, 0.5)
+    assert out.version == 1
+    with mock.patch.object(torch.cuda, "is_current_stream_capturing", lambda: True):
+        with pytest.raises(ValueError, match="would freeze"):
+            scale(x, half)
+
+
+def test_an_old_torch_or_python_is_told_what_is_needed(load):
+    for owner, name, old in [
+        (torch, "__version__", type(torch.__version__)("2.4.1")),
+        (sys, "version_info", (3, 9, 18)),
+    ]:
+        with mock.patch.object(owner, name, old):
+            with pytest.raises(ImportError, match="Python 3.10 and torch 2.5"):
+                load()
+
+
+def test_a_gpu_that_nvrtc_does_not_know_gets_the_code_of_its_generation(load):
+    target = load().__globals__["_target"]
+    assert (target(86), target(90), target(99)) == (86, 90, 90)
+    with pytest.raises(RuntimeError, match="sm_990 needs a torch built for another CUDA"):
+        target(990)
 
 
 def test_the_same_results_give_the_same_bytes(box):

@@ -13,7 +13,8 @@ namespace {
 constexpr std::string_view python_reserved =
     " False None True and as assert async await break class continue def del elif else except"
     " finally for from global if import in is lambda nonlocal not or pass raise return try while"
-    " with yield ctypes functools math struct torch typing MemoryError NotImplementedError"
+    " with yield ctypes functools math struct sys torch typing ImportError OSError MemoryError "
+    "NotImplementedError"
     " OverflowError RuntimeError TypeError ValueError bool bytes dict enumerate float getattr"
     " hasattr int isinstance len list map max min next object range str tuple type zip ";
 
@@ -35,13 +36,21 @@ std::string base64(std::string_view bytes) {
 }
 
 /// A file's imports end with torch and the other files, and a blank line follows them.
-std::pair<std::string, std::string> imports_and_code(const std::string& text) {
-  constexpr std::string_view last = "\nimport torch\n";
-  const std::size_t at = text.find(last);
-  const std::size_t blank = text.find("\n\n", at);
-  if (blank == std::string::npos) throw bad_input("a torch template must import torch");
-  return {text.substr(0, at + last.size()), std::string(trim(text.substr(blank)))};
-}
+struct PythonFile {
+  explicit PythonFile(const std::string& text) {
+    const std::size_t first = text.find("\nimport ");
+    const std::size_t last = text.find("\nimport torch\n");
+    const std::size_t blank = text.find("\n\n", last);
+    if (blank == std::string::npos) throw bad_input("a torch template must import torch");
+    opening = text.substr(0, first + 1);
+    imports = split(trim(text.substr(first, last - first)), '\n');
+    code = trim(text.substr(blank));
+  }
+
+  std::string opening;
+  std::vector<std::string> imports;  ///< Those before torch.
+  std::string code;
+};
 
 }  // namespace
 
@@ -97,11 +106,15 @@ PythonNames python_names(const Op& op) {
 }
 
 std::string python_runtime(const Templates& templates, const std::vector<std::string>& files) {
-  std::string text = imports_and_code(templates.text(files.front())).first + '\n' +
-                     imports_and_code(templates.text("shared.py")).second + '\n';
-  for (const std::string& file : files)
-    text += fmt::format("\n\n{}\n", imports_and_code(templates.text(file)).second);
-  return text;
+  std::vector<PythonFile> parts = {PythonFile(templates.text("shared.py"))};
+  for (const std::string& file : files) parts.emplace_back(templates.text(file));
+  std::vector<std::string> imports;
+  for (const PythonFile& part : parts) {
+    for (const std::string& line : part.imports) add_once(imports, line);
+  }
+  std::ranges::sort(imports);
+  return fmt::format("{}{}\n\nimport torch\n\n{}\n", parts[1].opening, join(imports, "\n"),
+                     join(mapped(parts, &PythonFile::code), "\n\n\n"));
 }
 
 std::string python_introduction(const std::vector<Function>& functions, const std::string& name,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/families/family.hpp"
+#include "tuner/families/request.hpp"
 #include "tuner/lang/toml_values.hpp"
 
 namespace vectune {
@@ -14,6 +14,7 @@ struct JobFile {
   std::optional<std::string> compiler_flags;
   std::vector<Dtype> dtypes;  ///< If the file or the flags name any.
   std::optional<std::filesystem::path> cache_folder;
+  DataFlags data;
 };
 
 }  // namespace vectune

@@ -4,6 +4,14 @@
 
 namespace vectune {
 
+/// Files for the arrays of a job, in place of what it says. Each is "name=file.npy".
+struct DataFlags {
+  std::vector<std::string> inputs;
+  std::vector<std::string> expected;
+
+  bool empty() const { return inputs.empty() && expected.empty(); }
+};
+
 /// What `op` may say, the default first.
 std::vector<std::string> op_names();
 /// Of all families, each key once.

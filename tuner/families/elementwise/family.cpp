@@ -103,7 +103,7 @@ std::vector<OpPtr> expression_from_request(const std::string& name, const OpRequ
                                            const Templates& templates) {
   const NamedExpression asked = asked_expression(name, request, named_expressions());
   const NamedFormula typed = parse_formula(asked.text, asked.scalars);
-  if (typed.has_rows || request.contains("types")) return {};
+  if (typed.has_rows || request.contains("types") || request.contains("spans")) return {};
   return {expression_op(asked.text, typed, asks_for_fast_math(request), templates)};
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "tuner/op/pattern.hpp"
+#include "tuner/source/shell_words.hpp"
 
 namespace vectune {
 namespace {
@@ -48,6 +49,29 @@ std::string bound_text(const Contents::Bound& bound) {
   return std::visit([](const auto& value) { return fmt::format("{}", value); }, bound);
 }
 
+/// `item` is "name=file.npy".
+void give_file(const std::string& item, bool is_input, OwnKernel& own) {
+  const std::string flag = is_input ? "--input" : "--expect";
+  const std::size_t sign = item.find('=');
+  if (sign == std::string::npos)
+    throw bad_input(fmt::format("{} takes an array and a file, such as x=x.npy", flag));
+  const std::string name = item.substr(0, sign);
+  if (!contains(own.arguments, name, &Operand::name))
+    throw unknown_word("array", name, mapped(own.arguments, &Operand::name));
+  Operand& array = own.arguments[index_in(own.arguments, name, &Operand::name)];
+  if (is_null(array) || !(is_input ? array.is_read() : array.is_written())) {
+    throw bad_input(fmt::format("{} is not an array that is {}, so it takes no {}", name,
+                                is_input ? "read" : "written", flag));
+  }
+  const std::string start = fmt::format(" {} {}=", flag, name);
+  if (own.data_flags.find(start) != std::string::npos)
+    throw bad_input(fmt::format("{} names {} twice", flag, name));
+  own.data_flags += start + shell_word(item.substr(sign + 1));
+  Contents& contents = array.contents;
+  if (is_input) contents = {.expected = contents.expected, .floor = contents.floor};
+  (is_input ? contents.file : contents.expected) = open_data(item.substr(sign + 1));
+}
+
 }  // namespace
 
 std::vector<std::string> contents_keys() { return {"fill", "file", "expect", "floor"}; }
@@ -74,6 +98,11 @@ void read_contents(const toml::table& table, const OwnKernel& own, Operand& arra
   }
   contents.file = file_at(table, "file", own);
   contents.expected = file_at(table, "expect", own);
+}
+
+void apply_data_flags(const DataFlags& flags, OwnKernel& own) {
+  for (const std::string& item : flags.inputs) give_file(item, true, own);
+  for (const std::string& item : flags.expected) give_file(item, false, own);
 }
 
 bool has_expected(const Operand& array) { return static_cast<bool>(array.contents.expected); }

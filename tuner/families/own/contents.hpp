@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tuner/families/own/kernel.hpp"
+#include "tuner/families/request.hpp"
 #include "tuner/lang/toml_values.hpp"
 
 namespace vectune {
@@ -12,6 +13,9 @@ std::vector<std::string> contents_keys();
 void read_contents(const toml::table& table, const OwnKernel& own, Operand& array);
 
 /// Whether a file says what the array must hold after a call.
+/// After the arguments are read. Paths are from the working folder.
+void apply_data_flags(const DataFlags& flags, OwnKernel& own);
+
 bool has_expected(const Operand& array);
 
 /// Changes with what the array holds, or must hold.

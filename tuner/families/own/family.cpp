@@ -79,6 +79,7 @@ OpPtr own_from_job(const JobFile& job, const Templates& templates) {
   read_space(file, own);
   if_given(own, file, "axes", [&](const auto& node) { set_axes(own, texts_of("axes", node)); });
   read_arguments(file, own);
+  apply_data_flags(job.data, own);
   read_calls(file, job.kernel, own);
   if_given(own, file, "constraints",
            [&](const toml::node& node) { own.constraints = texts_of("constraints", node); });

@@ -52,6 +52,7 @@ struct OwnKernel {
   std::optional<double> tolerance;
 
   std::string compiler = "auto";  ///< Or "nvcc", or "nvrtc".
+  std::string data_flags;         ///< As they are repeated in a printed command.
   CompilerFlags flags;
   SpaceDefinition space;
   std::vector<std::string> constraints;

@@ -26,7 +26,7 @@ Description description_of(const OwnKernel& own, const std::vector<Operand>& ope
           .title = key,
           .name = name.substr(name.rfind(':') + 1),
           .text = own.check,
-          .flags = ' ' + shell_word(own.job),
+          .flags = ' ' + shell_word(own.job) + own.data_flags,
           .job = own.job,
           .noun = "your own kernel",
           .formats = {"cuda", "torch"},

@@ -124,7 +124,7 @@ class PassWriter {
     const char* how = node.operation == Operation::amax   ? "Greatest"
                       : node.operation == Operation::amin ? "Least"
                                                           : "Sum";
-    const std::string total =
+    std::string total =
         anatomy_.ends_pass(node)
             ? fmt::format("reduce<{}>(team, [&](const auto&{}) {{\n{}      return {};\n    }})",
                           how, anatomy_.is_in_tile[node.operands[0]] ? " tile" : "",

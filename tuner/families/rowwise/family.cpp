@@ -63,6 +63,36 @@ NamedFormula with_types(NamedFormula named, const std::string& types) {
   return named;
 }
 
+std::pair<std::string, Subscript> parse_span(const std::string& text) {
+  const std::map<std::string, Subscript> spans = {
+      {"both", {}}, {"col", {.has_rows = false}}, {"row", {.columns = Subscript::Columns::none}}};
+  const std::vector<std::string> sides = split(text, '=');
+  if (sides.size() != 2 || !is_identifier(sides.front()) || !spans.contains(sides.back()))
+    throw bad_input(quote(text) + " gives no array a span: write it as b=col, b=row or b=both");
+  return {sides.front(), spans.at(sides.back())};
+}
+
+void check_span(const std::string&, const std::string& text) { parse_span(text); }
+
+/// As if the bare names of "b=col,s=row" had those subscripts.
+NamedFormula with_spans(NamedFormula named, const std::string& spans) {
+  if (spans.empty()) return named;
+  named.has_rows = true;
+  std::vector<std::string> given;
+  for (const std::string& item : split(spans, ',')) {
+    const auto [name, subscript] = parse_span(item);
+    if (!contains(named.array_names, name)) throw unknown_word("array", name, named.array_names);
+    Formula::Array& array = named.arrays[index_in(named.array_names, name)];
+    if (contains(given, name) || !is_full(array.subscript))
+      throw bad_input(quote(name) + " is given two spans");
+    if (array.result && !is_full(subscript))
+      throw bad_input(quote(name) + " is written, so its span belongs in the expression");
+    given.push_back(name);
+    array.subscript = subscript;
+  }
+  return named;
+}
+
 NamedFormula formula_of(const NamedExpression& expression) {
   return with_types(parse_formula(expression.text, expression.scalars), expression.types);
 }
@@ -84,10 +114,15 @@ const NamedExpression* named_with_form(std::string_view form) {
   return contains(forms, form) ? &named_row_ops()[index_in(forms, form)] : nullptr;
 }
 
-/// `types` are the user's, on top of the expression's own.
-OpPtr row_op(const NamedExpression& asked, const NamedFormula& untyped, const std::string& types,
+/// What a user says of single arrays, on top of the expression.
+struct ArrayOptions {
+  std::string types;
+  std::string spans;
+};
+
+OpPtr row_op(const NamedExpression& asked, const NamedFormula& untyped, const ArrayOptions& options,
              bool fast_math, const Templates& templates) {
-  const NamedFormula typed = with_types(untyped, types);
+  const NamedFormula typed = with_spans(with_types(untyped, options.types), options.spans);
   if (!contains(typed.arrays, Subscript(), &Formula::Array::subscript))
     throw bad_input("no array of the expression spans both axes, as a bare name does");
   const NamedFormula sorted = canonical(typed);
@@ -108,28 +143,34 @@ OpPtr row_op(const NamedExpression& asked, const NamedFormula& untyped, const st
                  .flops_per_element = sorted.flops(),
                  .fits_width = sorted.has_rows};
   if (sorted.has_rows) op.axes = {"rows", "cols"};
-  if (!types.empty()) op.flags += " --types " + shell_word(join(split(types, ','), ","));
-  if (fast_math) mark_fast_math(op, row_op(asked, untyped, types, false, templates));
+  const auto listed = [](const std::string& list) { return join(split(list, ','), ","); };
+  if (!options.types.empty()) op.flags += " --types " + shell_word(listed(options.types));
+  if (!options.spans.empty()) {
+    op.flags += " --spans " + shell_word(listed(options.spans));
+    op.text += "\n# Spans: " + listed(options.spans);
+  }
+  if (fast_math) mark_fast_math(op, row_op(asked, untyped, options, false, templates));
   return std::make_shared<RowOp>(op, templates);
 }
 
 std::vector<OpPtr> row_op_from_request(const std::string& name, const OpRequest& request,
                                        const Templates& templates) {
   const NamedExpression asked = asked_expression(name, request, named_row_ops());
-  return {row_op(asked, formula_of(asked), request.contains("types") ? request.at("types") : "",
+  const auto option = [&](const char* key) { return request.contains(key) ? request.at(key) : ""; };
+  return {row_op(asked, formula_of(asked), {option("types"), option("spans")},
                  asks_for_fast_math(request), templates)};
 }
 
 OpPtr row_op_from_key(std::string_view key, const Templates& templates) {
   const bool fast_math = take_fast_math(key);
   if (const NamedExpression* named = named_with_form(key))
-    return row_op(*named, formula_of(*named), "", fast_math, templates);
+    return row_op(*named, formula_of(*named), {}, fast_math, templates);
   const std::size_t mark = std::min(key.find(types_mark), key.size());
   const std::string types(key.substr(std::min(mark + types_mark.size(), key.size())));
   const NamedFormula formula = parse_canonical(key.substr(0, mark));
   if (!formula.has_rows && types.empty()) return nullptr;
   return row_op({.text = std::string(key.substr(0, mark)), .scalars = formula.scalar_names},
-                formula, types, fast_math, templates);
+                formula, {types}, fast_math, templates);
 }
 
 }  // namespace
@@ -140,6 +181,8 @@ Family rowwise_family() {
   std::vector<OpOption> options = expression_options();
   options.push_back({"types", "LIST", "Other dtypes for single arrays, such as q=e4m3,s=f32",
                      "--expr and the row-wise ops", check_typing, "", true});
+  options.push_back({"spans", "LIST", "Broadcast bare names, such as b=col,s=row or x=both",
+                     "--expr and the row-wise ops", check_span, "", true});
   return {.names = names,
           .options = options,
           .from_request = row_op_from_request,

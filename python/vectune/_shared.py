@@ -1,0 +1,1 @@
+../../templates/torch/shared.py
