@@ -11,7 +11,6 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -29,6 +28,7 @@ from harness.row_tables import LEAST_MEANS, row_report
 from harness.stopwatch import Sample
 from harness.tool import Json, Vectune, config_text, import_file
 from harness.track import FEWEST_ROUNDS, FLUSH_US, Result, Track, gpu_arch, nominal_us
+from liger_kernel.transformers import functional as liger
 
 SECONDS = 0.5
 MOST_LINKS = 100
@@ -43,7 +43,7 @@ def peers_of(case: RowCase, shape: Sequence[int]) -> Field:
     for name, mode in COMPILE_MODES.items():
         field[name] = torch.compile(case.eager, fullgraph=True, dynamic=False, mode=mode)
     if case.liger and shape[-1] <= LIGER_MOST_COLS:
-        field["liger"] = getattr(import_module("liger_kernel.transformers.functional"), case.liger)
+        field["liger"] = getattr(liger, case.liger)
     return field
 
 

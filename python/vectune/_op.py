@@ -110,7 +110,7 @@ class Op:
         return arguments[: self._read] + arguments[end:], arguments[self._read : end]
 
     def _check(self, tensors: _Given, scalars: _Given) -> None:
-        for array, tensor in zip(self._arrays, tensors, strict=False):
+        for array, tensor in zip(self._arrays[: len(tensors)], tensors, strict=True):
             if not isinstance(tensor, torch.Tensor):
                 kind = type(tensor)
                 raise TypeError(f"{self._title}: {array.name} must be a tensor, not {kind}")

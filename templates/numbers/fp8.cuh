@@ -13,7 +13,7 @@ struct Fp8 {
   static __device__ __forceinline__ void unpack(Pack pack, float* x) {
     unsigned halves = (pack & 0xffu) << 8 | (pack & 0xff00u) << 16;  // An e5m2 is half an f16.
     if constexpr (Fraction == 3) {
-#if __CUDA_ARCH__ >= 890
+#if __CUDA_ARCH__ >= (__CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0 ? 900 : 890)
       asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"(pack));
 #else
       // With the exponent a place lower, it is an f16 that is 256 times too small.
@@ -28,7 +28,7 @@ struct Fp8 {
 
   static __device__ __forceinline__ Pack pack(const float* x) {
     Pack both;
-#if __CUDA_ARCH__ >= 890
+#if __CUDA_ARCH__ >= (__CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0 ? 900 : 890)
     if constexpr (Fraction == 3) {
       asm("cvt.rn.satfinite.e4m3x2.f32 %0, %2, %1;" : "=h"(both) : "f"(x[0]), "f"(x[1]));
     } else {

@@ -13,6 +13,7 @@ if sys.version_info < (3, 10) or torch.__version__ < "2.5.0a0":  # noqa: UP036
 
 _Given = tuple[typing.Any, ...]  # Arguments of one kind, with None for each that was left out.
 
+_TRACES_FLOATS = not torch.__version__ < "2.8.0a0"
 _FORWARD = torch.autograd.forward_ad
 _PLAIN_TENSORS = {torch.Tensor, torch.nn.Parameter, type(None)}
 _PLAIN_NUMBERS = {float, int}
@@ -136,7 +137,7 @@ def _held(scalar: typing.Any) -> torch.Tensor | None:
     """torch.compile would compile again for each value of a float that a custom op takes."""
     if isinstance(scalar, torch.Tensor):
         return scalar
-    if isinstance(scalar, _INTEGERS) or not torch.compiler.is_compiling():
+    if isinstance(scalar, _INTEGERS) or not (_TRACES_FLOATS and torch.compiler.is_compiling()):
         return None
     is_known = torch.fx.experimental.symbolic_shapes.statically_known_true
     if is_known(scalar >= 0) or is_known(scalar < 0):

@@ -141,9 +141,32 @@ def test_bad_input_is_refused_with_its_cause(box, flags, cause):
     assert cause in box.error("tune", *flags, "--dry-run")
 
 
-def test_a_row_value_in_a_full_array_gets_a_warning(box):
-    box.run("tune", "--expr", "s = sum(x)", "--shapes", "4x4", "--dry-run")
-    assert "For one element each, write s[row]" in box.stderr
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("s = sum(x)", "For one element each, write s[row]"),
+        ("e = exp(x - max(x, -1)); y = e / sum(e)", "write amax or amin"),
+    ],
+)
+def test_a_likely_slip_gets_a_warning(box, text, advice):
+    box.run("tune", "--expr", text, "--shapes", "4x4", "--dry-run")
+    assert advice in box.stderr
+
+
+def test_a_shape_that_fits_alone_fits_after_a_smaller_one(box):
+    box.script["gpus"][0]["memory_bytes"] = 17_000_000
+    results = tune(box, "1000x256,3000x256", *NORM, space=TEAMS | {"threads": 32})
+    assert [each["status"] for each in results] == ["tuned"] * 2
+
+
+def test_fed_writes_the_rows_however_the_op_is_spelt(box):
+    def time_us(*flags):
+        (result,) = tune(box, "64x256", *flags, "--cache", "fed", "--force")
+        return result["measured"]["time_us"]
+
+    weight_first = ["--expr", "y = w[col] * (x * rsqrt(mean(x*x) + eps))", "--scalar", "eps"]
+    box.script["noise"] = 0
+    assert time_us(*weight_first) == time_us("--op", "rmsnorm")
 
 
 @pytest.mark.parametrize(

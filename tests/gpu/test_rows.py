@@ -1,13 +1,14 @@
-"""Row-wise ops: tuned, and as self-tests, also under compute-sanitizer."""
+"""Row-wise ops: tuned, as self-tests, and under compute-sanitizer."""
 
 import json
+import os
 import random
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from test_sanitizer import FOUND_ERRORS
+from test_sanitizer import FOUND_ERRORS, TOOL_OPTIONS
 from tools import HERE, VECTUNE, output_of, run
 
 sys.path.append(str(HERE.parent))
@@ -47,6 +48,8 @@ def self_test(seed, folder, arch):
     source, program = folder / f"test{seed}.cu", folder / f"test{seed}"
     choice = [f"--dtype={draw.choice(FLOATS)}", f"--config={config}", "-n", f"1x{cols}"]
     output_of(run(VECTUNE, "export", *flags, *choice, "--self-test", "-o", source))
+    module = folder / f"test{seed}.py"
+    output_of(run(VECTUNE, "export", *flags, *choice, "--format=torch", "-o", module))
     output_of(run("nvcc", "-std=c++17", f"-arch=sm_{target}", source, "-o", program))
     return [program, f"37x{cols}", f"5x{cols + multiple}", f"300x{multiple}"]
 
@@ -65,14 +68,15 @@ def test_a_generated_expression_agrees_with_f64(self_tests, seed):
     assert output_of(run(*self_tests[seed])).endswith("PASSED\n")
 
 
-@pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
+@pytest.mark.parametrize("tool", TOOL_OPTIONS)
 def test_clean_under_the_sanitizer(self_tests, tool):
     if not shutil.which("compute-sanitizer"):
         pytest.skip("compute-sanitizer is not on the PATH")
     sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", FOUND_ERRORS]
-    only_ours = ["--kernel-name", "regex=kernel[0-9]"]
-    with ThreadPoolExecutor(4) as pool:
-        reports = list(pool.map(lambda test: run(*sanitizer, *only_ours, *test), self_tests[:8]))
-    if "Device not supported" in reports[0].stdout:
+    sanitizer += [*TOOL_OPTIONS[tool], "--kernel-name", "kns=vectune_"]
+    exports = [word for test, shape, *_ in self_tests for word in (f"{test}.py", shape[3:])]
+    exact = os.environ | {"PYTORCH_NO_CUDA_MEMORY_CACHING": "1"}
+    done = run(*sanitizer, sys.executable, HERE / "row_views.py", *exports, env=exact)
+    if "Device not supported" in done.stdout:
         pytest.skip("compute-sanitizer does not support this device")
-    assert all("PASSED" in output_of(done) for done in reports)
+    assert "PASSED" in output_of(done)

@@ -160,6 +160,7 @@ std::vector<int> Formula::shared_columns() const {
     int columns = 0;
     for (const int operand : node.operands) columns = std::gcd(columns, shared[operand]);
     if (node.operation == Operation::input) columns = columns_sharing(arrays[node.index].subscript);
+    if (node.operation == Operation::rotate_half) columns = 1;
     shared.push_back(is_reduction(node.operation) ? node.index : columns);
   }
   return shared;

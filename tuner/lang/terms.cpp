@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 
 #include "tuner/core/text.hpp"
@@ -204,6 +205,11 @@ class TermParser {
           at, fmt::format("{} takes {} argument{}, not {}{}", name, arity, arity == 1 ? "" : "s",
                           arguments.size(), meant_row ? ". For a row's, write a" + name : ""));
     }
+    if (is_torchs && is_among(name, "min max") && may_be_axis(arguments[1])) {
+      throw scanner_.fault(at, fmt::format("in torch and NumPy that number is an axis. Write "
+                                           "a{0}(x) for each row, or {0}(x, y) for each element",
+                                           name));
+    }
     if (operation == Operation::pow) return power(arguments[0], arguments[1]);
     if (operation) return node(*operation, arguments);
     Scanner body(shorthands().at(name).text);
@@ -211,6 +217,12 @@ class TermParser {
       return arguments[letter.front() - 'x'];
     };
     return parse_term(body, formula_, argument, max_depth_);
+  }
+
+  bool may_be_axis(int term) const {
+    const Formula::Node& given = formula_.nodes[term];
+    return given.operation == Operation::constant && given.number == std::trunc(given.number) &&
+           std::abs(given.number) <= 3;
   }
 
   /// Squares and cubes are far cheaper as products.

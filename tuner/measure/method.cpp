@@ -12,8 +12,12 @@ constexpr Repeats in_rotation{1 << 29, 16};
 // Lines that loads and stores mark as evict-first leave the others in L2 for longer.
 constexpr std::uint64_t l2_sizes_between_uses = 4;
 
-/// Of the first array in the role that an export's caller gives, or -1.
+/// Of the first array in the role that an export's caller gives, or -1. With rows it is one that
+/// spans both axes, whichever the expression names first.
 int first_array(const Op& op, bool (Operand::*has_role)() const) {
+  for (int i = 0; op.formula.has_rows && i < std::ssize(op.formula.arrays); ++i) {
+    if ((op.operands[i].*has_role)() && is_full(op.formula.arrays[i].subscript)) return i;
+  }
   const auto found = std::ranges::find_if(op.signature, has_role);
   return found == op.signature.end() ? -1 : static_cast<int>(op.array_index(found->name));
 }

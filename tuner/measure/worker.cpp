@@ -59,10 +59,11 @@ void Worker::take(const WorkOrder& order) {
   const auto gib = [](std::uint64_t bytes) { return static_cast<double>(bytes) / (1 << 30); };
   const std::vector<std::uint64_t> bytes =
       bytes_of_copies(order.cases.front().array_bytes(), order.copies);
-  throw NoRoom(
-      fmt::format("it does not fit the GPU: its arrays need {:.2f} GiB and {:.2f} GiB "
-                  "are free. Choose a smaller size, or free some memory",
-                  gib(std::reduce(bytes.begin(), bytes.end())), gib(room.free_bytes)));
+  throw NoRoom(fmt::format(
+      "it does not fit the GPU: its arrays need {:.2f} GiB{} and {:.2f} GiB "
+      "are free. Choose a smaller size, or free some memory",
+      gib(std::reduce(bytes.begin(), bytes.end())),
+      order.by_rows || order.has_reference ? ", its check more," : "", gib(room.free_bytes)));
 }
 
 void Worker::next_allocation() { ask<Done>(child_, NextAllocation{}); }

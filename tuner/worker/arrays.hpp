@@ -42,6 +42,7 @@ class ArrayPool {
 
   /// Makes room for arrays of these bytes. Throws an `out_of_memory` CudaError if no set fits.
   void reserve(const std::vector<std::uint64_t>& needed);
+  void release() { sets_.clear(); }
   std::size_t size() const { return sets_.size(); }
   const Allocation& next() { return sets_[turn_++ % sets_.size()]; }
 

@@ -33,8 +33,18 @@ int Rig::take(const WorkOrder& order) {
   checker_.emplace(gpu_, probes, order_, small_);
   if (order.by_tolerance)
     own_checker_.emplace(gpu_, probes, order_.cases.front(), *checker_, small_);
-  if (order.by_rows) row_checker_.emplace(gpu_, probes, order_, *checker_, small_, reference_pool_);
-  if (order.has_reference) reference_pool_.reserve(order.cases.front().array_bytes());
+  const auto make_room_for_checks = [&] {
+    if (order.by_rows)
+      row_checker_.emplace(gpu_, probes, order_, *checker_, small_, reference_pool_);
+    if (order.has_reference) reference_pool_.reserve(order.cases.front().array_bytes());
+  };
+  try {
+    make_room_for_checks();
+  } catch (const CudaError& error) {
+    if (error.cause() != CudaError::Cause::out_of_memory) throw;
+    pool_.release();  // The last problem's arrays may fill the GPU.
+    make_room_for_checks();
+  }
   pool_.reserve(bytes_of_copies(order.cases.front().array_bytes(), order.copies));
   next_allocation();
   return static_cast<int>(pool_.size());

@@ -51,6 +51,13 @@ void RowOp::require_shape(const Extents& shape) const {
 
 std::vector<std::string> RowOp::warnings() const {
   std::vector<std::string> all = misread_names(*this);
+  const auto takes_minus_one = [&](const Formula::Node& node) {
+    return (node.operation == Operation::max || node.operation == Operation::min) &&
+           contains(mapped(node.operands, [&](int each) { return formula.nodes[each].number; }),
+                    -1);
+  };
+  if (formula.has_rows && std::ranges::any_of(formula.nodes, takes_minus_one))
+    all.emplace_back("max(x, -1) and min(x, -1) compare with -1. For a row's, write amax or amin");
   const std::vector<int> shared = formula.shared_columns();
   for (std::size_t i = 0; i < formula.arrays.size(); ++i) {
     const Formula::Array& array = formula.arrays[i];
