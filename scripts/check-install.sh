@@ -6,19 +6,20 @@
 #   tarball  the tarball, unpacked and then moved
 #   nvrtc    NVRTC 12.4 from conda-forge
 #   conda    a clone of HEAD, built without root in environment.yml, installed and then removed
+#   wheel    HEAD by its git URL, installed with pip's NVRTC, then tests/python/ with a CPU torch
 #
-# The last takes a whole build. CMAKE_OPTIONS adds to its configuration.
+# The last two take a whole build each. CMAKE_OPTIONS adds to conda's configuration.
 
 source "$(dirname "$0")/lib/common.sh"
 source scripts/lib/build.sh
 
 checks=("$@")
-((${#checks[@]})) || checks=(deb tarball nvrtc conda)
+((${#checks[@]})) || checks=(deb tarball nvrtc conda wheel)
 for check in "${checks[@]}"; do
   case $check in
     deb | tarball) ;;
-    nvrtc | conda) has micromamba || die "the check '$check' needs micromamba" ;;
-    *) die "there is no check '$check': choose among deb, tarball, nvrtc and conda" ;;
+    nvrtc | conda | wheel) has micromamba || die "the check '$check' needs micromamba" ;;
+    *) die "there is no check '$check': choose among deb, tarball, nvrtc, conda and wheel" ;;
   esac
 done
 
@@ -35,6 +36,7 @@ expect() { grep -qE -- "$1" "$2" || die "$2 lacks '$1'"; }
 # with nothing of the caller's environment. It leaves the database's dump in $work/dump.jsonl.
 main_job() (
   local prefix=$1 driver=${2:-$newest_cuda} variables=("${@:3}")
+  local examples=${EXAMPLES:-$prefix/share/vectune/configs/examples}
   cd "$(mktemp -d -p "$work")"
   vectune() {
     env -i HOME="$PWD" LD_LIBRARY_PATH="$build_folder/tests/standin" "${variables[@]}" \
@@ -51,7 +53,7 @@ main_job() (
   round_trip --op add
   round_trip --expr 'out = silu(g) * u' --dtype bf16
   round_trip --op sum --dtype f32
-  round_trip "$prefix/share/vectune/configs/examples/saxpy.toml"
+  round_trip "$examples/saxpy.toml"
   vectune db dump -o "$work/dump.jsonl"
   if grep -q '"compile_error"' "$work/dump.jsonl"; then die "some configs did not compile"; fi
 )
@@ -126,6 +128,27 @@ check_conda() {
   rm -rf "$checkout"
   # This driver rules out a system's NVRTC 13.
   main_job "$prefix" "$oldest_cuda"
+}
+
+check_wheel() {
+  local bare=$work/bare with_torch=$work/torch wheels
+  git clone --quiet "file://$PWD" "$work/checkout"
+  python3 -m venv "$bare"
+  "$bare/bin/pip" wheel --quiet --wheel-dir "$work/wheels" "git+file://$work/checkout"
+  rm -rf "$work/checkout"
+  wheels=("$work"/wheels/vectune-*-py3-none-linux_*.whl)
+  "$bare/bin/pip" install --quiet "${wheels[0]}[nvrtc]"
+  "$bare/bin/python" -c 'import vectune; print(vectune.export(gpu="h100"))' >"$work/add.cuh"
+  expect __global__ "$work/add.cuh"
+  # This driver rules out a system's NVRTC 13.
+  EXAMPLES=$PWD/configs/examples main_job "$bare" "$oldest_cuda"
+  expect 'NVRTC 12\.' "$work/dump.jsonl"
+
+  micromamba create --yes --quiet --prefix "$with_torch" --override-channels -c conda-forge \
+    python=3.12 pip pytorch-cpu numpy pytest
+  "$with_torch/bin/pip" install --quiet "${wheels[0]}" transformers
+  TEST_STANDIN=$build_folder/tests/standin TEST_NVCC=$CUDA_HOME/bin/nvcc CONDA_PREFIX=$with_torch \
+    "$with_torch/bin/python" -B -m pytest -q -p no:cacheprovider tests/python
 }
 
 for check in "${checks[@]}"; do

@@ -1,0 +1,117 @@
+"""`vectune.op` under torch.compile, in CUDA graphs and in a public model."""
+
+import pytest
+import torch
+import vectune
+from torch.testing import assert_close
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="it needs a GPU")
+
+
+@pytest.fixture
+def block():
+    add_norm, gate = vectune.op("add_rmsnorm"), vectune.op("y = silu(g) * u")
+
+    def run(x, r, w):
+        y, h = add_norm(gate(*x.chunk(2, -1)), r, w, 1e-6)
+        return y + h
+
+    return run
+
+
+def inputs(*rows):
+    return torch.randn(*rows, 128), torch.randn(*rows, 64), torch.randn(64)
+
+
+def compiled_graphs(function, **options):
+    graphs = []
+
+    def backend(graph, examples):
+        graphs.append(graph)
+        return lookup(graph, examples)
+
+    lookup = torch._dynamo.lookup_backend("inductor")
+    return torch.compile(function, fullgraph=True, backend=backend, **options), graphs
+
+
+def test_dynamic_shapes_take_one_graph_and_no_copy(block):
+    compiled, graphs = compiled_graphs(block, dynamic=True)
+    for rows in [(2, 3), (5, 7), (4, 9)]:
+        given = inputs(*rows)
+        assert_close(compiled(*given), block(*given))
+    assert len(graphs) == 1
+    routes = vectune.op("y = silu(g) * u")._routes.values()
+    assert {tuple(route.plan.strides) for route in routes} == {(128, 128, 64)}
+
+
+@pytest.mark.skipif(torch.__version__ < "2.8", reason="this torch takes each float for a constant")
+def test_a_changing_scalar_is_not_compiled_again():
+    step = vectune.op("p -= lr * g", scalars=["lr"])
+    compiled, graphs = compiled_graphs(lambda g, lr, p: step(g, lr, p))
+    g, p = torch.ones(100), torch.zeros(100)
+    for i in range(1, 13):
+        compiled(g, i / 8, p)
+    assert len(graphs) <= 2  # torch takes a float for a constant until it changes.
+    compiled(g, torch.tensor(0.25), p)
+    assert_close(p, torch.full_like(p, -10))
+
+
+def test_a_gradient_is_refused_when_compiled(block):
+    x, r, w = inputs(2, 3)
+    with pytest.raises(Exception, match="w needs a gradient"):
+        torch.compile(block)(x, r, w.requires_grad_())
+    with torch.no_grad():
+        assert_close(torch.compile(block, fullgraph=True)(x, r, w), block(x, r, w))
+
+
+def test_opcheck():
+    x, r, w = inputs(2, 3)
+    for op, arguments in [
+        (vectune.op("add_rmsnorm"), (x[..., :64], r, w, 0.5)),
+        (vectune.op("y = silu(g) * u"), (r, w)),
+        (vectune.op("p -= lr * g", scalars=["lr"]), (w, r, 0.5)),
+    ]:
+        assert set(torch.library.opcheck(op._custom_op.plain, arguments).values()) == {"SUCCESS"}
+
+
+def test_tuning_sees_into_a_compiled_function():
+    softmax = vectune.op("softmax", cache="cold")
+    compiled, x = torch.compile(lambda x: softmax(x + 1), fullgraph=True), torch.randn(3, 96)
+    compiled(x)
+    with vectune.tuning(budget="3s"):
+        compiled(x)
+    assert vectune.query((3, 96), op="softmax", dtype="f32")["results"][0]["match"] == "exact"
+    assert_close(compiled(x), x.softmax(-1))
+
+
+@needs_gpu
+def test_a_cuda_graph_captures_even_the_first_call(block):
+    given, graph = inputs(11), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        captured = block(*given)
+    given[0].normal_()
+    graph.replay()
+    assert torch.equal(captured, block(*given))
+
+
+def test_a_language_model_gives_the_same_logits(monkeypatch):
+    llama = pytest.importorskip("transformers.models.llama.modeling_llama")
+    sizes = {"hidden_size": 256, "intermediate_size": 688, "num_hidden_layers": 2}
+    config = llama.LlamaConfig(vocab_size=1000, num_attention_heads=4, **sizes)
+    model, tokens = llama.LlamaForCausalLM(config).bfloat16(), torch.randint(1000, (2, 17))
+    with torch.no_grad():
+        before = model(tokens).logits.double()
+        norm, gate = vectune.op("rmsnorm"), vectune.op("silu_mul")
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                llama.LlamaRMSNorm, "forward", lambda m, x: norm(x, m.weight, m.variance_epsilon)
+            )
+            patch.setattr(
+                llama.LlamaMLP,
+                "forward",
+                lambda m, x: m.down_proj(gate(m.gate_proj(x), m.up_proj(x))),
+            )
+            after = model(tokens).logits.double()
+        truth = model.double()(tokens).logits
+    assert not torch.equal(after, before)
+    assert (after - truth).norm() <= 1.1 * (before - truth).norm()
