@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
@@ -21,7 +22,15 @@ class Route(NamedTuple):
     export: Export
     plan: Any
     copies: list[tuple[int, Fit]]  # Any other tensor starts where its view does.
-    results: list[tuple[Shape, Any]]
+    makers: list[Callable[[_Given], Any]]  # Each allocates a result, given the tensors.
+
+
+def maker_of(shape: Shape, dtype: Any, tensors: _Given) -> Callable[[_Given], Any]:
+    like = tensors[0]
+    packed = torch.empty(shape, device="meta").stride()
+    if (like.shape, like.stride(), like.dtype) == (shape, packed, dtype):
+        return lambda given: torch.empty_like(given[0])  # It takes less of the host's time.
+    return lambda given: given[0].new_empty(shape, dtype=dtype)
 
 
 def array_of(described: Json) -> Array:
@@ -130,13 +139,14 @@ class Op:
         call, layout = self._call_for(tensors, scalars)
         export = export_of(call[0])
         views = [fit.applied(tensor) for fit, tensor in zip(layout.fits, tensors, strict=True)]
-        views += [tensors[0].new_empty(shape, dtype=dtype) for shape, dtype in layout.results]
+        makers = [maker_of(shape, dtype, tensors) for shape, dtype in layout.results]
+        views += [make(tensors) for make in makers]
         views[self._read : self._read] = scalars
         plan = export.runtime.plan(*export.ordered(views))
         for recording in recordings:
             recording.append(call)
         copies = [(i, fit) for i, fit in enumerate(layout.fits) if fit.is_copied]
-        return Route(export, plan, copies, layout.results)
+        return Route(export, plan, copies, makers)
 
     def _run(self, tensors: _Given, scalars: _Given) -> list[Any]:
         """Returns the new tensors."""
@@ -146,7 +156,7 @@ class Op:
             if len(self._routes) >= MOST_ROUTES:
                 self._routes.clear()
             route = self._routes[key] = self._route(tensors, scalars)
-        new = [tensors[0].new_empty(shape, dtype=dtype) for shape, dtype in route.results]
+        new = [make(tensors) for make in route.makers]
         arguments = [*tensors[: self._read], *scalars, *tensors[self._read :], *new]
         for place, fit in route.copies:
             arguments[place] = fit.applied(arguments[place])

@@ -116,14 +116,14 @@ def _is_direct(tensors: _Given, scalars: _Given) -> bool:
         return False
     return (
         _PLAIN_TENSORS.issuperset(map(type, tensors))
-        and _PLAIN_NUMBERS.issuperset(map(type, scalars))
+        and (not scalars or _PLAIN_NUMBERS.issuperset(map(type, scalars)))
         and _FORWARD._current_level < 0
     )
 
 
 def _traits(tensors: _Given, scalars: _Given) -> tuple[object, ...]:
     """All that the checks of a direct call and its plan may depend on."""
-    key: tuple[object, ...] = tuple(map(type, scalars))
+    key: tuple[object, ...] = tuple(map(type, scalars)) if scalars else ()
     for each in tensors:
         if each is None:
             key += (None,)
@@ -143,6 +143,12 @@ def _held(scalar: typing.Any) -> torch.Tensor | None:
     if is_known(scalar >= 0) or is_known(scalar < 0):
         return None
     return torch.ones((), dtype=torch.float64, device="cpu") * scalar
+
+
+def _value(scalar: torch.Tensor) -> typing.Any:
+    if scalar.is_cuda and torch.cuda.is_current_stream_capturing():
+        raise ValueError("a CUDA graph cannot read a scalar on the GPU: pass a float")
+    return scalar.item()
 
 
 class _CustomOp:
@@ -165,12 +171,8 @@ class _CustomOp:
         count, end = read + written, read + written + scalars
 
         def run_held(*arguments: typing.Any) -> typing.Any:
-            if torch.cuda.is_current_stream_capturing():
-                raise ValueError(
-                    "a CUDA graph would freeze a scalar that is a tensor: pass a float"
-                )
             pairs = zip(arguments[count:end], arguments[end + axes :], strict=True)
-            numbers = [number if held is None else held.item() for number, held in pairs]
+            numbers = [number if held is None else _value(held) for number, held in pairs]
             return run(*arguments[:count], *numbers, *arguments[end : end + axes])
 
         def define(name: str, parameters: list[str], run: object, tags: _Given = ()) -> typing.Any:

@@ -240,14 +240,15 @@ def test_only_equal_exports_share_a_custom_op(load, gpu):
     assert shapes(gpu) == [(1, 128)]
 
 
-def test_a_scalar_may_be_a_tensor_except_in_a_cuda_graph(load, gpu):
+def test_a_scalar_may_be_a_tensor_but_a_graph_cannot_read_it_on_the_gpu(load, gpu):
     scale, x, half = load("--op", "scale"), Tensor(8), Tensor(value=0.5)
     out = scale(x, half)
     assert_argument(scale, gpu, "4Qf4x", *addresses(x, out), 8, 0, 0.5)
     assert out.version == 1
     with mock.patch.object(torch.cuda, "is_current_stream_capturing", lambda: True):
-        with pytest.raises(ValueError, match="would freeze"):
+        with pytest.raises(ValueError, match="cannot read a scalar on the GPU"):
             scale(x, half)
+        scale(x, Tensor(value=0.5, device=-1))
 
 
 def test_an_old_torch_or_python_is_told_what_is_needed(load):
