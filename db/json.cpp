@@ -14,7 +14,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr const char* dump_format = "vectune-dump";
-constexpr int dump_version = 4;
+constexpr int dump_version = 5;
 constexpr std::size_t deepest_nesting = 8;
 constexpr std::size_t most_keys = 64;
 constexpr std::size_t most_objects = 64;
@@ -137,6 +137,7 @@ Run read_run(const Field& line) {
   run.compiler = line["compiler"].text();
   run.method = line["method"].text();
   run.version = line["version"].text();
+  if (line.json.contains("spelling")) run.spelling = line["spelling"].text();
   return run;
 }
 
@@ -175,21 +176,23 @@ std::string dump_header() { return print({{"format", dump_format}, {"version", d
 
 std::string to_json(const Run& run) {
   const Device& device = run.device;
-  return print({{"type", "run"},
-                {"id", run.id},
-                {"date", run.date},
-                {"gpu", device.model.name},
-                {"arch", device.model.arch},
-                {"sm_count", device.model.sm_count},
-                {"bus_bits", device.model.bus_bits},
-                {"memory_bytes", device.memory_bytes},
-                {"l2_bytes", device.l2_bytes},
-                {"sm_clock_mhz", device.sm_clock_mhz},
-                {"memory_clock_mhz", device.memory_clock_mhz},
-                {"driver", device.driver},
-                {"compiler", run.compiler},
-                {"method", run.method},
-                {"version", run.version}});
+  Json line = {{"type", "run"},
+               {"id", run.id},
+               {"date", run.date},
+               {"gpu", device.model.name},
+               {"arch", device.model.arch},
+               {"sm_count", device.model.sm_count},
+               {"bus_bits", device.model.bus_bits},
+               {"memory_bytes", device.memory_bytes},
+               {"l2_bytes", device.l2_bytes},
+               {"sm_clock_mhz", device.sm_clock_mhz},
+               {"memory_clock_mhz", device.memory_clock_mhz},
+               {"driver", device.driver},
+               {"compiler", run.compiler},
+               {"method", run.method},
+               {"version", run.version}};
+  if (!run.spelling.empty()) line["spelling"] = run.spelling;
+  return print(line);
 }
 
 std::string to_json(const Race& race) {

@@ -131,12 +131,13 @@ void insert_run(Database& database, const Run& run) {
   database
       .prepare(R"(
       INSERT INTO runs (id, gpu, date, memory_bytes, l2_bytes, sm_clock_mhz, memory_clock_mhz,
-                        driver, compiler, method, version)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
+                        driver, compiler, method, version, spelling)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?))",
                run.id, intern_gpu(database, device.model), run.date,
                static_cast<std::int64_t>(device.memory_bytes),
                static_cast<std::int64_t>(device.l2_bytes), device.sm_clock_mhz,
-               device.memory_clock_mhz, device.driver, run.compiler, run.method, run.version)
+               device.memory_clock_mhz, device.driver, run.compiler, run.method, run.version,
+               run.spelling)
       .exec();
 }
 
@@ -187,6 +188,7 @@ std::optional<Run> read_run(Database& database, const std::string& id) {
   run.compiler = text(row, "compiler");
   run.method = text(row, "method");
   run.version = text(row, "version");
+  run.spelling = text(row, "spelling");
   return run;
 }
 

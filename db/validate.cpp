@@ -111,6 +111,7 @@ void validate(const Run& run) {
   check_text("compiler", run.compiler);
   check_text("method", run.method);
   check_text("version", run.version);
+  check_text("spelling", run.spelling);
 }
 
 void validate(const Race& race) {

@@ -22,10 +22,14 @@ void list_workload(const Results& results, const GpuModel& gpu, const Workload& 
   std::size_t local = 0;
   std::size_t stale = 0;
   std::string date;
+  std::string spelling;
   std::vector<std::uint64_t> sizes;
   for (const Winner& winner : winners) {
     local += winner.origin == Origin::local ? 1 : 0;
     stale += winner.stale ? 1 : 0;
+    const Run& by = winner.verdict.run;
+    if (!by.spelling.empty() && (spelling.empty() || winner.verdict.race.date > date))
+      spelling = by.spelling;
     date = std::max(date, winner.verdict.race.date);
     sizes.push_back(winner.problem().n);
   }
@@ -33,7 +37,7 @@ void list_workload(const Results& results, const GpuModel& gpu, const Workload& 
   const std::size_t shipped = sizes.size() - local;
   const bool is_known = !needs_job(race.problem.workload.op);
   const std::vector<Extents> shapes = mapped(winners, &Winner::shape);
-  table.add(run.device.model, title,
+  table.add(run.device.model, spelling.empty() ? title : spelling,
             {name_of(workload.dtype), name_of(workload.cache),
              shapes_cell(shapes, output_columns()), std::to_string(local), std::to_string(shipped),
              is_known ? std::to_string(stale) : "?", date.substr(0, 10)});
@@ -45,6 +49,7 @@ void list_workload(const Results& results, const GpuModel& gpu, const Workload& 
                 {"shipped", shipped},
                 {"stale", is_known ? Json(stale) : Json()},
                 {"date", date},
+                {"spelling", spelling.empty() ? Json() : Json(spelling)},
                 {"all_rounders", all_rounders}});
   list.push_back(entry);
 }
@@ -73,8 +78,9 @@ std::string list_runs(const Results& results, Json& list) {
         add_once(ops, results.title_of(race.problem.workload.op));
       table.add(
           gpu,
-          ops.size() > 1 ? fmt::format("{} and {} more", ops.front(), ops.size() - 1)
-                         : join(ops, ""),
+          ops.size() > 1         ? fmt::format("{} and {} more", ops.front(), ops.size() - 1)
+          : run.spelling.empty() ? join(ops, "")
+                                 : run.spelling,
           {run.id, fmt::format("{:.10} {:.5}", run.date, run.date.substr(run.date.find('T') + 1)),
            std::to_string(entry.races.size()), std::to_string(entry.trials())});
       Json json = to_json(run.device.model);

@@ -1,5 +1,6 @@
 #include "src/session/tuning_run.hpp"
 
+#include "db/json.hpp"
 #include "src/session/soundness.hpp"
 #include "tuner/check/probe.hpp"
 #include "tuner/measure/method.hpp"
@@ -20,6 +21,8 @@ TuningRun::TuningRun(const Job& job, const TrackOptions& options,
   const Problem first = job.problems().front();
   const Op& op = job.op(first.workload);
   const CompileUnit unit = op.plan(first, op.default_config(), device().model.sm_count).unit;
+  if (op.name == "expr" && op.job.empty())
+    run_.spelling = to_valid_utf8(std::string(trim(op.flags)));
   run_.compiler = track_.compiler().name(unit);
   if (const std::string misfit = unit.nvcc ? track_.compiler().nvcc_misfit() : ""; !misfit.empty())
     observer_.warn(nvrtc_warning(misfit, "the source"));

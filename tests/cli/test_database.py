@@ -131,7 +131,9 @@ def list_on_terminal(box, columns):
 def test_list_fits_the_terminal_and_cuts_no_op_short(box):
     box.tune()
     box.tune("--expr", "y = " + " + ".join(f"tanh(x * {k})" for k in range(2, 9)))
-    long = next(each["op"] for each in box.json("db", "list")["workloads"] if each["op"] != "add")
+    long = next(
+        each["spelling"] for each in box.json("db", "list")["workloads"] if each["op"] != "add"
+    )
     assert len(long) > 80
     for columns in (64, 80):
         lines = list_on_terminal(box, columns)[:-1]

@@ -171,3 +171,24 @@ def test_a_fault_in_a_job_file_gets_its_line_too(box):
 def test_bad_input_is_refused_briefly_with_its_cause(box, flags, cause):
     message = box.error("tune", *flags, "--dry-run")
     assert cause in message and len(message) < 500
+
+
+def test_db_list_shows_the_spelling_that_last_tuned_it(box):
+    def listed():
+        (workload,) = box.json("db", "list")["workloads"]
+        assert workload["op"] == "c = silu(a) * b"
+        assert workload["spelling"] in box.run("db", "list")
+        return workload["spelling"]
+
+    box.tune(*SWIGLU, block=[256])
+    assert listed() == "--expr 'out = silu(g) * u'"
+    box.tune("--expr", "h = up * silu(gate)", "--dtype", "bf16", sizes=2 * N, block=[256])
+    assert listed() == "--expr 'h = up * silu(gate)'"
+    assert "out = silu(g) * u" in box.run("db", "list", "--runs")
+
+
+def test_a_wrong_result_names_its_array_and_values(box):
+    box.rule(block=128, fault="zeros")
+    box.tune("--expr", "first = 2 + 0 * x; second = 3 + 0 * x", block=[128, 256])
+    (detail,) = {trial.detail for trial in box.trials()} - {""}
+    assert re.search(r": (first\[0\] is 0, not 2|second\[0\] is 0, not 3)$", detail)

@@ -96,6 +96,12 @@ def test_a_wrong_config_never_wins(box, fault):
     assert box.statuses("threads")[32] == "wrong_output"
 
 
+def test_a_wrong_result_names_its_array_and_values(box):
+    box.rule(block=32, fault="zeros")
+    tune(box, "3x512", "--expr", "y = 0 * sum(x) + 5")
+    assert {trial.detail.partition(": ")[2] for trial in box.trials()} == {"", "y[0] is 0, not 5"}
+
+
 def test_a_check_that_cannot_fail_says_so(box):
     flags = ["--expr", "y = x / sum(x - mean(x))", "--dtype", "f32", "--shapes", "2x512"]
     box.run("tune", job(box, TEAMS), *flags, status=2)

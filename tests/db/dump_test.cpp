@@ -160,8 +160,8 @@ TEST_F(DumpTest, AFaultIsNamedWithItsLineAndNothingIsImported) {
   };
   const std::vector<Fault> faults = {
       {"vectune-dump", "other", "1", "not a vectune dump"},
-      {R"("version":4)", R"("version":5)", "1", "upgrade vectune"},
-      {R"("version":4)", R"("version":"4")", "1", "'version' must be"},
+      {R"("version":5)", R"("version":6)", "1", "upgrade vectune"},
+      {R"("version":5)", R"("version":"5")", "1", "'version' must be"},
       {R"("type":"run")", R"("type":"ran")", "2", "Did you mean 'run'"},
       {R"("id":"a")", R"("id":"")", "2", "'id' is empty"},
       {R"("driver")", R"("drover")", "2", "'driver' is missing"},

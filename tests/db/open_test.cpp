@@ -300,6 +300,16 @@ TEST_F(OpenTest, Version4DatabasesAndDumpsStillOpen) {
   EXPECT_EQ(Database(path).execAndGet(query).getString(), "kernel=plain,block=128");
 }
 
+TEST_F(OpenTest, Version5DatabasesAndDumpsStillOpen) {
+  sql(fixture("v5.sql"));
+  Store imported = Store::open_for_writing(folder / "imported.db");
+  EXPECT_EQ(import_text(imported, fixture("v5.jsonl")), (ImportCounts{1, 6, 1, 6}));
+  EXPECT_EQ(records_of(dump_text(imported)), records_of(fixture("v5.jsonl")));
+  EXPECT_EQ(stored(), dump_text(imported));
+  EXPECT_EQ(Database(path).execAndGet("SELECT spelling FROM runs").getString(),
+            "--expr 'total = left + right'");
+}
+
 TEST_F(OpenTest, MigratingKeepsTheReferencesAndAUsersViews) {
   sql(fixture("v3.sql"));
   sql("CREATE VIEW mine AS SELECT n FROM problems JOIN winners USING (n)");

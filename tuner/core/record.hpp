@@ -21,6 +21,7 @@ struct Run {
   std::string compiler;  ///< "NVRTC 13.0"
   std::string method;    ///< Names the way of timing. Samples of two methods never mix.
   std::string version;   ///< Of vectune.
+  std::string spelling;  ///< The flags that asked for its op, if that has no name.
 
   bool operator==(const Run&) const = default;
 };

@@ -21,14 +21,6 @@ bool is_updated(const ProbeArray& array) { return array.written && array.read; }
 
 }  // namespace
 
-Verification wrong_at(Word finding, const CheckCase& where) {
-  Verification found = wrong(fmt::format("{} at element {} of {} ({})", name_of(fault_of(finding)),
-                                         element_of(finding), where.formula.n, where.name));
-  found.is_wrong_from_the_start =
-      fault_of(finding) == Fault::wrong_result && element_of(finding) == 0;
-  return found;
-}
-
 Accuracy accuracy_of(const Tally& tally, std::uint64_t results) {
   const double rms = std::sqrt(tally.squared_errors / tally.squared_results);
   const double worst = std::bit_cast<double>(tally.worst_error) /
@@ -113,9 +105,29 @@ std::vector<Tally> Checker::run(const LoadedPlan& plan, const std::vector<Call>&
   return tallies;
 }
 
-Verification Checker::judge(const std::vector<Tally>& tallies, bool differed) const {
+Verification Checker::wrong_at(
+    Word finding, const LoadedPlan& plan, const Call& call,
+    const std::function<Allowed(const Probe&, int output, long long element)>& allowed) const {
+  const CheckCase& where = cases_[call.check_case];
+  const Fault fault = fault_of(finding);
+  const long long element = element_of(finding);
+  Verification found = wrong(fmt::format("{} at element {} of {} ({})", name_of(fault), element,
+                                         where.formula.n, where.name));
+  found.is_wrong_from_the_start = fault == Fault::wrong_result && element == 0;
+  if (fault != Fault::wrong_result && fault != Fault::unwritten) return found;
+  fill(call);
+  plan.enqueue(call);
+  const Probe probe = probe_of(call);
+  found.detail += wrong_value(gpu_, probe, where, element,
+                              [&](int output) { return allowed(probe, output, element); });
+  return found;
+}
+
+Verification Checker::judge(const LoadedPlan& plan, const std::vector<Call>& calls,
+                            const std::vector<Tally>& tallies, bool differed) const {
   for (std::size_t i = 0; i < tallies.size(); ++i) {
-    if (tallies[i].finding != 0) return wrong_at(tallies[i].finding, cases_[i]);
+    if (tallies[i].finding != 0)
+      return wrong_at(tallies[i].finding, plan, calls[i], allowed_by_program);
   }
   if (differed && std::ranges::equal(tallies, trusted_, {}, &Tally::digest, &Tally::digest))
     return wrong("its output differed between two runs");
@@ -136,7 +148,8 @@ Verification Checker::check_bounds(const LoadedPlan& plan, const Call& filled) {
       !std::ranges::equal(run(plan, calls, false), trusted_, {}, &Tally::digest, &Tally::digest)) {
     if (has_twin) fill(filled);  // The plan may have changed an input.
     const std::vector<Tally> tallies = run(plan, calls, true);
-    if (Verification found = judge(tallies, has_twin); found.status != TrialStatus::ok) {
+    if (Verification found = judge(plan, calls, tallies, has_twin);
+        found.status != TrialStatus::ok) {
       fill(filled);
       return found;
     }

@@ -3,11 +3,10 @@
 #include <optional>
 
 #include "tuner/worker/loaded_plan.hpp"
+#include "tuner/worker/wrong_values.hpp"
 
 namespace vectune {
 
-/// Of a tally's finding.
-Verification wrong_at(Word finding, const CheckCase& where);
 Accuracy accuracy_of(const Tally& tally, std::uint64_t results);
 
 /// Fills one problem's arrays, and checks plans by bounds, on the GPU.
@@ -46,11 +45,17 @@ class Checker {
   /// The read-only inputs are then as they were.
   Verification check_bounds(const LoadedPlan& plan, const Call& filled);
 
+  /// Of a tally's finding. It runs the call again for the values, since the cases share memory.
+  Verification wrong_at(
+      Word finding, const LoadedPlan& plan, const Call& call,
+      const std::function<Allowed(const Probe&, int output, long long element)>& allowed) const;
+
  private:
   void fill(const Call& call, bool (*which)(const ProbeArray&)) const;
   std::vector<Tally> run(const LoadedPlan& plan, const std::vector<Call>& calls, bool verify) const;
   /// `differed` says that a run just before had other digests than the trusted ones.
-  Verification judge(const std::vector<Tally>& tallies, bool differed) const;
+  Verification judge(const LoadedPlan& plan, const std::vector<Call>& calls,
+                     const std::vector<Tally>& tallies, bool differed) const;
 
   const Gpu& gpu_;
   Kernel fill_;

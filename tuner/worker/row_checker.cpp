@@ -47,8 +47,12 @@ Verification RowChecker::check(const LoadedPlan& plan, const Call& filled) {
   gpu_.read(tallies.data(), tallies_, tallies.size() * sizeof(Tally));
   for (std::size_t i = 0; i < calls.size(); ++i) {
     if (tallies[i].finding == 0) continue;
+    Verification found = filler_.wrong_at(
+        tallies[i].finding, plan, calls[i], [&](const Probe& probe, int output, long long element) {
+          return allowed_by_room(gpu_, rooms_[i], probe, output, element);
+        });
     filler_.fill(filled);
-    return wrong_at(tallies[i].finding, cases_[i]);
+    return found;
   }
   if (!accuracy_ && tallies.front().bounded == 0) {
     throw bad_input(

@@ -1,0 +1,65 @@
+#include "tuner/worker/wrong_values.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "tuner/op/numbers.hpp"
+
+namespace vectune {
+
+#define __device__
+#include "templates/probe/program_inputs.cuh"
+#include "templates/probe/row_data.cuh"
+#undef __device__
+
+namespace {
+
+double number_on(const Gpu& gpu, const void* start, Format format, long long element) {
+  Word bits = 0;
+  gpu.read(&bits, static_cast<const char*>(start) + element * format.bytes, format.bytes);
+  return number_of(format, bits);
+}
+
+}  // namespace
+
+Allowed allowed_by_program(const Probe& probe, int output, long long element) {
+  const Program& program = probe.program;
+  const auto input = [&](int k) -> double {
+    return program.shape == Program::Shape::total ? telescoped(probe.n)
+                                                  : input_value(probe, k, element);
+  };
+  Traced slots[most_slots];
+  run_program(program, input, slots);
+  const Range range = slots[program.result[output]].range;
+  const Format format = probe.arrays[0].format;
+  return range.is_unknown() ? Allowed{1, 0}
+                            : Allowed{rounded(format, range.low), rounded(format, range.high)};
+}
+
+Allowed allowed_by_room(const Gpu& gpu, const void* room, const Probe& probe, int output,
+                        long long element) {
+  const char* const bounds = static_cast<const char*>(room) + bounds_offset(probe, output);
+  const Format format = probe.arrays[probe.out[output]].format;
+  return {number_on(gpu, bounds, format, 2 * element),
+          number_on(gpu, bounds, format, 2 * element + 1)};
+}
+
+std::string wrong_value(const Gpu& gpu, const Probe& probe, const CheckCase& where,
+                        long long element, const std::function<Allowed(int output)>& allowed) {
+  for (int output = 0; output < probe.program.outputs; ++output) {
+    const ProbeArray& array = probe.arrays[probe.out[output]];
+    if (element < 0 || element >= array.elements) continue;
+    const double got = number_on(gpu, array.start, array.format, element);
+    const auto [low, high] = allowed(output);
+    if (low > high || (std::isnan(low) ? std::isnan(got) : low <= got && got <= high)) continue;
+    const auto shown = [&](double x) {
+      return array.format.bytes == 8 ? fmt::format("{}", x) : fmt::format("{:.10g}", x);
+    };
+    return fmt::format(": {}[{}] is {}, not {}", where.names[probe.out[output]], element,
+                       shown(got), low < high ? shown(low) + " to " + shown(high) : shown(low));
+  }
+  return {};
+}
+
+}  // namespace vectune
