@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import torch
 
+from ._calls import _check_scalar, _CustomOp, _Given, _is_direct, _tensor_fault, _traits
 from ._exports import Export, export_of
 from ._layout import Array, Fit, Layout, common_dtype, whole_shape
 from ._program import BadInput, Json, flags_of, run
-from ._shared import _check_scalar, _CustomOp, _Given, _is_direct, _tensor_fault, _traits
 from ._tuning import Call, Kernel, Shape, call_memories, recordings, tune_calls
 
 MOST_ROUTES = 4096

@@ -3,17 +3,9 @@
 import typing
 
 import torch
+from calls import _INTEGERS, _check_scalar, _CustomOp, _Given, _is_direct, _tensor_fault, _traits
+from driver import _gpu
 from own_runtime import _Array, _module, _Plan, _shape, _Variant
-from shared import (
-    _INTEGERS,
-    _check_scalar,
-    _CustomOp,
-    _Given,
-    _gpu,
-    _is_direct,
-    _tensor_fault,
-    _traits,
-)
 
 
 def _solved(array: _Array, known: list[typing.Any], axis: int, length: int) -> int | None:

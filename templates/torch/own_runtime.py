@@ -14,16 +14,8 @@ import typing
 import zlib
 
 import torch
-from shared import (
-    _LAUNCH_CONFIG,
-    _ask,
-    _check,
-    _driver,
-    _Given,
-    _Gpu,
-    _gpu,
-    _Loading,
-)
+from calls import _Given
+from driver import _LAUNCH_CONFIG, _ask, _check, _driver, _Gpu, _gpu, _Loading
 
 _Formula = typing.Callable[..., typing.Any]  # Of the axes. In a range, then of `sms` and `arch`.
 

@@ -12,22 +12,9 @@ import struct
 import typing
 
 import torch
+from calls import _check_scalar, _CustomOp, _Given, _is_direct, _tensor_fault, _traits
 from compiler import _START_EARLY, _compile
-from shared import (
-    _LAUNCH_CONFIG,
-    _ask,
-    _check,
-    _check_scalar,
-    _CustomOp,
-    _driver,
-    _Given,
-    _Gpu,
-    _gpu,
-    _is_direct,
-    _Loading,
-    _tensor_fault,
-    _traits,
-)
+from driver import _LAUNCH_CONFIG, _ask, _check, _driver, _Gpu, _gpu, _Loading
 
 _MOST_SHARED_PER_BLOCK, _ALLOWED_SHARED = 97, 8  # As in cuda.h.
 

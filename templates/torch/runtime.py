@@ -12,22 +12,9 @@ import struct
 import typing
 
 import torch
+from calls import _INTEGERS, _check_scalar, _CustomOp, _is_direct, _tensor_fault, _traits
 from compiler import _START_EARLY, _compile
-from shared import (
-    _INTEGERS,
-    _LAUNCH_CONFIG,
-    _ask,
-    _check,
-    _check_scalar,
-    _CustomOp,
-    _driver,
-    _Gpu,
-    _gpu,
-    _is_direct,
-    _Loading,
-    _tensor_fault,
-    _traits,
-)
+from driver import _LAUNCH_CONFIG, _ask, _check, _driver, _Gpu, _gpu, _Loading
 
 _Tensors = tuple[torch.Tensor, ...]  # The inputs, then the outputs. An updated one is both.
 _Scalars = tuple[float, ...]

@@ -71,7 +71,7 @@ def install(folder):
     set_callback(driver, "on_launch", launched)
     torch.cuda.synchronize = lambda device=None: None
     (package,) = vectune.__path__
-    for name in ("_shared", "_op"):
+    for name in ("_calls", "_op"):
         with open(f"{package}/{name}.py") as file:
             (folder / f"{name}.py").write_text(for_cpu(file.read(), driver))
     vectune.__path__.insert(0, str(folder))

@@ -35,20 +35,21 @@ std::string base64(std::string_view bytes) {
   return text + '\n';
 }
 
-/// A file's imports end with torch and the other files, and a blank line follows them.
+/// A blank line follows a file's imports. Those with `from` are of the other files.
 struct PythonFile {
   explicit PythonFile(const std::string& text) {
     const std::size_t first = text.find("\nimport ");
-    const std::size_t last = text.find("\nimport torch\n");
-    const std::size_t blank = text.find("\n\n", last);
-    if (blank == std::string::npos) throw bad_input("a torch template must import torch");
+    const std::size_t blank = text.find("\n\n", text.rfind("\nimport "));
+    if (blank == std::string::npos) throw bad_input("a torch template must start with imports");
     opening = text.substr(0, first + 1);
-    imports = split(trim(text.substr(first, last - first)), '\n');
+    for (const std::string& line : split(text.substr(first, blank - first), '\n')) {
+      if (line.starts_with("import ") && line != "import torch") imports.push_back(line);
+    }
     code = trim(text.substr(blank));
   }
 
   std::string opening;
-  std::vector<std::string> imports;  ///< Those before torch.
+  std::vector<std::string> imports;  ///< But for torch.
   std::string code;
 };
 
@@ -106,14 +107,15 @@ PythonNames python_names(const Op& op) {
 }
 
 std::string python_runtime(const Templates& templates, const std::vector<std::string>& files) {
-  std::vector<PythonFile> parts = {PythonFile(templates.text("shared.py"))};
+  std::vector<PythonFile> parts = {PythonFile(templates.text("calls.py")),
+                                   PythonFile(templates.text("driver.py"))};
   for (const std::string& file : files) parts.emplace_back(templates.text(file));
   std::vector<std::string> imports;
   for (const PythonFile& part : parts) {
     for (const std::string& line : part.imports) add_once(imports, line);
   }
   std::ranges::sort(imports);
-  return fmt::format("{}{}\n\nimport torch\n\n{}\n", parts[1].opening, join(imports, "\n"),
+  return fmt::format("{}{}\n\nimport torch\n\n{}\n", parts[2].opening, join(imports, "\n"),
                      join(mapped(parts, &PythonFile::code), "\n\n\n"));
 }
 

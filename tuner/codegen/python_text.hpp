@@ -23,8 +23,8 @@ struct PythonNames {
 };
 PythonNames python_names(const Op& op);
 
-/// Files of templates/torch/ as one: the first's docstring, all imports, shared.py, and each one's
-/// code.
+/// Files of templates/torch/ as one: the first's docstring, all imports, calls.py, driver.py, and
+/// each one's code.
 std::string python_runtime(const Templates& templates, const std::vector<std::string>& files);
 
 /// The comment at the top.

@@ -1,0 +1,1 @@
+../../templates/torch/calls.py

@@ -1,1 +1,0 @@
-../../templates/torch/shared.py
