@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ._commands import export, query, tune
-from ._program import BadInput, Error, NoGpu, NoResult, ResultWarning
+from ._program import BadInput, Error, NoGpu, NoResult, ResultWarning, flags_of, require_among
 from ._tuning import tuning
 
 if TYPE_CHECKING:
@@ -31,6 +31,6 @@ def op(expr: str, scalars: str | Iterable[str] = (), **flags: object) -> "Op":
     flags of the program, such as `types`, `fast_math`, `cache` and `db`.
     """
     from ._op import op_for  # It imports torch.
-    from ._program import flags_of
 
+    require_among("types, spans, fast_math, cache, db, no_shipped, templates", flags, "op")
     return op_for(expr, tuple(flags_of({"scalar": scalars, **flags})))

@@ -37,8 +37,8 @@ def compile_once(build: Callable[..., bytes], *recipe: object) -> bytes:
 class Export:
     """The stored winners of a kernel, or else its default config."""
 
-    def __init__(self, kernel: Kernel) -> None:
-        flags = [*kernel.flags, "--format=torch", "--name=exported"]
+    def __init__(self, kernel: Kernel, title: str) -> None:
+        flags = [*kernel.flags, "--format=torch", f"--name={title}"]
         try:
             source = run("export", flags, kernel.device)["source"]
         except NoResult:
@@ -47,7 +47,7 @@ class Export:
         exec(compile(source, "<vectune export>", "exec"), names)
         names["_compile"] = partial(compile_once, names["_compile"])
         self.runtime = names["_OP"]
-        parameters = list(inspect.signature(names["exported"]).parameters)
+        parameters = list(inspect.signature(names[title]).parameters)
         # Where the function's arguments go in a plan's.
         self.arrays = [parameters.index(name) for name in self.runtime.names]
         self.scalars = [parameters.index(name) for name in self.runtime.scalars]
@@ -60,7 +60,7 @@ exports: dict[Kernel, Export] = {}
 result_memories.append(exports)
 
 
-def export_of(kernel: Kernel) -> Export:
+def export_of(kernel: Kernel, title: str) -> Export:
     if kernel not in exports:
-        exports[kernel] = Export(kernel)
+        exports[kernel] = Export(kernel, title)
     return exports[kernel]

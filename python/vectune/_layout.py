@@ -48,14 +48,15 @@ def whole_shape(arrays: Sequence[Array], tensors: Sequence[Any], has_rows: bool)
     return whole
 
 
-def common_dtype(arrays: Sequence[Array], tensors: Sequence[Any]) -> Any:
-    """That of the results. As in torch, but a weight with a subscript does not widen them."""
-    free = [(a, t.dtype) for a, t in zip(arrays, tensors, strict=False) if a.dtype is None]
-    reals = [(array, dtype) for array, dtype in free if dtype in REALS]
+def common_dtype(arrays: Sequence[Array], tensors: Sequence[Any], has_rows: bool) -> Any:
+    """That of the results. Neither a 0-dim tensor nor a weight with a subscript widens them."""
+    free = [(a, t) for a, t in zip(arrays, tensors, strict=False) if a.dtype is None]
+    reals = [(array, tensor) for array, tensor in free if tensor.dtype in REALS]
     if reals:
-        full = [each for each in reals if each[0].is_full]
-        return reduce(torch.promote_types, [dtype for _, dtype in full or reals])
-    if len(free) == len(tensors) and all(dtype == torch.int32 for _, dtype in free):
+        full = [(array, tensor) for array, tensor in reals if array.is_full and tensor.dim()]
+        return reduce(torch.promote_types, [tensor.dtype for _, tensor in full or reals])
+    is_plain = not has_rows and all(array.dtype is None for array in arrays)
+    if is_plain and all(tensor.dtype == torch.int32 for tensor in tensors):
         return torch.int32
     for array in arrays[len(tensors) :]:
         if array.dtype is None:
@@ -113,7 +114,10 @@ class Layout:
     """One kind of call. `tensors` are those of the first arrays, which are read."""
 
     def __init__(self, arrays: Sequence[Array], tensors: Sequence[Any], has_rows: bool) -> None:
-        whole, dtype = whole_shape(arrays, tensors, has_rows), common_dtype(arrays, tensors)
+        whole, dtype = (
+            whole_shape(arrays, tensors, has_rows),
+            common_dtype(arrays, tensors, has_rows),
+        )
         given = list(zip(arrays, tensors, strict=False))
         # The kernels that broadcast and stride compute in floating point.
         is_real = dtype != torch.int32

@@ -11,7 +11,7 @@ from ._calls import _check_scalar, _CustomOp, _Given, _is_direct, _tensor_fault,
 from ._exports import Export, export_of
 from ._layout import Array, Fit, Layout, common_dtype, whole_shape
 from ._program import BadInput, Json, flags_of, run
-from ._tuning import Call, Kernel, Shape, call_memories, recordings, tune_calls
+from ._tuning import Call, Kernel, Shape, call_memories, effort_flags, recordings, tune_calls
 
 MOST_ROUTES = 4096
 
@@ -66,7 +66,7 @@ class Op:
         # A named op takes no --spans, so its expression stands for it.
         others = [each for each in flags if not each.startswith(("--scalar=", "--types="))]
         self._flags = (*flags_of({"expr": described["text"], "scalar": self._scalars}), *others)
-        self._title = expr if expr.isidentifier() else "vectune.op"
+        self._title = expr.lower() if expr.isidentifier() else "op"
         self._routes: dict[object, Route] = {}
         call_memories.append(self._routes)
 
@@ -76,7 +76,7 @@ class Op:
         def fake(*arguments: Any) -> Any:
             tensors, new = arguments[: len(given)], self._arrays[len(given) :]
             whole = whole_shape(self._arrays, tensors, self._has_rows)
-            dtype = common_dtype(self._arrays, tensors)
+            dtype = common_dtype(self._arrays, tensors, self._has_rows)
             like = tensors[0]
             return returned([like.new_empty(a.shape(whole), dtype=a.dtype or dtype) for a in new])
 
@@ -99,9 +99,11 @@ class Op:
         return returned([*updated, *new])
 
     def tune(self, *arguments: Any, **flags: object) -> list[Json]:
-        """Tunes for these shapes and dtypes, on other data. The keywords are `tune`'s flags."""
-        tensors, scalars = self._split(arguments, {})
-        return tune_calls([self._call_for(tensors, scalars)[0]], flags)
+        """Tunes for these shapes and dtypes, on other data. Other keywords are `tuning`'s."""
+        named = {name: flags.pop(name) for name in self._names[len(arguments) :] if name in flags}
+        with torch.no_grad():
+            call, _ = self._call_for(*self._split(arguments, named))
+        return tune_calls([call], effort_flags(flags))
 
     def __repr__(self) -> str:
         return f"<vectune.op {self._recipe[0]!r} of ({', '.join(self._names)})>"
@@ -137,7 +139,7 @@ class Op:
 
     def _route(self, tensors: _Given, scalars: _Given) -> Route:
         call, layout = self._call_for(tensors, scalars)
-        export = export_of(call[0])
+        export = export_of(call[0], self._title)
         views = [fit.applied(tensor) for fit, tensor in zip(layout.fits, tensors, strict=True)]
         makers = [maker_of(shape, dtype, tensors) for shape, dtype in layout.results]
         views += [make(tensors) for make in makers]

@@ -49,7 +49,8 @@ def shape_text(shape: object) -> str:
 
 
 def items_of(key: str, value: object) -> list[str]:
-    if key == "n" or (key == "shapes" and isinstance(value, tuple) and isinstance(value[0], int)):
+    is_one_shape = isinstance(value, tuple) and all(isinstance(side, int) for side in value)
+    if key == "n" or (key == "shapes" and is_one_shape):
         return [shape_text(value)]
     if isinstance(value, Mapping):
         return [f"{name}={each}" for name, each in value.items()]
@@ -71,6 +72,12 @@ def flags_of(keywords: Mapping[str, object]) -> list[str]:
             items = [(" " if key == "flags" else ",").join(items)]
         flags += [f"-n{item}" if key == "n" else f"{flag}={item}" for item in items]
     return flags
+
+
+def require_among(known: str, keywords: Iterable[str], taker: str) -> None:
+    for key in keywords:
+        if key not in known.split(", "):
+            raise TypeError(f"{taker} takes no {key}, but only {known}")
 
 
 def environment(device: int | None = None) -> dict[str, str]:

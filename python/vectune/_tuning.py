@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ._program import BadInput, Json, ResultWarning, flags_of, run
+from ._program import BadInput, Json, ResultWarning, flags_of, require_among, run
 
 MOST_SHAPES = 256  # Of one job.
 
@@ -50,7 +50,13 @@ def tune_what_fits(kernel: Kernel, shapes: list[Shape], flags: list[str]) -> lis
         return [error.result, *(tune_what_fits(kernel, smaller, flags) if smaller else [])]
 
 
-def tune_calls(calls: Iterable[Call], flags: Json) -> list[Json]:
+def effort_flags(keywords: Json) -> list[str]:
+    """What is tuned, and where it is stored, is the op's to say: else it would not be read."""
+    require_among("budget, exhaustive, force, seed, timeout, idle_processes", keywords, "tuning")
+    return flags_of({"idle_processes": 1} | keywords)  # This process, which waits.
+
+
+def tune_calls(calls: Iterable[Call], flags: list[str]) -> list[Json]:
     shapes: dict[Kernel, list[Shape]] = {}
     for kernel, shape in sorted(set(calls)):
         if all(shape):
@@ -62,7 +68,7 @@ def tune_calls(calls: Iterable[Call], flags: Json) -> list[Json]:
             cuda.synchronize(kernel.device)
             cuda.empty_cache()  # The tuner is another process, with arrays of its own.
             for start in range(0, len(own), MOST_SHAPES):
-                results += tune_what_fits(kernel, own[start : start + MOST_SHAPES], flags_of(flags))
+                results += tune_what_fits(kernel, own[start : start + MOST_SHAPES], flags)
     finally:
         forget(result_memories + call_memories)
     return results
@@ -70,7 +76,8 @@ def tune_calls(calls: Iterable[Call], flags: Json) -> list[Json]:
 
 @contextmanager
 def tuning(**flags: object) -> Iterator[None]:
-    """Tunes, on leaving, every op and shape that the block called. It takes `tune`'s flags."""
+    """Tunes, on leaving, every op and shape that the block called."""
+    effort = effort_flags(flags)
     calls: list[Call] = []
     recordings.append(calls)
     forget(call_memories)  # Only a call that is new to an op is recorded.
@@ -80,4 +87,4 @@ def tuning(**flags: object) -> Iterator[None]:
         recordings[:] = [each for each in recordings if each is not calls]
     if not calls:
         warnings.warn("the block called no vectune.op", ResultWarning, stacklevel=3)
-    tune_calls(calls, flags)
+    tune_calls(calls, effort)

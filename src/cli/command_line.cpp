@@ -74,6 +74,8 @@ void add_tune(CLI::App& root, Flags& flags) {
                                        "The GPU's index in `vectune devices` (default 0), or all")
       ->type_name("N");
   add_text(app, "--shard", tune.shard, "I/N", "Only this part of the job's problems, from 0");
+  add_number(app, "--idle-processes", tune.device.idle_processes, 0,
+             "So many other processes hold the GPU but run nothing, and get no warning");
   add_timing_flags(app, tune.device);
   add_result_flags(app, flags.common);
 }

@@ -17,7 +17,9 @@ struct DeviceFlags {
   int index = 0;
   std::uint64_t seed = 0;
   std::string timeout = "5s";
-  bool force = false;  ///< Only `tune` has it.
+  // Only `tune` has these.
+  bool force = false;
+  int idle_processes = 0;
 };
 
 struct InitFlags {

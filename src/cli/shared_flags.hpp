@@ -93,12 +93,11 @@ inline void add_job_flags(CLI::App& app, JobFlags& job,
   add_texts(app, "--input", job.data.inputs, "NAME=FILE", "A .npy file for one of its arrays");
   add_texts(app, "--expect", job.data.expected, "NAME=FILE", "One that an output must match");
   add_op_flags(app, job.op);
-  const auto list = [](std::vector<std::string> names) {
-    names.front() += " (the default)";
-    return join(names, ", ");
-  };
-  add_text(app, "--dtype", job.dtype, "LIST", list(dtype_names()));
-  add_text(app, "--cache", job.cache, "LIST", list(cache_names()));
+  std::vector<std::string> dtypes = dtype_names();
+  dtypes.front() += " (the default)";
+  add_text(app, "--dtype", job.dtype, "LIST", join(dtypes, ", "));
+  add_text(app, "--cache", job.cache, "LIST",
+           join(cache_names(), ", ") + ". Else cold, with all-rounders where they apply");
 }
 
 inline void add_database_flag(CLI::App& app, CommonFlags& common) {

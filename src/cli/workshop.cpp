@@ -12,7 +12,7 @@ namespace {
 TrackOptions track_options(const DeviceFlags& device) {
   const auto timeout = std::chrono::duration_cast<Clock::duration>(parse_duration(device.timeout));
   catch_interrupts();
-  return {device.index, cache_folder(), timeout, device.seed, device.force};
+  return {device.index, cache_folder(), timeout, device.seed, device.force, device.idle_processes};
 }
 
 std::string failures_text(const Attempt& attempt) {

@@ -10,7 +10,7 @@ if sys.version_info < (3, 10) or torch.__version__ < "2.5.0a0":  # noqa: UP036
 
 _Given = tuple[typing.Any, ...]  # Arguments of one kind, with None for each that was left out.
 
-_TRACES_FLOATS = not torch.__version__ < "2.8.0a0"
+_IS_RECENT = not torch.__version__ < "2.8.0a0"
 _FORWARD = torch.autograd.forward_ad
 _PLAIN_TENSORS = {torch.Tensor, torch.nn.Parameter, type(None)}
 _PLAIN_NUMBERS = {float, int}
@@ -30,7 +30,7 @@ def _tensor_fault(tensor: torch.Tensor, device: torch.device, strided: bool = Fa
         return "must be an ordinary dense tensor"
     if not strided and not tensor.is_contiguous():
         return "must be contiguous"
-    # In a compiled graph, torch's dispatcher does the negating.
+    # torch.compile does not trace the question.
     if not torch.compiler.is_compiling() and tensor.is_neg():
         return "is negated lazily: pass its resolve_neg()"
     return _derivative_fault(tensor)
@@ -71,9 +71,12 @@ def _traits(tensors: _Given, scalars: _Given) -> tuple[object, ...]:
     for each in tensors:
         if each is None:
             key += (None,)
-        else:
-            needs_gradient = each.requires_grad and torch.is_grad_enabled()
+            continue
+        needs_gradient = each.requires_grad and torch.is_grad_enabled()
+        try:
             key += each.dtype, each.shape, each.stride(), each.device, each.is_neg(), needs_gradient
+        except RuntimeError:  # It is nested or sparse, as the checks will say.
+            key += (object,)
     return key
 
 
@@ -81,10 +84,9 @@ def _held(scalar: typing.Any) -> torch.Tensor | None:
     """torch.compile would compile again for each value of a float that a custom op takes."""
     if isinstance(scalar, torch.Tensor):
         return scalar
-    if isinstance(scalar, _INTEGERS) or not (_TRACES_FLOATS and torch.compiler.is_compiling()):
+    if isinstance(scalar, _INTEGERS) or not (_IS_RECENT and torch.compiler.is_compiling()):
         return None
-    is_known = torch.fx.experimental.symbolic_shapes.statically_known_true
-    if is_known(scalar >= 0) or is_known(scalar < 0):
+    if torch.fx.experimental.symbolic_shapes.has_static_value(scalar):
         return None
     return torch.ones((), dtype=torch.float64, device="cpu") * scalar
 
@@ -114,36 +116,52 @@ class _CustomOp:
     ) -> None:
         count, end = read + written, read + written + scalars
 
+        def run_plain(*arguments: typing.Any) -> typing.Any:
+            results = run(*arguments)
+            if written:
+                torch._C._increment_version(arguments[read:count])
+            return results
+
+        def run_fake(*arguments: typing.Any) -> typing.Any:
+            """A graph that was traced with no gradients may be traced again with them."""
+            for each in arguments:
+                if (
+                    isinstance(each, torch.Tensor)
+                    and each.requires_grad
+                    and torch.is_grad_enabled()
+                ):
+                    raise ValueError(f"{name} has no gradient: call it under torch.no_grad()")
+            return fake(*arguments)
+
         def run_held(*arguments: typing.Any) -> typing.Any:
             pairs = zip(arguments[count:end], arguments[end + axes :], strict=True)
             numbers = [number if held is None else _value(held) for number, held in pairs]
-            return run(*arguments[:count], *numbers, *arguments[end : end + axes])
+            return run_plain(*arguments[:count], *numbers, *arguments[end : end + axes])
 
-        def define(name: str, parameters: list[str], run: object, tags: _Given = ()) -> typing.Any:
+        def define(name: str, parameters: list[str], run: object, *more: object) -> typing.Any:
+            tags = [torch.Tag.pt2_compliant_tag, *more]
+            if not _IS_RECENT:  # Else Inductor keeps the strides unasked.
+                tags.append(torch.Tag.needs_fixed_stride_order)
             if not hasattr(torch.ops.vectune, name):
                 schema = f"({', '.join(parameters)}) -> ({', '.join(['Tensor'] * results)})"
                 torch.library.define(f"vectune::{name}", schema, tags=tags)
                 torch.library.impl(f"vectune::{name}", "CompositeExplicitAutograd", run)
-                torch.library.register_fake(f"vectune::{name}", fake)
+                torch.library.register_fake(f"vectune::{name}", run_fake)
             return getattr(torch.ops.vectune, name).default
 
         parameters = [f"Tensor in{i}" for i in range(read)]
         parameters += [f"Tensor(a{i}!) out{i}" for i in range(written)]
         parameters += [f"Scalar scalar{i}" for i in range(scalars)]
         parameters += [f"SymInt axis{i}" for i in range(axes)]
-        self.read, self.plain = read, define(name, parameters, run)
+        self.plain = define(name, parameters, run_plain)
         if scalars:
             parameters += [f"Tensor? held{i}" for i in range(scalars)]
-            tags = (torch.Tag.cudagraph_unsafe,) if hasattr(torch.Tag, "cudagraph_unsafe") else ()
-            self.holding = define(f"{name}_held", parameters, run_held, tags)
+            tags = [torch.Tag.cudagraph_unsafe] if _IS_RECENT else []
+            self.holding = define(f"{name}_held", parameters, run_held, *tags)
 
     def __call__(self, tensors: _Given, scalars: _Given, axes: _Given = ()) -> typing.Any:
         held = [_held(each) for each in scalars]
         if [each for each in held if each is not None]:
             numbers = [scalars[i] if each is None else 0 for i, each in enumerate(held)]
-            results = self.holding(*tensors, *numbers, *axes, *held)
-        else:
-            results = self.plain(*tensors, *scalars, *axes)
-        if not torch.compiler.is_compiling():
-            torch._C._increment_version(tensors[self.read :])
-        return results
+            return self.holding(*tensors, *numbers, *axes, *held)
+        return self.plain(*tensors, *scalars, *axes)

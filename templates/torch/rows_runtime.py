@@ -154,6 +154,8 @@ class _Plan:
             return
         op, regions = self.op, self.regions
         starts = [tensor.data_ptr() for tensor in tensors]
+        if 0 in starts:
+            raise ValueError(op.fault(op.arrays[starts.index(0)], "has no memory"))
         for i, k, may_be_same in op.pairs:
             # With any other overlap the result would depend on the order of the threads.
             shift = starts[k] - starts[i]

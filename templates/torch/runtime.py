@@ -138,6 +138,8 @@ class _Plan:
         for tensor in tensors:
             starts.append(start := tensor.data_ptr())
             bits |= start
+        if 0 in starts:
+            raise ValueError(self.op.fault(starts.index(0), "has no memory"))
         for i, k, may_be_same in self.op.pairs:
             # With a shifted overlap the result would depend on the order of the threads.
             shift = starts[k] - starts[i]

@@ -105,9 +105,9 @@ cuda = SimpleNamespace(is_current_stream_capturing=lambda: False)
 autograd = SimpleNamespace(forward_ad=SimpleNamespace(_current_level=-1))
 library = SimpleNamespace(define=_define, impl=_impl, register_fake=lambda name, function: None)
 fx = SimpleNamespace(
-    experimental=SimpleNamespace(symbolic_shapes=SimpleNamespace(statically_known_true=bool))
+    experimental=SimpleNamespace(symbolic_shapes=SimpleNamespace(has_static_value=lambda _: True))
 )
-Tag = SimpleNamespace()
+Tag = SimpleNamespace(pt2_compliant_tag=0, cudagraph_unsafe=1)
 strided = "strided"
 __path__, __version__ = ["/nowhere/torch"], _Version("2.11.0")
 nn = SimpleNamespace(Parameter=Tensor)

@@ -134,3 +134,6 @@ def test_another_process_on_the_gpu_gives_a_warning(box):
     box.script["other_processes"] = 1
     assert "another process" in box.winner()["warnings"][0]
     assert box.stderr.count("another process") == 1
+    assert box.winner("--force", "--idle-processes", 1)["warnings"] == []
+    box.script["other_processes"] = 2
+    assert "another process" in box.winner("--force", "--idle-processes", 1)["warnings"][0]

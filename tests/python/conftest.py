@@ -20,7 +20,7 @@ def folders(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     if not torch.cuda.is_available():
         os.environ["LD_LIBRARY_PATH"] = os.environ["TEST_STANDIN"]
-        os.environ["STANDIN_SCRIPT"] = json.dumps({"gpus": [{"name": "Acme Z1"}]})
+        os.environ["STANDIN_SCRIPT"] = json.dumps({"gpus": [{"name": "Z1"}], "other_processes": 1})
         without_gpu.install(tmp_path_factory.mktemp("driver"))
 
 

@@ -64,6 +64,27 @@ def test_a_gradient_is_refused_when_compiled(block):
         assert_close(torch.compile(block, fullgraph=True)(x, r, w), block(x, r, w))
 
 
+def test_a_traced_graph_neither_hides_an_update_nor_drops_a_gradient():
+    double, gate = vectune.op("p *= 2"), vectune.op("y = silu(g) * u")
+    p = torch.ones(8)
+    torch.compile(lambda p: double(p), fullgraph=True, backend="eager")(p)
+    assert p._version > 0
+
+    class Gate(torch.nn.Module):
+        def forward(self, g, u):
+            return gate(g, u)
+
+    exported = torch.export.export(Gate(), (p, p.clone())).module()
+    with pytest.raises(Exception, match="has no gradient"):
+        torch.compile(exported, fullgraph=True)(p, p.clone().requires_grad_())
+
+
+def test_a_compiler_keeps_the_layout_that_a_call_had():
+    step, a = vectune.op("p += g"), torch.randn(8, 16)
+    compiled = torch.compile(lambda a: step(a.T, (a.T * 2).contiguous()), fullgraph=True)
+    assert_close(compiled(a), 3 * a.T)
+
+
 def test_opcheck():
     x, r, w = inputs(2, 3)
     for op, arguments in [

@@ -47,6 +47,7 @@ def test_a_norm_takes_leading_dimensions_and_a_wider_weight():
         (lambda: (normal(), normal()), 0),
         (lambda: (normal(0, 8), normal(8)), 0),
         (lambda: (normal(4, 6, 8), normal()), 1),
+        (lambda: (normal(4, 8, dtype=BF16), torch.tensor(0.5, dtype=torch.float64)), 1),
         (lambda: (normal(4, 6, 8), normal(6, 8)), 1),
         (lambda: (normal(6, 1), normal(1, 8)), 0),
         (lambda: (normal(8, 6).T, normal(6, 8)), 1),
@@ -78,6 +79,8 @@ def test_outputs_of_other_shapes_and_dtypes():
     assert (q.dtype, s.dtype, s.shape) == (torch.float8_e4m3fn, F32, (2, 3, 1))
     assert_close(q.float() * s, F.rms_norm(x.float(), (64,), eps=0), rtol=2**-4, atol=1e-4)
     back = vectune.op("y = q * s[row]", types={"y": BF16})
+    counts = torch.arange(8, dtype=torch.int32)
+    assert_close(vectune.op("y = q / 2", types={"y": BF16})(counts), (counts / 2).to(BF16))
     assert_close(back(q, s[..., 0]), (q.float() * s).to(BF16))
 
 
@@ -91,6 +94,8 @@ def test_what_cannot_be_right_is_refused():
         (ValueError, "b needs a gradient", normal(4, 8).requires_grad_()),
         (ValueError, "b is negated lazily", x._neg_view()),
         (ValueError, "b must be an ordinary dense", x.to_sparse()),
+        (ValueError, "b must be an ordinary dense", x.to_sparse_csr()),
+        (ValueError, "op: b has no memory", torch._efficientzerotensor(4, 8, device=x.device)),
         (ValueError, "b must be on", x.to("meta")),
         (vectune.BadInput, "complex", x.cfloat()),
     ]:
@@ -179,5 +184,8 @@ def test_tune_does_not_run_the_op_and_a_failed_block_tunes_nothing():
     with pytest.raises(KeyError), vectune.tuning():
         op(p)
         raise KeyError
-    (report,) = op.tune(p, budget="3s")
+    with pytest.raises(TypeError, match="tuning takes no cache"), vectune.tuning(cache="warm"):
+        op(p)
+    (report,) = op.tune(p=torch.nn.Parameter(p), budget="3s")
+    assert report["results"][0]["warnings"] == []
     assert [each["status"] for each in report["results"]] == ["tuned"] and p[0] == 3

@@ -80,8 +80,8 @@ def install(folder):
     exports = importlib.import_module("vectune._exports")
     run, initialize = exports.run, exports.Export.__init__
 
-    def initialized(self, kernel):
-        initialize(self, kernel)
+    def initialized(self, kernel, title):
+        initialize(self, kernel, title)
         computing(self.runtime, kernel.flags[0].removeprefix("--expr="))
 
     exports.run = lambda *given: {"source": for_cpu(run(*given)["source"], driver)}

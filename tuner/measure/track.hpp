@@ -12,6 +12,7 @@ struct TrackOptions {
   Clock::duration timeout{};  ///< For one config, on top of the time that its size explains.
   std::uint64_t seed = 0;
   bool builds_anew = false;  ///< A user's kernels, whatever the cache holds.
+  int idle_processes = 0;    ///< Others on the GPU that are known to run nothing.
 };
 
 struct Entrant {
@@ -63,7 +64,11 @@ class Track {
 
   int allocations() { return worker().allocations(); }
   void next_allocation() { worker().next_allocation(); }
-  Health health() { return worker().health(); }
+  Health health() {
+    Health seen = worker().health();
+    seen.other_processes = std::max(seen.other_processes - options_.idle_processes, 0);
+    return seen;
+  }
 
  private:
   struct Candidate {

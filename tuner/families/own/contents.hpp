@@ -12,10 +12,10 @@ std::vector<std::string> contents_keys();
 /// Reads those into the array. Files are sought from the job's folder. Throws bad input.
 void read_contents(const toml::table& table, const OwnKernel& own, Operand& array);
 
-/// Whether a file says what the array must hold after a call.
 /// After the arguments are read. Paths are from the working folder.
 void apply_data_flags(const DataFlags& flags, OwnKernel& own);
 
+/// Whether a file says what the array must hold after a call.
 bool has_expected(const Operand& array);
 
 /// Changes with what the array holds, or must hold.
