@@ -1,8 +1,9 @@
-// The input is read as one size, and as a list.
+// The input is read as one size, as a list of them, and as shapes.
 
 #include <algorithm>
 
 #include "tests/fuzz/support.hpp"
+#include "tuner/lang/shape.hpp"
 #include "tuner/lang/size.hpp"
 
 namespace vectune {
@@ -13,9 +14,21 @@ void check_size(std::uint64_t n) {
   require_that(parse_size(format_size(n)) == n, "a size reads back", format_size(n));
 }
 
+void check_shapes(std::string_view input, const std::vector<std::string>& axes) {
+  std::vector<Extents> shapes;
+  if (!accepts([&] { shapes = parse_shapes(input, axes, 256); })) return;
+  for (const Extents& shape : shapes) {
+    const std::string text = format_shape(shape);
+    require_that(is_within_limit(shape), "a shape is within the limit", text);
+    require_that(parse_shape(text, axes) == shape, "a shape reads back", text);
+  }
+}
+
 }  // namespace
 
 void fuzz(std::string_view input) {
+  check_shapes(input, {"rows", "cols"});
+  check_shapes(input, {"a", "b", "c"});
   std::uint64_t n = 0;
   if (accepts([&] { n = parse_size(input); })) check_size(n);
 
