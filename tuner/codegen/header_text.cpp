@@ -12,8 +12,8 @@ std::vector<std::string> header_promises(std::string_view overlap) {
           fmt::format("Written by vectune {}. Runs on the current device, and needs C++17 and CUDA "
                       "12 or later.",
                       VECTUNE_VERSION),
-          "Correct on any GPU from sm_75 and under any compiler flags; for the speeds below, build "
-          "for the",
+          ("Correct on any GPU from sm_75 and under any compiler flags; for the speeds below, "
+           "build for the"),
           "GPU that they name. The arrays may start at any element.",
           fmt::format("{} with an output returns cudaErrorInvalidValue.", overlap)};
 }
