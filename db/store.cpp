@@ -38,24 +38,32 @@ Error conflict(const std::string& record, const Connection& connection) {
       record, connection.name()));
 }
 
+/// `sql` has `{}` for "this problem, on this model". Its own parameters come after that.
+template <class... Values>
+SQLite::Statement& prepare_at(Database& database, const GpuModel& gpu, const Problem& problem,
+                              std::string_view sql, const Values&... values) {
+  const std::string condition = fmt::format(
+      "problems.gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND shape = ?",
+      gpu_ids(database, gpu));
+  const Workload& workload = problem.workload;
+  return database.prepare(fmt::format(fmt::runtime(sql), condition), workload.op,
+                          name_of(workload.dtype), name_of(workload.cache),
+                          static_cast<std::int64_t>(problem.n), shape_column(problem), values...);
+}
+
 /// Of the config's trials on the verdict's model, problem and source that meet an SQL condition.
 std::optional<TrialStatus> latest_status(Connection& connection, const Result& verdict,
                                          const Config& config, const std::string& since,
                                          const char* condition) {
   std::optional<TrialStatus> status;
   connection.read([&](Database& database) {
-    const std::string gpus = gpu_ids(database, verdict.run.device.model);
-    const auto& [workload, n, shape] = verdict.race.problem;
     const std::string query = fmt::format(R"(
         SELECT status FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
-        WHERE gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND shape = ?
-          AND source = ? AND config = ? AND date >= ? AND {}
+        WHERE {{}} AND source = ? AND config = ? AND date >= ? AND {}
         ORDER BY date DESC, run DESC, sequence DESC LIMIT 1)",
-                                          gpus, condition);
-    auto& row =
-        database.prepare(query, workload.op, name_of(workload.dtype), name_of(workload.cache),
-                         static_cast<std::int64_t>(n), shape_column(verdict.race.problem),
-                         verdict.race.source, to_string(config), since);
+                                          condition);
+    auto& row = prepare_at(database, verdict.run.device.model, verdict.race.problem, query,
+                           verdict.race.source, to_string(config), since);
     while (row.executeStep()) status = parse_trial_status(row.getColumn(0).getString());
   });
   return status;
@@ -220,19 +228,14 @@ std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
                                   std::string_view source) const {
   std::vector<Race> races;
   connection_->read([&](Database& database) {
-    const Workload& workload = problem.workload;
-    const std::string query = fmt::format(R"(
+    constexpr std::string_view query = R"(
         SELECT races.id
         FROM problems JOIN races ON problem = problems.id JOIN runs ON runs.id = run
-        WHERE problems.gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ?
-          AND shape = ? AND source = ? AND compiler = ? AND method = ?
+        WHERE {} AND source = ? AND compiler = ? AND method = ?
           AND (kind = 'restart' OR EXISTS (SELECT 1 FROM trials WHERE race = races.id))
-        ORDER BY races.date DESC, run DESC, sequence DESC)",
-                                          gpu_ids(database, run.device.model));
-    auto& row =
-        database.prepare(query, workload.op, name_of(workload.dtype), name_of(workload.cache),
-                         static_cast<std::int64_t>(problem.n), shape_column(problem),
-                         std::string(source), run.compiler, run.method);
+        ORDER BY races.date DESC, run DESC, sequence DESC)";
+    auto& row = prepare_at(database, run.device.model, problem, query, std::string(source),
+                           run.compiler, run.method);
     for (const RowId id : ids_from(row)) {
       Race race = read_race(database, id);
       if (race.kind == RaceKind::restart) break;
@@ -247,19 +250,13 @@ std::vector<Race> Store::reusable(const Run& run, const Problem& problem,
 std::vector<Config> Store::configs_beside(const Result& verdict) const {
   std::vector<Config> configs;
   connection_->read([&](Database& database) {
-    const Problem& problem = verdict.race.problem;
-    const Workload& workload = problem.workload;
-    const std::string query = fmt::format(R"(
+    constexpr std::string_view query = R"(
         WITH here AS (
-          SELECT races.id FROM problems JOIN races ON problem = problems.id
-          WHERE gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND shape = ?
-            AND source = ?)
+          SELECT races.id FROM problems JOIN races ON problem = problems.id WHERE {} AND source = ?)
         SELECT config FROM standings WHERE race IN here
-        UNION SELECT config FROM trials WHERE race IN here AND status != 'ok')",
-                                          gpu_ids(database, verdict.run.device.model));
-    auto& row = database.prepare(query, workload.op, name_of(workload.dtype),
-                                 name_of(workload.cache), static_cast<std::int64_t>(problem.n),
-                                 shape_column(problem), verdict.race.source);
+        UNION SELECT config FROM trials WHERE race IN here AND status != 'ok')";
+    auto& row = prepare_at(database, verdict.run.device.model, verdict.race.problem, query,
+                           verdict.race.source);
     while (row.executeStep()) configs.push_back(database.config(row.getColumn(0).getString()));
   });
   return configs;
@@ -268,15 +265,10 @@ std::vector<Config> Store::configs_beside(const Result& verdict) const {
 std::string Store::next_date(const GpuModel& gpu, const Problem& problem) const {
   std::string date;
   connection_->read([&](Database& database) {
-    const Workload& workload = problem.workload;
-    const std::string query = fmt::format(R"(
+    constexpr std::string_view query = R"(
         SELECT ifnull(strftime('%Y-%m-%dT%H:%M:%fZ', max(date), '+0.001 seconds'), '')
-        FROM problems JOIN races ON problem = problems.id
-        WHERE gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND shape = ?)",
-                                          gpu_ids(database, gpu));
-    auto& row =
-        database.prepare(query, workload.op, name_of(workload.dtype), name_of(workload.cache),
-                         static_cast<std::int64_t>(problem.n), shape_column(problem));
+        FROM problems JOIN races ON problem = problems.id WHERE {})";
+    auto& row = prepare_at(database, gpu, problem, query);
     while (row.executeStep()) date = row.getColumn(0).getString();
   });
   return date;
@@ -296,19 +288,15 @@ std::optional<Estimate> Store::ratio(const GpuModel& gpu, const Problem& problem
                                      const Config& base) const {
   std::optional<Estimate> ratio;
   connection_->read([&](Database& database) {
-    const Workload& workload = problem.workload;
-    const std::string query = fmt::format(R"(
+    constexpr std::string_view query = R"(
         SELECT races.id
         FROM problems JOIN races ON problem = problems.id
         JOIN standings AS this ON this.race = races.id JOIN standings AS base ON base.race = races.id
-        WHERE gpu IN ({}) AND op = ? AND dtype = ? AND cache = ? AND n = ? AND shape = ?
-          AND source = ? AND kind IN ('verdict', 'cross', 'all_round')
+        WHERE {} AND source = ? AND kind IN ('verdict', 'cross', 'all_round')
           AND this.config = ? AND base.config = ?
-        ORDER BY base.position = 0 DESC, date DESC, run DESC, sequence DESC LIMIT 1)",
-                                          gpu_ids(database, gpu));
-    auto& row = database.prepare(query, workload.op, name_of(workload.dtype),
-                                 name_of(workload.cache), static_cast<std::int64_t>(problem.n),
-                                 shape_column(problem), source, to_string(config), to_string(base));
+        ORDER BY base.position = 0 DESC, date DESC, run DESC, sequence DESC LIMIT 1)";
+    auto& row =
+        prepare_at(database, gpu, problem, query, source, to_string(config), to_string(base));
     for (const RowId id : ids_from(row)) {
       const std::vector<Standing> all = read_race(database, id).standings;
       const Estimate above = all.at(index_in(all, config, &Standing::config)).ratio;
