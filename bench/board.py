@@ -38,6 +38,7 @@ from harness.record import Record
 from harness.rounds import by_contender, interleave, rounds_for
 from harness.stats import MOST_ALLOCATIONS, middle_mean
 from harness.tool import Json, Vectune
+from harness.track import race_record
 
 SECONDS = {"add": 3.0, "sum": 2.0}
 RANKED_SECONDS = {"add": 12.0, "sum": 3.0}
@@ -166,11 +167,7 @@ def main() -> int:
         if arguments.build_only:
             build_only(vectune, arguments.boards, Path(folder))
             return 0
-        if not torch.cuda.is_available():
-            sys.exit("this benchmark needs an NVIDIA GPU")
-        record = Record(arguments.out, "board")
-        record.note_host(vectune.binary)
-        record.data |= {"gpu": torch.cuda.get_device_name(), "cells": []}
+        record = race_record(arguments.out, "board", vectune.binary)
         record.data["versions"]["torch"] = str(torch.__version__)
         with record.step("setting up"):
             race_boards(vectune, arguments.boards, Path(folder), record, arguments.effort)

@@ -16,7 +16,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import torch
 from harness.arguments import add_choices, race_parser
 from harness.chain_race import ChainRace
 from harness.chains import CHAINS
@@ -30,7 +29,7 @@ from harness.plan import CEILING_N, HELD_OUT, SIZES, STATES, seconds_for, sizes_
 from harness.record import Record
 from harness.summary import SPEEDUPS, conclusions
 from harness.tool import Json, Vectune
-from harness.track import Field, Result, gpu_arch
+from harness.track import Field, Result, gpu_arch, race_record
 
 OFFSET_N = 2**26
 OFFSET_DTYPES = ["f16", "f32"]
@@ -132,11 +131,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
-    if not torch.cuda.is_available():
-        sys.exit("this benchmark needs an NVIDIA GPU")
-    record = Record(arguments.out, "kernels")
-    record.note_host(arguments.vectune)
-    record.data |= {"gpu": torch.cuda.get_device_name(), "cells": [], "views": []}
+    record = race_record(arguments.out, "kernels", arguments.vectune)
+    record.data["views"] = []
     states = [mode for mode in STATES if mode in arguments.states]
     held_out = [mode for mode in HELD_OUT if mode in arguments.states]
     with tempfile.TemporaryDirectory() as folder, record.step("setting up"):

@@ -31,7 +31,7 @@ from harness.op_tables import op_report
 from harness.operands import allocations
 from harness.record import Record
 from harness.tool import Json, Vectune
-from harness.track import gpu_arch
+from harness.track import gpu_arch, race_record
 
 SECONDS = 1.0
 
@@ -85,12 +85,8 @@ def main() -> int:
     add_choices(parser, "--cases", [*OPS, "export"])
     parser.add_argument("--out", type=Path, required=True, help="the JSON file to write")
     arguments = parser.parse_args()
-    if not torch.cuda.is_available():
-        sys.exit("this benchmark needs an NVIDIA GPU")
     vectune = Vectune(arguments.vectune.resolve(), arguments.db)
-    record = Record(arguments.out, "ops")
-    record.note_host(vectune.binary)
-    record.data |= {"gpu": torch.cuda.get_device_name(), "cells": []}
+    record = race_record(arguments.out, "ops", vectune.binary)
     with record.step("noting versions"):
         record.data["versions"] |= {"torch": str(torch.__version__), "triton": version("triton")}
 

@@ -21,13 +21,12 @@ from harness.chain_race import FEWEST_LINKS, Graphs
 from harness.native import Builder, Launch
 from harness.op_cases import Function
 from harness.operands import RING_BYTES, allocations
-from harness.record import Record
 from harness.rounds import by_contender, interleave
 from harness.row_cases import LIGER_MOST_COLS, ROW_CASES, Inputs, RowCase, tensors_of
 from harness.row_tables import LEAST_MEANS, row_report
 from harness.stopwatch import Sample
 from harness.tool import Json, Vectune, config_text, import_file
-from harness.track import FEWEST_ROUNDS, FLUSH_US, Result, Track, gpu_arch, nominal_us
+from harness.track import FEWEST_ROUNDS, FLUSH_US, Result, Track, gpu_arch, nominal_us, race_record
 from liger_kernel.transformers import functional as liger
 
 SECONDS = 0.5
@@ -124,12 +123,8 @@ def main() -> int:
     add_choices(parser, "--cases", ROW_CASES)
     parser.add_argument("--out", type=Path, required=True, help="the JSON file to write")
     arguments = parser.parse_args()
-    if not torch.cuda.is_available():
-        sys.exit("this benchmark needs an NVIDIA GPU")
     program = Vectune(arguments.vectune.resolve(), arguments.db)
-    record = Record(arguments.out, "rows")
-    record.note_host(program.binary)
-    record.data |= {"gpu": torch.cuda.get_device_name(), "cells": []}
+    record = race_record(arguments.out, "rows", program.binary)
     with record.step("noting versions"):
         record.data["versions"] |= {name: version(name) for name in ["torch", "liger-kernel"]}
 

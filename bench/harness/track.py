@@ -1,14 +1,17 @@
 """Races contenders on the same arrays, in a fresh random order each round."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import torch
 
 from .native import Launch, Library
 from .operands import Contender, Operands
+from .record import Record
 from .rounds import by_contender, interleave
 from .stopwatch import Sample, Stopwatch
 
@@ -38,6 +41,16 @@ def nominal_us(moved: int) -> float:
 def gpu_arch() -> int:
     major, minor = torch.cuda.get_device_capability()
     return int(10 * major + minor)
+
+
+def race_record(path: Path, kind: str, vectune: Path) -> Record:
+    """One with no cells yet. Exits if there is no GPU to race on."""
+    if not torch.cuda.is_available():
+        sys.exit("this benchmark needs an NVIDIA GPU")
+    record = Record(path, kind)
+    record.note_host(vectune)
+    record.data |= {"gpu": torch.cuda.get_device_name(), "cells": []}
+    return record
 
 
 class Track:
