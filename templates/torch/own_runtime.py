@@ -195,11 +195,12 @@ class _Plan:
     def run(self, tensors: _Given, scalars: _Given) -> None:
         name, words = self.name, {}
         for array, tensor in zip(self.variant.arrays, tensors, strict=True):
-            if tensor.data_ptr() == 0 and tensor.numel():
+            start = tensor.data_ptr()
+            if start == 0 and tensor.numel():
                 raise ValueError(f"{name}: {array.name} has no memory")
-            if tensor.data_ptr() % _ALIGNMENT:
+            if start % _ALIGNMENT:
                 raise ValueError(f"{name}: {array.name} is not aligned to {_ALIGNMENT} bytes")
-            words[array.name] = _packed("u64", tensor.data_ptr())
+            words[array.name] = _packed("u64", start)
         for (scalar, dtype), value in zip(self.variant.scalars.items(), scalars, strict=True):
             try:
                 words[scalar] = _packed(dtype, value)
