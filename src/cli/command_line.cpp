@@ -211,7 +211,7 @@ void add_db_delete(CLI::App& db, Flags& flags) {
                   flags, [&] { return run_db_delete(flags.common, deletion); });
   add_job_flags(app, deletion.job, "Only this TOML job's op, dtypes and states, at every size");
   app.get_option("--op")->description("Only this op: " + join(op_names(), ", ") +
-                                      ". Or any as db list shows it");
+                                      ". Or any by its title, such as 'kernel add in my.cu'");
   app.get_option("--dtype")->description("Only these: " + join(dtype_names(), ", "));
   app.get_option("--cache")->description("Only these: " + join(cache_names(), ", "));
   add_text(app, "--gpu", deletion.gpu, "NAME", "Only this GPU, by words of its name");
