@@ -13,10 +13,10 @@ namespace {
 constexpr std::string_view python_reserved =
     " False None True and as assert async await break class continue def del elif else except"
     " finally for from global if import in is lambda nonlocal not or pass raise return try while"
-    " with yield ctypes functools math struct sys torch typing ImportError OSError MemoryError "
-    "NotImplementedError"
-    " OverflowError RuntimeError TypeError ValueError bool bytes dict enumerate float getattr"
-    " hasattr int isinstance len list map max min next object range str tuple type zip ";
+    " with yield ctypes functools math struct sys torch typing ImportError OSError MemoryError"
+    " NotImplementedError OverflowError RuntimeError TypeError ValueError bool bytes dict enumerate"
+    " float getattr hasattr int isinstance len list map max min next object range str tuple type"
+    " zip ";
 
 std::string base64(std::string_view bytes) {
   constexpr std::string_view digits =
