@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -51,9 +51,6 @@ class Export:
         # Where the function's arguments go in a plan's.
         self.arrays = [parameters.index(name) for name in self.runtime.names]
         self.scalars = [parameters.index(name) for name in self.runtime.scalars]
-
-    def ordered(self, arguments: Sequence[Any]) -> tuple[list[Any], list[Any]]:
-        return [arguments[i] for i in self.arrays], [arguments[i] for i in self.scalars]
 
 
 exports: dict[Kernel, Export] = {}

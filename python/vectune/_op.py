@@ -2,35 +2,23 @@
 
 import functools
 import hashlib
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 
-from ._calls import _check_scalar, _CustomOp, _Given, _is_direct, _tensor_fault, _traits
-from ._exports import Export, export_of
-from ._layout import Array, Fit, Layout, common_dtype, whole_shape
+from ._calls import (
+    _check_scalar,
+    _CustomOp,
+    _Given,
+    _is_direct,
+    _is_watched,
+    _tensor_fault,
+)
+from ._exports import export_of
+from ._layout import Array, Layout, common_dtype, whole_shape
 from ._program import BadInput, Json, flags_of, run
-from ._tuning import Call, Kernel, Shape, call_memories, effort_flags, recordings, tune_calls
-
-MOST_ROUTES = 4096
-
-
-class Route(NamedTuple):
-    """What calls have in common whose tensors differ in their addresses only."""
-
-    export: Export
-    plan: Any
-    copies: list[tuple[int, Fit]]  # Any other tensor starts where its view does.
-    makers: list[Callable[[_Given], Any]]  # Each allocates a result, given the tensors.
-
-
-def maker_of(shape: Shape, dtype: Any, tensors: _Given) -> Callable[[_Given], Any]:
-    like = tensors[0]
-    packed = torch.empty(shape, device="meta").stride()
-    if (like.shape, like.stride(), like.dtype) == (shape, packed, dtype):
-        return lambda given: torch.empty_like(given[0])  # It takes less of the host's time.
-    return lambda given: given[0].new_empty(shape, dtype=dtype)
+from ._route import Route, Routes
+from ._tuning import Call, Kernel, call_memories, effort_flags, recordings, tune_calls
 
 
 def array_of(described: Json) -> Array:
@@ -60,6 +48,7 @@ class Op:
         given = [each.name for each in self._arrays if each.read]
         self._read = read = sum(not each.written for each in arrays)
         self._names = given[:read] + self._scalars + given[read:]
+        self._first_written = read + len(self._scalars)
         if not any(each.is_full and each.read for each in arrays):
             raise BadInput("no tensor tells the shape: read one that has no subscript")
 
@@ -67,18 +56,23 @@ class Op:
         others = [each for each in flags if not each.startswith(("--scalar=", "--types="))]
         self._flags = (*flags_of({"expr": described["text"], "scalar": self._scalars}), *others)
         self._title = expr.lower() if expr.isidentifier() else "op"
-        self._routes: dict[object, Route] = {}
-        call_memories.append(self._routes)
+        self._routes = Routes()
+        # Apart, or a tensor subclass that has been through the dispatcher would skip it next time.
+        self._dispatched = Routes()
+        call_memories.extend([self._routes, self._dispatched])
 
         def run_op(*arguments: Any) -> Any:
-            return returned(self._run(arguments[: len(given)], arguments[len(given) :]))
+            arguments = arguments[:read] + arguments[len(given) :] + arguments[read : len(given)]
+            return returned(
+                self._route(self._dispatched, arguments).run(arguments)[len(arguments) :]
+            )
 
         def fake(*arguments: Any) -> Any:
             tensors, new = arguments[: len(given)], self._arrays[len(given) :]
             whole = whole_shape(self._arrays, tensors, self._has_rows)
             dtype = common_dtype(self._arrays, tensors, self._has_rows)
-            like = tensors[0]
-            return returned([like.new_empty(a.shape(whole), dtype=a.dtype or dtype) for a in new])
+            made = [tensors[0].new_empty(a.shape(whole), dtype=a.dtype or dtype) for a in new]
+            return returned(tuple(made))
 
         digest = hashlib.sha256(repr((self._recipe, described)).encode()).hexdigest()
         self._results = len(arrays) - len(given)
@@ -86,23 +80,26 @@ class Op:
         self._custom_op = _CustomOp(f"op_{digest[:16]}", run_op, *counts, 0, self._results, fake)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        tensors, scalars = self._split(arguments, keywords)
-        updated = tensors[self._read :]
-        if _is_direct(tensors, scalars):
-            new = self._run(tensors, scalars)
-            if updated:
-                torch._C._increment_version(updated)
-        else:
-            self._check(tensors, scalars)
-            results = self._custom_op(tensors, scalars)
-            new = [results] if self._results == 1 else results or []
-        return returned([*updated, *new])
+        route = None if keywords or _is_watched() else self._routes.find(arguments)
+        if route is None:
+            arguments = self._in_order(arguments, keywords)
+            tensors, scalars = self._split(arguments)
+            if not _is_direct(tensors, scalars):
+                self._check(tensors, scalars)
+                results = self._custom_op(tensors, scalars)
+                new = [results] if self._results == 1 else results or []
+                return returned((*tensors[self._read :], *new))
+            route = self._route(self._routes, arguments)
+        written = route.run(arguments)[self._first_written :]
+        if len(arguments) > self._first_written:
+            torch._C._increment_version(arguments[self._first_written :])
+        return returned(written)
 
     def tune(self, *arguments: Any, **flags: object) -> list[Json]:
         """Tunes for these shapes and dtypes, on other data. Other keywords are `tuning`'s."""
         named = {name: flags.pop(name) for name in self._names[len(arguments) :] if name in flags}
         with torch.no_grad():
-            call, _ = self._call_for(*self._split(arguments, named))
+            call, _ = self._call_for(*self._split(self._in_order(arguments, named)))
         return tune_calls([call], effort_flags(flags))
 
     def __repr__(self) -> str:
@@ -111,13 +108,16 @@ class Op:
     def __reduce__(self) -> tuple[Any, ...]:
         return op_for, self._recipe
 
-    def _split(self, arguments: _Given, keywords: dict[str, Any]) -> tuple[_Given, _Given]:
+    def _in_order(self, arguments: _Given, keywords: dict[str, Any]) -> _Given:
         if keywords or len(arguments) != len(self._names):
             rest = self._names[len(arguments) :]
             if len(arguments) > len(self._names) or sorted(keywords) != sorted(rest):
                 raise TypeError(f"{self._title} takes ({', '.join(self._names)})")
             arguments += tuple([keywords[name] for name in rest])
-        end = self._read + len(self._scalars)
+        return arguments
+
+    def _split(self, arguments: _Given) -> tuple[_Given, _Given]:
+        end = self._first_written
         return arguments[: self._read] + arguments[end:], arguments[self._read : end]
 
     def _check(self, tensors: _Given, scalars: _Given) -> None:
@@ -137,37 +137,18 @@ class Op:
         kernel = Kernel((*self._flags, *flags_of(layout.flags)), tensors[0].get_device())
         return (kernel, layout.shape), layout
 
-    def _route(self, tensors: _Given, scalars: _Given) -> Route:
-        call, layout = self._call_for(tensors, scalars)
-        export = export_of(call[0], self._title)
-        views = [fit.applied(tensor) for fit, tensor in zip(layout.fits, tensors, strict=True)]
-        makers = [maker_of(shape, dtype, tensors) for shape, dtype in layout.results]
-        views += [make(tensors) for make in makers]
-        views[self._read : self._read] = scalars
-        plan = export.runtime.plan(*export.ordered(views))
+    def _route(self, routes: Routes, arguments: _Given) -> Route:
+        if route := routes.find(arguments):
+            return route
+        call, layout = self._call_for(*self._split(arguments))
+        route = Route(export_of(call[0], self._title), layout, arguments)
         for recording in recordings:
             recording.append(call)
-        copies = [(i, fit) for i, fit in enumerate(layout.fits) if fit.is_copied]
-        return Route(export, plan, copies, makers)
-
-    def _run(self, tensors: _Given, scalars: _Given) -> list[Any]:
-        """Returns the new tensors."""
-        key = _traits(tensors, scalars)
-        route = self._routes.get(key)
-        if route is None:
-            if len(self._routes) >= MOST_ROUTES:
-                self._routes.clear()
-            route = self._routes[key] = self._route(tensors, scalars)
-        new = [make(tensors) for make in route.makers]
-        arguments = [*tensors[: self._read], *scalars, *tensors[self._read :], *new]
-        for place, fit in route.copies:
-            arguments[place] = fit.applied(arguments[place])
-        route.plan.run(*route.export.ordered(arguments))
-        return new
+        return routes.add(arguments, route)
 
 
-def returned(tensors: list[Any]) -> Any:
-    return tensors[0] if len(tensors) == 1 else tuple(tensors) or None
+def returned(tensors: _Given) -> Any:
+    return tensors[0] if len(tensors) == 1 else tensors or None
 
 
 @functools.cache

@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 from ._program import BadInput, Json, ResultWarning, flags_of, require_among, run
 
@@ -20,16 +20,20 @@ class Kernel(NamedTuple):
     device: int
 
 
+class Memory(Protocol):
+    def clear(self) -> None: ...
+
+
 Call = tuple[Kernel, Shape]
 
 # Each block of `tuning` that is open has a list here.
 recordings: list[list[Call]] = []
 # What ops remember of their calls, and of the stored results.
-call_memories: list[dict[Any, Any]] = []
-result_memories: list[dict[Any, Any]] = []
+call_memories: list[Memory] = []
+result_memories: list[Memory] = []
 
 
-def forget(memories: Iterable[dict[Any, Any]]) -> None:
+def forget(memories: Iterable[Memory]) -> None:
     for memory in memories:
         memory.clear()
 

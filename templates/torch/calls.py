@@ -54,30 +54,43 @@ def _check_scalar(op: str, name: str, scalar: object, is_whole: bool = False) ->
         raise TypeError(f"{op}: {name} must be a Python {kind} or 0-dim tensor, not {type(scalar)}")
 
 
-def _is_direct(tensors: _Given, scalars: _Given) -> bool:
-    """Whether a call may stay off the dispatcher, and be checked only once for its `_traits`."""
-    if torch.compiler.is_compiling() or torch._C._len_torch_dispatch_stack():
-        return False
+def _is_watched() -> object:
+    """Whether a tracer, a dispatch mode or forward differentiation has to see the call."""
     return (
-        _PLAIN_TENSORS.issuperset(map(type, tensors))
-        and (not scalars or _PLAIN_NUMBERS.issuperset(map(type, scalars)))
-        and _FORWARD._current_level < 0
+        torch.compiler.is_compiling()
+        or torch._C._len_torch_dispatch_stack()
+        or _FORWARD._current_level >= 0
     )
 
 
-def _traits(tensors: _Given, scalars: _Given) -> tuple[object, ...]:
+def _is_direct(tensors: _Given, scalars: _Given) -> bool:
+    """Whether a call may stay off the dispatcher, and be checked only once for its `_traits`."""
+    return (
+        not _is_watched()
+        and _PLAIN_TENSORS.issuperset(map(type, tensors))
+        and (not scalars or _PLAIN_NUMBERS.issuperset(map(type, scalars)))
+    )
+
+
+def _traits(arguments: _Given) -> tuple[object, ...]:
     """All that the checks of a direct call and its plan may depend on."""
-    key: tuple[object, ...] = tuple(map(type, scalars)) if scalars else ()
-    for each in tensors:
-        if each is None:
-            key += (None,)
+    key: list[object] = []
+    for each in arguments:
+        key.append(type(each))
+        if not isinstance(each, torch.Tensor):
             continue
-        needs_gradient = each.requires_grad and torch.is_grad_enabled()
         try:
-            key += each.dtype, each.shape, each.stride(), each.device, each.is_neg(), needs_gradient
+            key += (
+                each.dtype,
+                each.shape,
+                each.stride(),
+                each.device,
+                each.is_neg(),
+                each.requires_grad and torch.is_grad_enabled(),
+            )
         except RuntimeError:  # It is nested or sparse, as the checks will say.
-            key += (object,)
-    return key
+            key.append(object)
+    return tuple(key)
 
 
 def _held(scalar: typing.Any) -> torch.Tensor | None:

@@ -36,9 +36,20 @@ class _Gpu:
         self.context = _ask("cuDevicePrimaryCtxRetain", ctypes.c_void_p, self.device)  # As torch's.
         self.arch = 10 * self.attribute(_MAJOR) + self.attribute(_MINOR)
         self.sms = self.attribute(_MULTIPROCESSORS)
+        self._launch = _driver().cuLaunchKernelEx
 
     def attribute(self, which: int) -> int:
         return int(_ask("cuDeviceGetAttribute", ctypes.c_int, which, self.device).value)
+
+    def launch(self, config: bytes, function: ctypes.c_void_p, arguments: object) -> None:
+        if not self._launch(config, function, arguments, None):
+            return
+        # This thread's current context may be another GPU's, or none. Asking first costs more.
+        _check(_driver().cuCtxPushCurrent_v2(self.context))
+        try:
+            _check(self._launch(config, function, arguments, None))
+        finally:
+            _driver().cuCtxPopCurrent_v2(None)
 
 
 _gpu = functools.cache(_Gpu)

@@ -62,7 +62,7 @@ class _OwnOp:
         return tensors
 
     def run(self, tensors: _Given, scalars: _Given, axes: _Given) -> _Given:
-        key = (*axes, *_traits(tensors, axes + scalars))
+        key = (*axes, *_traits(tensors + axes + scalars))
         plan = self.plans.get(key)
         if plan is None:
             number, extents = self.check(tensors, scalars, axes)

@@ -216,15 +216,10 @@ class _Plan:
             if each.is_zeroed:
                 memory.zero_()
 
-        driver, stream = _driver(), torch._C._cuda_getCurrentRawStream(self.device)
-        # This thread's current context may be another GPU's, or none.
-        _check(driver.cuCtxPushCurrent_v2(self.gpu.context))
-        try:
-            for function, shape, arguments, cooperative in self.launches:
-                attributes = ctypes.addressof(_COOPERATIVE), cooperative
-                config = _LAUNCH_CONFIG.pack(*shape, stream, *attributes)
-                passed = [words[each] if isinstance(each, str) else each for each in arguments]
-                pointers = (ctypes.c_char_p * len(passed))(*passed)
-                _check(driver.cuLaunchKernelEx(config, function, pointers, None))
-        finally:
-            driver.cuCtxPopCurrent_v2(None)
+        stream = torch._C._cuda_getCurrentRawStream(self.device)
+        for function, shape, arguments, cooperative in self.launches:
+            config = _LAUNCH_CONFIG.pack(
+                *shape, stream, ctypes.addressof(_COOPERATIVE), cooperative
+            )
+            passed = [words[each] if isinstance(each, str) else each for each in arguments]
+            self.gpu.launch(config, function, (ctypes.c_char_p * len(passed))(*passed))

@@ -100,10 +100,10 @@ class _Plan:
         self, op: "_RowOp", dtype: torch.dtype, whole: tuple[int, ...], tensors: _Given
     ) -> None:
         self.op, self.dtype, self.whole, self.device = op, dtype, whole, tensors[0].get_device()
-        self.gpu, self.turns = _gpu(self.device), op.turns[dtype]
+        self.gpu, self.turns, self.pairs = _gpu(self.device), op.turns[dtype], op.pairs
         self.rows = math.prod(whole[:-1]) if op.has_rows else 1
         self.cols = whole[-1] if op.has_rows else math.prod(whole)
-        self.strides, self.regions = [], []
+        strides, self.regions = [], []
         for array, tensor in zip(op.arrays, tensors, strict=True):
             rows, width = self.rows if array.has_rows else 1, array.width(self.cols)
             stride: int | None = width if rows > 1 else 0
@@ -115,12 +115,14 @@ class _Plan:
                 )
             if array.use == "written" and rows > 1 and stride < width:
                 raise ValueError(op.fault(array, "has rows that overlap"))
-            self.strides.append(stride)
+            strides.append(stride)
             sizes = 1, width, stride, (rows - 1) * stride + width
             self.regions.append(_Region(*(each * tensor.itemsize for each in sizes)))
         self.launches: dict[tuple[int, ...], tuple[bytes, ctypes.c_void_p]] = {}
+        # The kernel's argument, with a gap for each array's start.
+        self.words = [word for stride in strides for word in (0, stride)] + [self.rows, self.cols]
         scalar = "d" if dtype == torch.float64 else "f4x"
-        self.pack = struct.Struct(f"={2 * len(tensors) + 2}Q" + scalar * len(op.scalars)).pack
+        self.pack = struct.Struct(f"={len(self.words)}Q" + scalar * len(op.scalars)).pack
 
     def suits(self, turn: _Turn, skews: list[int]) -> bool:
         for array, region, skew in zip(self.op.arrays, self.regions, skews, strict=True):
@@ -136,7 +138,9 @@ class _Plan:
         )
 
     def prepare(self, stream: int, *skews: int) -> tuple[bytes, ctypes.c_void_p]:
-        turn = next(each for each in self.turns if self.suits(each, list(skews)))
+        """Arrays that are all aligned come with no skews."""
+        every = list(skews) or [0] * len(self.regions)
+        turn = next(each for each in self.turns if self.suits(each, every))
         units = self.rows * (self.cols // turn.unit if turn.unit else 1)
         grid = min(max(-(-units // turn.units_per_block), 1) * turn.cluster, 0xFFFFFFFF)
         # Code for older GPUs has no wait in it, and so must not start early.
@@ -152,31 +156,30 @@ class _Plan:
     def run(self, tensors: _Given, scalars: _Given) -> None:
         if self.rows == 0 or self.cols == 0:
             return
-        op, regions = self.op, self.regions
-        starts = [tensor.data_ptr() for tensor in tensors]
+        op, regions, starts, bits = self.op, self.regions, [], 0
+        for tensor in tensors:
+            starts.append(start := tensor.data_ptr())
+            bits |= start
         if 0 in starts:
             raise ValueError(op.fault(op.arrays[starts.index(0)], "has no memory"))
-        for i, k, may_be_same in op.pairs:
+        for i, k, may_be_same in self.pairs:
             # With any other overlap the result would depend on the order of the threads.
             shift = starts[k] - starts[i]
             is_same = may_be_same and shift == 0 and regions[i] == regions[k]
             if not is_same and not regions[i].is_apart_from(regions[k], shift):
                 raise ValueError(op.fault(op.arrays[k], f"overlaps {op.arrays[i].name}"))
-        words = [word for pair in zip(starts, self.strides, strict=True) for word in pair]
+        words = self.words.copy()
+        words[:-2:2] = starts
         try:
-            argument = ctypes.c_char_p(self.pack(*words, self.rows, self.cols, *scalars))
+            argument = ctypes.c_char_p(self.pack(*words, *scalars))
         except (OverflowError, struct.error):
             raise ValueError(f"{op.name}: a scalar of {scalars} is out of range") from None
 
-        key = torch._C._cuda_getCurrentRawStream(self.device), *[start % 16 for start in starts]
+        key: tuple[int, ...] = (torch._C._cuda_getCurrentRawStream(self.device),)
+        if bits % 16:
+            key += tuple([start % 16 for start in starts])
         config, function = self.launches.get(key) or self.prepare(*key)
-        driver = _driver()
-        # This thread's current context may be another GPU's, or none.
-        _check(driver.cuCtxPushCurrent_v2(self.gpu.context))
-        try:
-            _check(driver.cuLaunchKernelEx(config, function, ctypes.byref(argument), None))
-        finally:
-            driver.cuCtxPopCurrent_v2(None)
+        self.gpu.launch(config, function, ctypes.byref(argument))
 
 
 class _RowOp:
@@ -223,7 +226,7 @@ class _RowOp:
         return tensors
 
     def run(self, tensors: _Given, scalars: _Given) -> _Given:
-        key = _traits(tensors, scalars)
+        key = _traits(tensors + scalars)
         plan = self.plans.get(key)
         dtype, whole = (plan.dtype, plan.whole) if plan else self.check(tensors, scalars)
         tensors = self.completed(tensors, dtype, whole)

@@ -14,7 +14,7 @@ import typing
 import torch
 from calls import _INTEGERS, _check_scalar, _CustomOp, _is_direct, _tensor_fault, _traits
 from compiler import _START_EARLY, _compile
-from driver import _LAUNCH_CONFIG, _ask, _check, _driver, _Gpu, _gpu, _Loading
+from driver import _LAUNCH_CONFIG, _ask, _Gpu, _gpu, _Loading
 
 _Tensors = tuple[torch.Tensor, ...]  # The inputs, then the outputs. An updated one is both.
 _Scalars = tuple[float, ...]
@@ -103,7 +103,7 @@ class _Plan:
 
     def __init__(self, op: "_Op", first: torch.Tensor, out: torch.Tensor) -> None:
         self.op, self.device, self.itemsize = op, first.get_device(), first.itemsize
-        self.gpu = _gpu(self.device)
+        self.gpu, self.pairs = _gpu(self.device), op.pairs
         self.n, rows, self.row_bytes = op.extent(first, out)
         self.in_bytes, self.out_bytes = first.nbytes, out.nbytes
         self.workspace_bytes = first.nbytes if op.workspace_bytes is None else op.workspace_bytes
@@ -140,7 +140,7 @@ class _Plan:
             bits |= start
         if 0 in starts:
             raise ValueError(self.op.fault(starts.index(0), "has no memory"))
-        for i, k, may_be_same in self.op.pairs:
+        for i, k, may_be_same in self.pairs:
             # With a shifted overlap the result would depend on the order of the threads.
             shift = starts[k] - starts[i]
             if -self.out_bytes < shift < self.in_bytes and (shift or not may_be_same):
@@ -155,15 +155,8 @@ class _Plan:
             raise ValueError(f"{self.op.name}: a scalar of {scalars} is out of range") from None
 
         stream, skew = torch._C._cuda_getCurrentRawStream(self.device), (bits | scratch) % 32
-        launches = self.launches.get((stream, skew)) or self.prepare(stream, skew)
-        driver = _driver()
-        # This thread's current context may be another GPU's, or none.
-        _check(driver.cuCtxPushCurrent_v2(self.gpu.context))
-        try:
-            for config, function in launches:
-                _check(driver.cuLaunchKernelEx(config, function, ctypes.byref(argument), None))
-        finally:
-            driver.cuCtxPopCurrent_v2(None)
+        for config, function in self.launches.get((stream, skew)) or self.prepare(stream, skew):
+            self.gpu.launch(config, function, ctypes.byref(argument))
 
 
 class _Op:
@@ -218,7 +211,7 @@ class _Op:
             self.custom_op(tensors, scalars)
 
     def run(self, tensors: _Tensors, scalars: _Scalars) -> None:
-        key = _traits(tensors, scalars)
+        key = _traits(tensors + scalars)
         plan = self.plans.get(key)
         if plan is None:
             if len(self.plans) >= 4096:

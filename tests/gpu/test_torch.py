@@ -1,5 +1,6 @@
 """Torch exports, on the GPU."""
 
+import ctypes
 import functools
 import importlib.util
 import itertools
@@ -290,6 +291,27 @@ def test_a_thread_with_no_context(fresh):
     with ThreadPoolExecutor(1) as thread:
         thread.submit(add, a, b, out).result()
     assert torch.equal(out, a + b)
+
+
+@pytest.mark.parametrize("is_default", [True, False])
+def test_another_context_is_current_and_stays_so(load, is_default):
+    """As when another GPU is the current one. The launch must still wait for torch's stream."""
+    add, a, b, out = load("default"), numbers(1000), numbers(1000), numbers(1000)
+    driver, other, popped = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_void_p()
+    assert driver.cuCtxCreate_v2(ctypes.byref(other), 0, 0) == 0
+    assert driver.cuCtxPopCurrent_v2(None) == 0
+    add(a, b, out)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(None if is_default else torch.cuda.Stream()):
+        torch.cuda._sleep(SPIN_CYCLES)
+        a.add_(1)
+        assert driver.cuCtxPushCurrent_v2(other) == 0
+        try:
+            add(a, b, out)
+        finally:
+            driver.cuCtxPopCurrent_v2(ctypes.byref(popped))
+        assert popped.value == other.value and torch.equal(out, a + b)
+    assert driver.cuCtxDestroy_v2(other) == 0
 
 
 def test_a_device_that_is_not_the_current_one(load):

@@ -40,8 +40,8 @@ def test_dynamic_shapes_take_one_graph_and_no_copy(block):
         given = inputs(*rows)
         assert_close(compiled(*given), block(*given))
     assert len(graphs) == 1
-    routes = vectune.op("y = silu(g) * u")._routes.values()
-    assert {tuple(route.plan.strides) for route in routes} == {(128, 128, 64)}
+    routes = vectune.op("y = silu(g) * u")._dispatched.known.values()
+    assert {tuple(route.plan.words[1:-2:2]) for route in routes} == {(128, 128, 64)}
 
 
 @pytest.mark.skipif(torch.__version__ < "2.8", reason="this torch takes each float for a constant")

@@ -20,7 +20,7 @@ def normal(*shape, dtype=F32):
 
 
 def last_route(op):
-    return list(op._routes.values())[-1]
+    return op._routes.last
 
 
 def test_a_norm_takes_leading_dimensions_and_a_wider_weight():
@@ -86,7 +86,6 @@ def test_outputs_of_other_shapes_and_dtypes():
 
 def test_what_cannot_be_right_is_refused():
     op, x = vectune.op("y = a - 2 * b"), normal(4, 8)
-    op(x, x)
     for error, cause, wrong in [
         (ValueError, r"do not broadcast: a \(4, 8\), b \(7,\)", normal(7)),
         (TypeError, "b must be a tensor", 2.0),
@@ -99,6 +98,7 @@ def test_what_cannot_be_right_is_refused():
         (ValueError, "b must be on", x.to("meta")),
         (vectune.BadInput, "complex", x.cfloat()),
     ]:
+        op(x, x.clone())  # What passed last must not let this pass.
         with pytest.raises(error, match=cause):
             op(x, wrong)
     with torch.autograd.forward_ad.dual_level(), pytest.raises(ValueError, match="has a tangent"):
@@ -118,6 +118,22 @@ def test_what_cannot_be_right_is_refused():
     for expr, cause in [("y = x +", "expected"), ("sum", "no expression"), ("y = 1", "no tensor")]:
         with pytest.raises(vectune.BadInput, match=cause):
             vectune.op(expr)
+
+
+def test_a_call_is_not_taken_for_the_one_before_it():
+    op, x, w = vectune.op("y = a - k * b", scalars="k"), normal(8, 8), normal(8, 8)
+    for b in [w, w.T, w, w.to(BF16), w, w[:1], w, w[0], w[0].expand(8, 8), x, w]:
+        assert_close(op(x, b, 2.0), x - 2 * b)
+    with pytest.raises(TypeError, match="k must be"):
+        op(x, w, "2")
+    op(x, w, 2.0)
+    with pytest.raises(TypeError, match="takes"):
+        op(x, w, 2.0, 2.0)
+    weight = torch.nn.Parameter(w)
+    with torch.no_grad():
+        op(x, weight, 2.0)
+    with pytest.raises(ValueError, match="b needs a gradient"):
+        op(x, weight, 2.0)
 
 
 def test_a_dtensor_is_refused_by_name(tmp_path):

@@ -30,6 +30,9 @@ def for_cpu(source, driver):
         ("torch._C._cuda_getCurrentRawStream(self.device)", "0"),
         ("torch.cuda.is_current_stream_capturing()", "False"),
         ("torch.version.cuda", repr(nvrtc_library()._name.rpartition(".")[2])),
+        ("torch._C._cuda_getDevice()", "0"),
+        ("torch.cuda.device(self.device)", "torch.device('cpu')"),
+        ("_empty_strided_cuda", "_empty_strided_cpu"),
         ("libcuda.so.1", driver._name),
     ]:
         source = source.replace(old, new)
@@ -71,7 +74,7 @@ def install(folder):
     set_callback(driver, "on_launch", launched)
     torch.cuda.synchronize = lambda device=None: None
     (package,) = vectune.__path__
-    for name in ("_calls", "_op"):
+    for name in ("_calls", "_op", "_route"):
         with open(f"{package}/{name}.py") as file:
             (folder / f"{name}.py").write_text(for_cpu(file.read(), driver))
     vectune.__path__.insert(0, str(folder))

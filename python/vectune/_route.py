@@ -1,0 +1,101 @@
+"""A call that has been checked and planned. Its host time competes with a torch op's."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import itemgetter
+
+import torch
+
+from ._calls import _Given, _traits
+from ._exports import Export
+from ._layout import Layout
+
+MOST_ROUTES = 4096
+
+
+def picker(places: Sequence[int]) -> Callable[[_Given], _Given]:
+    """Unlike a bare `itemgetter`, it gives a tuple also for one place or none."""
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+
+
+class Route:
+    """What calls have in common whose tensors differ in their addresses only."""
+
+    def __init__(self, export: Export, layout: Layout, arguments: _Given) -> None:
+        self.export, self.device = export, arguments[export.arrays[0]].get_device()
+        self.tensors, self.scalars = picker(export.arrays), picker(export.scalars)
+        # Inductor allocates this way too, in half the time that `torch.empty` takes.
+        allocate = torch._C._dynamo.guards._empty_strided_cuda
+        self.makers = [
+            partial(allocate, shape, torch.empty(shape, device="meta").stride(), dtype)
+            for shape, dtype in layout.results
+        ]
+        places = [i for i in range(len(arguments)) if i not in export.scalars]
+        fits = dict(zip(places, layout.fits, strict=True))
+        # Any other tensor starts where its view does.
+        self.copies = [(i, fit) for i, fit in fits.items() if fit.is_copied]
+
+        given = [arguments[i] for i in places]
+        self._given, self._kinds = picker(places), list(map(type, self.scalars(arguments)))
+        self._count = len(arguments)
+        self._tracks_gradients = any(each.requires_grad for each in given)
+        self._check = torch._C._dynamo.guards.TensorGuards(
+            *given,
+            dynamic_dims_sizes=[list(each.shape) for each in given],
+            dynamic_dims_strides=[list(each.stride()) for each in given],
+        ).check
+
+        views = [fits[i].applied(each) if i in fits else each for i, each in enumerate(arguments)]
+        with torch.cuda.device(self.device):
+            every = (*views, *[make() for make in self.makers])
+        self.plan = export.runtime.plan(self.tensors(every), self.scalars(every))
+        # A new tensor overlaps nothing.
+        self.plan.pairs = [
+            pair for pair in self.plan.pairs if export.arrays[pair[1]] < len(arguments)
+        ]
+
+    def takes(self, arguments: _Given) -> bool:
+        """True only for the same `_traits`, which take five times as long to read."""
+        return (
+            len(arguments) == self._count
+            and self._check(*self._given(arguments))
+            and (not self._kinds or self._kinds == list(map(type, self.scalars(arguments))))
+            and not (self._tracks_gradients and torch.is_grad_enabled())
+        )
+
+    def run(self, arguments: _Given) -> _Given:
+        """The arguments, and then the new tensors."""
+        if torch._C._cuda_getDevice() != self.device:
+            with torch.cuda.device(self.device):
+                return self.run(arguments)
+        for place, fit in self.copies:
+            arguments = (*arguments[:place], fit.applied(arguments[place]), *arguments[place + 1 :])
+        for make in self.makers:
+            arguments += (make(),)
+        self.plan.run(self.tensors(arguments), self.scalars(arguments))
+        return arguments
+
+
+class Routes:
+    """Those of one op."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self.known: dict[object, Route] = {}
+        self.last: Route | None = None
+
+    def find(self, arguments: _Given) -> Route | None:
+        route = self.last
+        if route is None or not route.takes(arguments):
+            route = self.last = self.known.get(_traits(arguments))
+        return route
+
+    def add(self, arguments: _Given, route: Route) -> Route:
+        if len(self.known) >= MOST_ROUTES:
+            self.clear()
+        self.last = self.known[_traits(arguments)] = route
+        return route
