@@ -24,13 +24,19 @@ struct Traced {
 __device__ inline double infinite() { return same_bits<double>(Word{0x7ff} << 52); }
 __device__ inline Range unknown() { return {-infinite(), infinite()}; }
 
+// Approximate functions take most of the time to compile. This has a bit for each that is needed.
+#ifndef VECTUNE_USED
+#define VECTUNE_USED (~0ull)
+#endif
+template <Operation Function>
+constexpr bool is_used = (VECTUNE_USED >> (int(Function) - int(first_approximate)) & 1) != 0;
+
 __device__ inline double apply(Operation operation, double x, double y, double z, Format working) {
   const auto wrapped_product = [&] {
     return static_cast<int>(static_cast<long long>(x) * static_cast<long long>(y));
   };
   const bool integer = working.fraction_bits == 0;
   if (operation == Operation::gelu_tanh) z = 1.5957691216057308 * (x + 0.044715 * x * x * x);
-  if (operation == Operation::sigmoid || operation == Operation::silu) z = x;
   // clang-format off
   switch (operation) {
     case Operation::add: return x + y;
@@ -56,28 +62,26 @@ __device__ inline double apply(Operation operation, double x, double y, double z
     case Operation::ceil: return ceil(x);
     case Operation::trunc: return trunc(x);
     case Operation::rint: return rint(x);
-#ifndef VECTUNE_EXACT_ONLY  // These take most of the time to compile.
-    case Operation::exp: return exp(x);
-    case Operation::exp2: return exp2(x);
-    case Operation::expm1: return expm1(x);
-    case Operation::log: return log(x);
-    case Operation::log2: return log2(x);
-    case Operation::log10: return log10(x);
-    case Operation::log1p: return log1p(x);
-    case Operation::pow: return pow(x, y);
-    case Operation::rsqrt: return 1 / sqrt(x);
-    case Operation::sin: return sin(x);
-    case Operation::cos: return cos(x);
-    case Operation::tan: return tan(x);
-    case Operation::atan: return atan(x);
-    case Operation::tanh: return tanh(x);
-    case Operation::erf: return erf(x);
-    case Operation::sigmoid:
-    case Operation::silu:
-    case Operation::gelu_tanh: return (operation == Operation::sigmoid ? 1 : x) / (1 + exp(-z));
-    case Operation::gelu: return x * erfc(-x / sqrt(2.0)) / 2;
-    case Operation::softplus: return x > 40 ? x : log1p(exp(x));
-#endif
+    case Operation::exp: return is_used<Operation::exp> ? exp(x) : x;
+    case Operation::exp2: return is_used<Operation::exp2> ? exp2(x) : x;
+    case Operation::expm1: return is_used<Operation::expm1> ? expm1(x) : x;
+    case Operation::log: return is_used<Operation::log> ? log(x) : x;
+    case Operation::log2: return is_used<Operation::log2> ? log2(x) : x;
+    case Operation::log10: return is_used<Operation::log10> ? log10(x) : x;
+    case Operation::log1p: return is_used<Operation::log1p> ? log1p(x) : x;
+    case Operation::pow: return is_used<Operation::pow> ? pow(x, y) : x;
+    case Operation::rsqrt: return is_used<Operation::rsqrt> ? 1 / sqrt(x) : x;
+    case Operation::sin: return is_used<Operation::sin> ? sin(x) : x;
+    case Operation::cos: return is_used<Operation::cos> ? cos(x) : x;
+    case Operation::tan: return is_used<Operation::tan> ? tan(x) : x;
+    case Operation::atan: return is_used<Operation::atan> ? atan(x) : x;
+    case Operation::tanh: return is_used<Operation::tanh> ? tanh(x) : x;
+    case Operation::erf: return is_used<Operation::erf> ? erf(x) : x;
+    case Operation::sigmoid: return is_used<Operation::sigmoid> ? 1 / (1 + exp(-x)) : x;
+    case Operation::silu: return is_used<Operation::silu> ? x / (1 + exp(-x)) : x;
+    case Operation::gelu_tanh: return is_used<Operation::gelu_tanh> ? x / (1 + exp(-z)) : x;
+    case Operation::gelu: return is_used<Operation::gelu> ? x * erfc(-x / sqrt(2.0)) / 2 : x;
+    case Operation::softplus: return is_used<Operation::softplus> ? (x > 40 ? x : log1p(exp(x))) : x;
     default: return x;
   }
   // clang-format on

@@ -3,6 +3,7 @@
 #include "finding.cuh"
 #include "probe_rows.cuh"
 #include "test_flags.cuh"
+#include "trace_rows.cuh"
 
 // Checks a row-wise op as the tuner does. Returns the first fault, or an empty text.
 inline std::string check(const Test& test, const Arrays& arrays, bool has_hard_values) {

@@ -24,6 +24,7 @@ static void atomicAdd(Number* total, Number own) {
 #include "templates/probe/probe.cuh"
 #include "templates/probe/probe_own.cuh"
 #include "templates/probe/probe_rows.cuh"
+#include "templates/probe/trace_rows.cuh"
 
 namespace standin {
 namespace {

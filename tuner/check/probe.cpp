@@ -120,6 +120,22 @@ Probe formula_probe(const Op& op, const Problem& problem) {
   return probe;
 }
 
+std::vector<std::string> probe_sources(const Op& op, Dtype dtype, bool by_tolerance) {
+  std::uint64_t used = 0;
+  for (const Formula::Node& node : op.formula.nodes) {
+    const int bit = static_cast<int>(node.operation) - static_cast<int>(first_approximate);
+    if (bit >= 0) used |= std::uint64_t{1} << bit;
+  }
+  const std::string functions = "#define VECTUNE_USED " + std::to_string(used) + "ull\n";
+  const Check check = op.check(dtype);
+  std::vector<std::string> files;
+  if (!check.by_tolerance) files.emplace_back(check.by_rows ? "probe_rows.cuh" : "probe.cuh");
+  if (by_tolerance) files.emplace_back("probe_own.cuh");
+  std::vector<std::string> sources = {functions + op.templates.amalgamate(files)};
+  if (check.by_rows) sources.push_back(functions + op.templates.amalgamate({"trace_rows.cuh"}));
+  return sources;
+}
+
 bool tells_accuracy(const Op& op, Dtype dtype) {
   return !op.check(dtype).by_tolerance && !is_integer(dtype) &&
          !contains(op.operands, Operand::Fill::summable, &Operand::fill);

@@ -20,6 +20,10 @@ ProbeArray probe_array(const Op& op, const Operand& array, Dtype dtype, Data dat
 /// The check of a problem, less the arrays.
 Probe formula_probe(const Op& op, const Problem& problem);
 
+/// The checking kernels, in modules that compile side by side. A check by rows has its reference in
+/// the last. `by_tolerance`: some plan will be checked so.
+std::vector<std::string> probe_sources(const Op& op, Dtype dtype, bool by_tolerance);
+
 /// Whether checking a config also measures its error. Integers and summable data have none.
 bool tells_accuracy(const Op& op, Dtype dtype);
 

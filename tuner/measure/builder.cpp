@@ -16,13 +16,16 @@ std::vector<CompileUnit> compared_units(const CompileUnit& usual) {
 
 }  // namespace
 
-ModulePtr Builder::build_whole(const std::string& source) {
-  std::vector<CompileUnit> units = {{source}};
+std::vector<ModulePtr> Builder::build_whole(const std::vector<std::string>& sources) {
+  auto units = mapped(sources, [](const std::string& source) { return CompileUnit{source}; });
   if (usual_.nvcc) units.push_back(usual_);
   if (usual_.nvcc && compiler_.lanes() >= 4) append(units, compared_units(usual_));
-  const Built built = compiler_.build_each(units).front();
-  if (!built.module) throw run_failed("the checking kernels do not compile: " + built.error);
-  return built.module;
+  std::vector<Built> all = compiler_.build_each(units);
+  all.resize(sources.size());
+  return mapped(all, [](const Built& built) {
+    if (!built.module) throw run_failed("the checking kernels do not compile: " + built.error);
+    return built.module;
+  });
 }
 
 void Builder::set_op(std::string preamble, CompileUnit usual) {

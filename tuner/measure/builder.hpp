@@ -25,7 +25,7 @@ class Builder {
   Compiler& compiler() { return compiler_; }
   /// For the tuner's own kernels. Throws if they do not compile. Meanwhile other cores build a
   /// user's default config.
-  ModulePtr build_whole(const std::string& source);
+  std::vector<ModulePtr> build_whole(const std::vector<std::string>& sources);
 
   /// `usual` is the unit of its default config.
   void set_op(std::string preamble, CompileUnit usual);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tuner/check/probe.hpp"
 #include "tuner/measure/method.hpp"
 
 namespace vectune {
@@ -42,7 +43,7 @@ Track::Track(const Templates& templates, const TrackOptions& options)
       builder_(device_.model.arch, worker_->details().cuda_version, options.cache_folder),
       rng_(options.seed) {
   if (options.builds_anew) builder_.compiler().distrust_cache();
-  timers_ = builder_.build_whole(templates.amalgamate({"timing.cuh"}));
+  timers_ = builder_.build_whole({templates.amalgamate({"timing.cuh"})}).front();
   worker_->install_timers(*timers_);
 }
 
@@ -56,7 +57,7 @@ Worker& Track::worker() {
 }
 
 void Track::install_problem() {
-  worker_->load({probes_});
+  worker_->load(probes_);
   worker_->take(order_);
   timer_step_us_ = worker_->timer_step_us();
   if (!reference_) return;
@@ -102,14 +103,9 @@ void Track::set_problem(const Op& op, const Problem& problem, bool any_plans,
                   op.plan(problem, op.default_config(), device_.model.sm_count).unit);
   candidates_.clear();
   usual_call_us_ = fastest_call_us_ = 0;
-  const bool is_exact = !op.formula.has_approximations();
   const bool by_tolerance = any_plans || op.check(dtype).by_tolerance;
-  std::vector<std::string> kernels;
   const bool by_rows = op.check(dtype).by_rows;
-  if (!op.check(dtype).by_tolerance) kernels.emplace_back(by_rows ? "probe_rows.cuh" : "probe.cuh");
-  if (by_tolerance) kernels.emplace_back("probe_own.cuh");
-  probes_ = builder_.build_whole((is_exact ? "#define VECTUNE_EXACT_ONLY\n" : "") +
-                                 op.templates.amalgamate(kernels));
+  probes_ = builder_.build_whole(probe_sources(op, dtype, by_tolerance));
   reference_.reset();
   if (const std::optional<Plan> plan = op.reference(problem, device_.model.sm_count)) {
     reference_ = candidate_for({}, *plan);
@@ -124,7 +120,7 @@ void Track::set_problem(const Op& op, const Problem& problem, bool any_plans,
     copies = std::max(copies, other.copies);
   }
   order_ = {check_cases(op, problem, calls, device_.model.sm_count),
-            probes_->id,
+            mapped(probes_, [](const ModulePtr& module) { return module->id; }),
             reference_.has_value(),
             copies,
             by_tolerance,

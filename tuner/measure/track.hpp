@@ -106,7 +106,7 @@ class Track {
   Device device_;
   Builder builder_;
   ModulePtr timers_;
-  ModulePtr probes_;
+  std::vector<ModulePtr> probes_;
   Rng rng_;
   const Op* op_ = nullptr;
   Problem problem_;

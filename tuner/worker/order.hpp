@@ -19,8 +19,8 @@ struct Sampling {
 
 /// All that the worker knows of a problem.
 struct WorkOrder {
-  std::vector<CheckCase> cases;  ///< The first is the timed one.
-  std::string probes;            ///< The loaded module of the checking kernels.
+  std::vector<CheckCase> cases;     ///< The first is the timed one.
+  std::vector<std::string> probes;  ///< The loaded modules of `probe_sources`.
   bool has_reference = false;
   int copies = 1;             ///< The most that a sample will ask for.
   bool by_tolerance = false;  ///< Some plans are checked so, and the module has the kernels for it.

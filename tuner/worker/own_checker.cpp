@@ -20,8 +20,8 @@ void DeviceFiles::attach(CheckCase& timed) {
   }
 }
 
-OwnChecker::OwnChecker(const Gpu& gpu, void* probes, const CheckCase& timed, const Checker& filler,
-                       const Checker::Memory& memory)
+OwnChecker::OwnChecker(const Gpu& gpu, void* probes, const CheckCase& timed, const Filler& filler,
+                       const Filler::Memory& memory)
     : gpu_(gpu),
       gauge_(gpu.find_kernel(probes, "gauge_own_array")),
       compare_(gpu.find_kernel(probes, "compare_own_array")),

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "tuner/check/judge.hpp"
-#include "tuner/worker/checker.hpp"
+#include "tuner/worker/filler.hpp"
 
 namespace vectune {
 
@@ -23,8 +23,8 @@ class DeviceFiles {
 /// Checks plans by tolerance, with the kernels of templates/probe/probe_own.cuh.
 class OwnChecker {
  public:
-  OwnChecker(const Gpu& gpu, void* probes, const CheckCase& timed, const Checker& filler,
-             const Checker::Memory& memory);
+  OwnChecker(const Gpu& gpu, void* probes, const CheckCase& timed, const Filler& filler,
+             const Filler::Memory& memory);
 
   /// Runs it on `spare`, whose outputs later plans must match.
   Verification learn_from(const LoadedPlan& reference, const Call& spare, const Call& filled);
@@ -44,7 +44,7 @@ class OwnChecker {
   Kernel gauge_;
   Kernel compare_;
   const CheckCase& timed_;
-  const Checker& filler_;
+  const Filler& filler_;
   void* results_;
   std::vector<void*> learnt_;  // The reference's arrays.
   std::optional<Judge> judge_;

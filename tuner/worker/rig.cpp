@@ -29,13 +29,16 @@ int Rig::take(const WorkOrder& order) {
   filled_.clear();
   order_ = order;
   files_.attach(order_.cases.front());
-  void* const probes = modules_.at(order.probes);
-  checker_.emplace(gpu_, probes, order_, small_);
+  void* const probes = modules_.at(order.probes.front());
+  filler_.emplace(gpu_, probes, order_, small_);
+  if (order.cases.size() > 1 && !order.by_rows)
+    bounds_checker_.emplace(gpu_, probes, order_, *filler_, small_);
   if (order.by_tolerance)
-    own_checker_.emplace(gpu_, probes, order_.cases.front(), *checker_, small_);
+    own_checker_.emplace(gpu_, probes, order_.cases.front(), *filler_, small_);
   const auto make_room_for_checks = [&] {
     if (order.by_rows)
-      row_checker_.emplace(gpu_, probes, order_, *checker_, small_, reference_pool_);
+      row_checker_.emplace(gpu_, probes, modules_.at(order.probes.back()), order_, *filler_, small_,
+                           reference_pool_);
     if (order.has_reference) reference_pool_.reserve(order.cases.front().array_bytes());
   };
   try {
@@ -56,7 +59,7 @@ void Rig::next_allocation() {
   copies_.resize(order_.copies);
   for (int copy = order_.copies; copy-- > 0;) {
     copies_[copy] = allocation.call(order_.cases, 0, copy);
-    if (copy == 0 || is_new) checker_->fill(copies_[copy]);
+    if (copy == 0 || is_new) filler_->fill(copies_[copy]);
   }
   is_produced_ = false;
   gpu_.synchronize();
@@ -72,7 +75,7 @@ LoadedPlan Rig::prepare(const Enrolment& enrolment) {
   const std::vector<std::uint64_t> both = bytes_of_copies({bytes, bytes}, order_.copies);
   copy_pool_.reserve(both);
   const Allocation& spare = copy_pool_.next();
-  checker_->fill_with_noise(spare.start(0), both.front());
+  filler_->fill_with_noise(spare.start(0), both.front());
   const auto enqueue = [this, &spare, bytes](const Call& call) {
     gpu_.copy(spare.start(1, bytes, call.copy), spare.start(0, bytes, call.copy), bytes);
   };
@@ -82,8 +85,8 @@ LoadedPlan Rig::prepare(const Enrolment& enrolment) {
 Verification Rig::verify(const Enrolment& enrolment, const LoadedPlan& plan) {
   const Plan::Checking checking = enrolment.checking;
   const Call& call = copies_.front();
-  if (std::exchange(is_produced_, false)) checker_->fill(call);
-  if (checking == Plan::Checking::bounds) return checker_->check_bounds(plan, call);
+  if (std::exchange(is_produced_, false)) filler_->fill(call);
+  if (checking == Plan::Checking::bounds) return bounds_checker_->check(plan, call);
   if (checking == Plan::Checking::rows) return row_checker_->check(plan, call);
   const std::vector<std::uint64_t>& scratch = enrolment.scratch_elements;
   if (checking == Plan::Checking::tolerance)
@@ -119,7 +122,7 @@ void Rig::time(const std::vector<std::size_t>& ids, const Sampling& sampling,
   std::vector<double> times_us;
   auto last_report = std::chrono::steady_clock::now();
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    for (int copy = 0; copy < sampling.copies; ++copy) checker_->restore(copies_[copy]);
+    for (int copy = 0; copy < sampling.copies; ++copy) filler_->restore(copies_[copy]);
     times_us.push_back(stopwatch_.time(plans_.at(ids[i]), copies_, sampling));
     const auto now = std::chrono::steady_clock::now();
     if (now - last_report < report_period && i + 1 < ids.size()) continue;

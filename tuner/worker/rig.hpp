@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "tuner/worker/bounds_checker.hpp"
 #include "tuner/worker/own_checker.hpp"
 #include "tuner/worker/row_checker.hpp"
 #include "tuner/worker/stopwatch.hpp"
@@ -36,14 +37,15 @@ class Rig {
   Stopwatch stopwatch_;
   std::map<std::string, void*> modules_;
   WorkOrder order_;
-  std::optional<Checker> checker_;
+  std::optional<Filler> filler_;
+  std::optional<BoundsChecker> bounds_checker_;
   std::optional<OwnChecker> own_checker_;
   std::optional<RowChecker> row_checker_;
   DeviceFiles files_;
   ArrayPool pool_;
   ArrayPool reference_pool_;
   ArrayPool copy_pool_;
-  Checker::Memory small_;
+  Filler::Memory small_;
   double timer_step_us_ = 0;
   std::vector<Call> copies_;  // Of the current allocation. Plans are checked on the first.
   std::set<void*> filled_;    // The allocations whose further copies hold this problem's data.

@@ -1,6 +1,7 @@
 #include "tuner/worker/row_checker.hpp"
 
 #include "tuner/op/numbers.hpp"
+#include "tuner/worker/tallies.hpp"
 
 namespace vectune {
 
@@ -8,10 +9,10 @@ namespace vectune {
 #include "templates/probe/row_data.cuh"
 #undef __device__
 
-RowChecker::RowChecker(const Gpu& gpu, void* probes, const WorkOrder& order, const Checker& filler,
-                       const Checker::Memory& memory, ArrayPool& pool)
+RowChecker::RowChecker(const Gpu& gpu, void* probes, void* tracer, const WorkOrder& order,
+                       const Filler& filler, const Filler::Memory& memory, ArrayPool& pool)
     : gpu_(gpu),
-      trace_(gpu.find_kernel(probes, "trace_row_arrays")),
+      trace_(gpu.find_kernel(tracer, "trace_row_arrays")),
       compare_(gpu.find_kernel(probes, "compare_row_arrays")),
       cases_(order.cases),
       filler_(filler),
@@ -47,10 +48,10 @@ Verification RowChecker::check(const LoadedPlan& plan, const Call& filled) {
   gpu_.read(tallies.data(), tallies_, tallies.size() * sizeof(Tally));
   for (std::size_t i = 0; i < calls.size(); ++i) {
     if (tallies[i].finding == 0) continue;
-    Verification found = filler_.wrong_at(
-        tallies[i].finding, plan, calls[i], [&](const Probe& probe, int output, long long element) {
-          return allowed_by_room(gpu_, rooms_[i], probe, output, element);
-        });
+    Verification found = wrong_at(gpu_, filler_, cases_[i], tallies[i].finding, plan, calls[i],
+                                  [&](const Probe& probe, int output, long long element) {
+                                    return allowed_by_room(gpu_, rooms_[i], probe, output, element);
+                                  });
     filler_.fill(filled);
     return found;
   }

@@ -2,10 +2,13 @@
 
 #include <functional>
 
-#include "tuner/check/cases.hpp"
-#include "tuner/cuda/gpu.hpp"
+#include "tuner/worker/filler.hpp"
+
+// What a checking kernel's tally says.
 
 namespace vectune {
+
+Accuracy accuracy_of(const Tally& tally, std::uint64_t results);
 
 /// The least and the greatest right result. A NaN asks for one, and a crossed pair allows any.
 using Allowed = std::pair<double, double>;
@@ -17,8 +20,10 @@ Allowed allowed_by_program(const Probe& probe, int output, long long element);
 Allowed allowed_by_room(const Gpu& gpu, const void* room, const Probe& probe, int output,
                         long long element);
 
-/// ": c[7] is 0, not 3.25", for the first output that the GPU holds wrong there. Else nothing.
-std::string wrong_value(const Gpu& gpu, const Probe& probe, const CheckCase& where,
-                        long long element, const std::function<Allowed(int output)>& allowed);
+/// Of a finding. It runs the call again for the values, since the cases share memory.
+Verification wrong_at(
+    const Gpu& gpu, const Filler& filler, const CheckCase& where, Word finding,
+    const LoadedPlan& plan, const Call& call,
+    const std::function<Allowed(const Probe&, int output, long long element)>& allowed);
 
 }  // namespace vectune
