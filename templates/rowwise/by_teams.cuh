@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dependent.cuh"
 #include "exchange.cuh"
 #include "in_shared.cuh"
 
@@ -113,10 +114,9 @@ __device__ __forceinline__ void by_teams(const typename Op::Arguments& v) {
                         stretch % per_row * length,
                         length,
                         member,
-                        {reinterpret_cast<Real*>(scratchpad)},
+                        {scratchpad},
                         scratchpad + Exchange<Config, Real>::bytes};
   team.exchange.announce();
-  if constexpr (Config::dependent) await_predecessor<Config>();
   // Teams that share a block are a warp at most, and so meet at no barrier.
   if (per_block == 1 || team.row < v.rows) Op::run(v, team);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dependent.cuh"
 #include "pieces.cuh"
 
 // The kernel of an op that does not reduce. The vectors are numbered through all rows, and each
@@ -11,17 +12,21 @@ struct Sweeper {
 
   size_t first, end, per_row;  // In vectors.
 
-  template <class Work>
-  __device__ __forceinline__ void for_each_tile(Work work) const {
-    Tile<Config> tile;
+  __device__ __forceinline__ Tile<Config> tile(unsigned /*pass*/) const {
+    Tile<Config> made;
 #pragma unroll
     for (int k = 0; k < Config::unroll; ++k) {
       const size_t vector = first + k * Config::block;
-      tile.row[k] = Op::has_rows ? vector / per_row : 0;
-      tile.col[k] = (vector - tile.row[k] * per_row) * Config::lanes;
-      tile.is_inside[k] = vector < end;
+      made.row[k] = Op::has_rows ? vector / per_row : 0;
+      made.col[k] = (vector - made.row[k] * per_row) * Config::lanes;
+      made.is_inside[k] = vector < end;
     }
-    work(tile);
+    return made;
+  }
+
+  template <class Work>
+  __device__ __forceinline__ void for_each_tile(Work work) const {
+    work(tile(0));
   }
 };
 
@@ -30,7 +35,6 @@ __device__ __forceinline__ void by_vectors(const typename Op::Arguments& v) {
   const size_t per_row = (Config::cols != 0 ? Config::cols : v.cols) / Config::lanes;
   const size_t first = size_t{blockIdx.x} * (Config::block * Config::unroll) + threadIdx.x;
   const Sweeper<Op, Config> sweeper{first, Op::has_rows ? v.rows * per_row : per_row, per_row};
-  if constexpr (Config::dependent) await_predecessor<Config>();
   Op::run(v, sweeper);
 
   // With one axis, the last elements may fill no vector.

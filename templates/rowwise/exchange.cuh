@@ -1,21 +1,28 @@
 #pragma once
 
+#include "cluster.cuh"
 #include "reductions.cuh"
 
 // How the threads of a row, in up to a cluster of blocks, share their parts of a reduction.
 template <class Config, class Real>
 struct Exchange {
   static constexpr int warps = Config::threads / 32 * Config::cluster;
-  // It has two sides, since a warp may be a reduction ahead of another.
-  static constexpr int bytes = warps > 1 ? (2 * warps * sizeof(Real) + 15) / 16 * 16 : 0;
+  // It has two sides, since a warp may be a reduction ahead of another. In a cluster each has a
+  // mailbox, and those come first.
+  static constexpr int mailbox_bytes = Config::cluster > 1 ? 16 : 0;
+  static constexpr int bytes = warps > 1 ? mailbox_bytes + (2 * warps * sizeof(Real) + 15) / 16 * 16
+                                         : 0;
 
-  Real* sides;
+  char* memory;
   int turns = 0;
 
   // A block's shared memory may be written only once the block has started.
   __device__ __forceinline__ void announce() const {
 #if __CUDA_ARCH__ >= 900
-    if constexpr (Config::cluster > 1) __cluster_barrier_arrive_relaxed();
+    if constexpr (Config::cluster > 1) {
+      if (threadIdx.x < 2) reinterpret_cast<Mailbox*>(memory)[threadIdx.x].open();
+      __cluster_barrier_arrive_relaxed();
+    }
 #endif
   }
 
@@ -26,10 +33,10 @@ struct Exchange {
         parts + blockIdx.x % Config::cluster * (Config::threads / 32) + threadIdx.x / 32;
     if constexpr (Config::cluster > 1) {
 #if __CUDA_ARCH__ >= 900
+      Mailbox& mailbox = reinterpret_cast<Mailbox*>(memory)[turns % 2];
       if (turns == 0) __cluster_barrier_wait();
-      if (lane < Config::cluster) *static_cast<Real*>(__cluster_map_shared_rank(own, lane)) = x;
-      __cluster_barrier_arrive();
-      __cluster_barrier_wait();
+      if (lane < Config::cluster) mailbox.send(lane, own, x);
+      mailbox.receive(warps * sizeof(Real), turns / 2);
 #else
       __trap();
 #endif
@@ -43,7 +50,7 @@ struct Exchange {
   __device__ __forceinline__ Real all_reduce(Real x) {
     x = fold_lanes<How, (Config::threads < 32 ? Config::threads : 32)>(x);
     if constexpr (warps > 1) {
-      Real* const parts = sides + turns % 2 * warps;
+      Real* const parts = reinterpret_cast<Real*>(memory + mailbox_bytes) + turns % 2 * warps;
       publish(parts, x);
       ++turns;
       if constexpr (warps <= 8) {

@@ -31,12 +31,3 @@ struct Tile {
   bool is_inside[Config::unroll];
   unsigned pass;
 };
-
-// A dependent launch starts early, and may touch no array until the kernel before it has ended.
-template <class Config>
-__device__ __forceinline__ void await_predecessor() {
-#if __CUDA_ARCH__ >= 900
-  if constexpr (Config::releases) asm volatile("griddepcontrol.launch_dependents;");
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}

@@ -2,6 +2,7 @@
 // waits for it, so a kernel that reads too early finds garbage.
 
 #include <cstring>
+#include <deque>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -22,17 +23,17 @@ struct Copy {
   std::size_t bytes;
 };
 
-// A block has one, which expects one arrival a phase.
+// It expects one arrival a phase.
 struct TransactionBarrier {
-  const char* place;
   unsigned phase;
   bool arrived;
   std::size_t expected_bytes;
   std::vector<Copy> copies;
+  std::deque<std::uint64_t> sent;  // The values that some of those copy.
 };
 
 std::vector<Copy> thread_copies[most_fibers];
-TransactionBarrier mbarrier;
+std::unordered_map<const char*, TransactionBarrier> mbarriers;  // By their places.
 
 std::uint32_t* vector_at(std::uint64_t address, std::size_t words, Access access) {
   return reinterpret_cast<std::uint32_t*>(
@@ -59,9 +60,9 @@ std::size_t complete(std::vector<Copy>& copies) {
   return bytes;
 }
 
-TransactionBarrier& barrier_at(std::uint64_t offset) {
-  if (mbarrier.place != shared_memory + offset) fail("an mbarrier that was not initialised");
-  return mbarrier;
+TransactionBarrier& barrier_at(const char* place) {
+  if (!mbarriers.contains(place)) fail("an mbarrier that was not initialised");
+  return mbarriers[place];
 }
 
 void load(Operands x, std::size_t words) {
@@ -100,14 +101,23 @@ void narrow_async_load(Operands x, std::size_t) {
                                         x[2]});
 }
 
+void start_counted(const Copy& copy, const char* barrier) {
+  if (copy.to < barrier + 8 && barrier < copy.to + copy.bytes)
+    fail("a copy overwrites its mbarrier");
+  std::memset(copy.to, 0x7b, copy.bytes);  // From now on the old contents may be gone.
+  barrier_at(barrier).copies.push_back(copy);
+}
+
 void bulk_load(Operands x, std::size_t) {
   const Copy copy = copy_between(Space::shared, Space::global, x, x[2]);
-  TransactionBarrier& barrier = barrier_at(x[3]);
-  if (copy.to < barrier.place + 8 && barrier.place < copy.to + copy.bytes) {
-    fail("a copy overwrites its mbarrier");
-  }
-  std::memset(copy.to, 0x7b, copy.bytes);  // From now on the old contents may be gone.
-  barrier.copies.push_back(copy);
+  start_counted(copy, shared_memory + x[3]);
+}
+
+template <std::size_t Bytes>
+void async_store(Operands x, std::size_t) {
+  const auto* const place = reinterpret_cast<const char*>(x[2]);
+  const auto* const value = reinterpret_cast<char*>(&barrier_at(place).sent.emplace_back(x[1]));
+  start_counted({checked(Space::shared, x[0], Bytes, Bytes, Access::write), value, Bytes}, place);
 }
 
 void bulk_store(Operands x, std::size_t) {
@@ -118,17 +128,17 @@ void await_copies(Operands, std::size_t) { complete(thread_copies[fiber_index]);
 
 void init_barrier(Operands x, std::size_t) {
   const auto address = reinterpret_cast<std::uint64_t>(shared_memory + x[0]);
-  mbarrier = {.place = checked(Space::shared, address, 8, 8, Access::write)};
+  mbarriers[checked(Space::shared, address, 8, 8, Access::write)] = {};
 }
 
 void expect_bytes(Operands x, std::size_t) {
-  TransactionBarrier& barrier = barrier_at(x[0]);
+  TransactionBarrier& barrier = barrier_at(shared_memory + x[0]);
   if (std::exchange(barrier.arrived, true)) fail("two arrivals in one phase of an mbarrier");
   barrier.expected_bytes += x[1];
 }
 
 void await_phase(Operands x, std::size_t) {
-  TransactionBarrier& barrier = barrier_at(x[0]);
+  TransactionBarrier& barrier = barrier_at(shared_memory + x[0]);
   while (barrier.phase % 2 == x[1]) {
     barrier.expected_bytes -= complete(barrier.copies);
     if (barrier.arrived && barrier.expected_bytes == 0) {
@@ -152,6 +162,8 @@ constexpr Instruction instructions[] = {
     {"cp.async.bulk.shared::", bulk_load},
     {"cp.async.bulk.global.shared::", bulk_store},
     {"cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;", await_copies},
+    {"st.async.mbarrier::complete_tx::bytes.b32 ", async_store<4>},
+    {"st.async.mbarrier::complete_tx::bytes.b64 ", async_store<8>},
     {"mbarrier.init.shared.b64 [%0], 1;", init_barrier},
     {"mbarrier.arrive.expect_tx.", expect_bytes},
     {"{ .reg .pred p; again: mbarrier.try_wait.parity.", await_phase},
@@ -182,10 +194,11 @@ void execute(const char* instruction, const std::uint64_t* operands) {
 }
 
 void retire_cluster() {
-  bool in_flight = !mbarrier.copies.empty();
+  bool in_flight = false;
+  for (const auto& [place, barrier] : mbarriers) in_flight |= !barrier.copies.empty();
   for (unsigned i = 0; i < cluster_size * block_size.x; ++i) in_flight |= !thread_copies[i].empty();
   if (in_flight) fail("a block ended with a copy in flight");
-  mbarrier = {};
+  mbarriers.clear();
 }
 
 }  // namespace emulator

@@ -122,6 +122,14 @@ FAULTS = [
         "may not have started",
     ),
     fault(
+        "early read",
+        NAMED[3],
+        "exchange.cuh",
+        "receive(warps *",
+        "receive(warps / 2 *",
+        "wrong result|in flight|deadlock|has ended",
+    ),
+    fault(
         "NaN lost",
         Subject(expr("y = x - amax(x)"), "f32", 64),
         "reductions.cuh",

@@ -46,7 +46,11 @@ class PassWriter {
         real_(real_of(formula_, dtype)) {}
 
   std::string body() const {
-    std::string text;
+    std::string text = "    if constexpr (Team::Config::dependent) await_predecessor(team";
+    for (int i = 0; i < std::ssize(formula_.arrays); ++i) {
+      if (formula_.arrays[i].read) text += ", v." + canonical_array(i);
+    }
+    text += ");\n";
     for (int i = 0; i < std::ssize(formula_.arrays); ++i) {
       if (anatomy_.passes[i] == 0) continue;
       const std::string how =

@@ -18,7 +18,8 @@ const RowOp& row_op_of(const Dispatch& dispatch) {
 Facts unused_branches(const std::vector<Tiling>& tilings) {
   const std::map<std::string, bool (*)(const Tiling&)> branches = {
       {"Config::cluster > 1", [](const Tiling& each) { return each.cluster > 1; }},
-      {"Config::dependent", [](const Tiling& each) { return each.dependent != "off"; }},
+      {"Team::Config::dependent", [](const Tiling& each) { return each.dependent != "off"; }},
+      {"Team::Config::releases", [](const Tiling& each) { return each.dependent == "early"; }},
       {"is_held", [](const Tiling& each) { return each.keep == "registers"; }},
       {"is_staged", [](const Tiling& each) { return each.keep == "shared"; }}};
   Facts facts;

@@ -59,6 +59,7 @@ void form_teams(Tiling& tiling, const RowOp& op, Dtype dtype, const Config& conf
   const std::int64_t warps = tiling.threads / warp * tiling.cluster;
   const int real_bytes = element_bytes(real_of(op.formula, dtype));
   if (warps > 1) tiling.shared_bytes = divided_up(2 * warps * real_bytes, 16) * 16;
+  if (tiling.cluster > 1) tiling.shared_bytes += 16;  // The mailboxes.
   if (tiling.keep == "shared")
     tiling.shared_bytes +=
         passes * tiling.unroll * tiling.block * tiling.lanes * kept_bytes(op, dtype);
