@@ -17,16 +17,26 @@ from harness.stats import ratio
 from harness.torch_export import CALLS, DTYPE, SMALL_N, host_us
 
 
+def bare_op(name: str, add: Callable[..., Any]) -> Any:
+    torch.library.define(f"bench::{name}", "(Tensor a, Tensor b) -> Tensor")
+    torch.library.impl(f"bench::{name}", "CompositeExplicitAutograd", lambda a, b: add(a, b))
+    torch.library.register_fake(f"bench::{name}", lambda a, b: torch.empty_like(a))
+    return getattr(torch.ops.bench, name).default
+
+
 def main() -> None:
-    torch.library.define("bench::add", "(Tensor a, Tensor b) -> Tensor")
-    torch.library.impl("bench::add", "CompositeExplicitAutograd", lambda a, b: torch.add(a, b))
-    torch.library.register_fake("bench::add", lambda a, b: torch.empty_like(a))
-    ours, bare = vectune.op("add"), torch.ops.bench.add.default
+    ours = vectune.op("add")
+    around_torch, around_ours = bare_op("torch_add", torch.add), bare_op("our_add", ours)
+    compiled = torch.compile(lambda a, b: ours(a, b), fullgraph=True)
     pairs: dict[str, list[Callable[..., Any]]] = {
         "Eager, against `torch.add`": [ours, torch.add],
-        "Compiled, against a bare op that calls it": [
-            torch.compile(lambda a, b: ours(a, b), fullgraph=True),
-            torch.compile(lambda a, b: bare(a, b), fullgraph=True),
+        "Compiled, against a bare op that calls `torch.add`": [
+            compiled,
+            torch.compile(lambda a, b: around_torch(a, b), fullgraph=True),
+        ],
+        "Compiled, against a bare op that launches our kernel": [
+            compiled,
+            torch.compile(lambda a, b: around_ours(a, b), fullgraph=True),
         ],
     }
     rows, sets = [], allocate(DTYPE, SMALL_N)

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from ._calls import (
+    _FORWARD,
     _check_scalar,
     _CustomOp,
     _Given,
@@ -48,7 +49,7 @@ class Op:
         given = [each.name for each in self._arrays if each.read]
         self._read = read = sum(not each.written for each in arrays)
         self._names = given[:read] + self._scalars + given[read:]
-        self._first_written = read + len(self._scalars)
+        self._count, self._first_written = len(self._names), read + len(self._scalars)
         if not any(each.is_full and each.read for each in arrays):
             raise BadInput("no tensor tells the shape: read one that has no subscript")
 
@@ -63,12 +64,13 @@ class Op:
 
         def run_op(*arguments: Any) -> Any:
             arguments = arguments[:read] + arguments[len(given) :] + arguments[read : len(given)]
-            return returned(
-                self._route(self._dispatched, arguments).run(arguments)[len(arguments) :]
-            )
+            routes = self._routes if _is_direct(*self._split(arguments)) else self._dispatched
+            return returned(self._route(routes, arguments).run(arguments)[len(arguments) :])
 
         def fake(*arguments: Any) -> Any:
             tensors, new = arguments[: len(given)], self._arrays[len(given) :]
+            if _FORWARD._current_level < 0:  # Else `__call__` has, where tangents can be seen.
+                self._check(tensors, (0,) * len(self._scalars))
             whole = whole_shape(self._arrays, tensors, self._has_rows)
             dtype = common_dtype(self._arrays, tensors, self._has_rows)
             made = [tensors[0].new_empty(a.shape(whole), dtype=a.dtype or dtype) for a in new]
@@ -78,22 +80,25 @@ class Op:
         self._results = len(arrays) - len(given)
         counts = read, len(given) - read, len(self._scalars)
         self._custom_op = _CustomOp(f"op_{digest[:16]}", run_op, *counts, 0, self._results, fake)
+        if read == len(given):
+            bypass_dispatcher(self._custom_op.plain, self._routes)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         route = None if keywords or _is_watched() else self._routes.find(arguments)
         if route is None:
-            arguments = self._in_order(arguments, keywords)
-            tensors, scalars = self._split(arguments)
-            if not _is_direct(tensors, scalars):
-                self._check(tensors, scalars)
-                results = self._custom_op(tensors, scalars)
-                new = [results] if self._results == 1 else results or []
-                return returned((*tensors[self._read :], *new))
+            if keywords or len(arguments) != self._count:
+                arguments = self._in_order(arguments, keywords)
+            if torch.compiler.is_compiling() and _FORWARD._current_level < 0:
+                # What is traced becomes a guard of every call, so the custom op does the checks.
+                return self._dispatch(arguments)
+            if not _is_direct(*self._split(arguments)):
+                self._check(*self._split(arguments))
+                return self._dispatch(arguments)
             route = self._route(self._routes, arguments)
         written = route.run(arguments)[self._first_written :]
-        if len(arguments) > self._first_written:
+        if self._count > self._first_written:
             torch._C._increment_version(arguments[self._first_written :])
-        return returned(written)
+        return written[0] if len(written) == 1 else written
 
     def tune(self, *arguments: Any, **flags: object) -> list[Json]:
         """Tunes for these shapes and dtypes, on other data. Other keywords are `tuning`'s."""
@@ -108,13 +113,23 @@ class Op:
     def __reduce__(self) -> tuple[Any, ...]:
         return op_for, self._recipe
 
+    def _dispatch(self, arguments: _Given) -> Any:
+        if self._count == self._read:
+            return self._custom_op.plain(*arguments)
+        tensors, scalars = self._split(arguments)
+        for name, scalar in zip(self._scalars, scalars, strict=True):
+            _check_scalar(self._title, name, scalar)
+        new = self._custom_op(tensors, scalars)
+        if self._count == self._first_written:
+            return new
+        updated = arguments[self._first_written :]
+        return returned(updated + ((new,) if self._results == 1 else new or ()))
+
     def _in_order(self, arguments: _Given, keywords: dict[str, Any]) -> _Given:
-        if keywords or len(arguments) != len(self._names):
-            rest = self._names[len(arguments) :]
-            if len(arguments) > len(self._names) or sorted(keywords) != sorted(rest):
-                raise TypeError(f"{self._title} takes ({', '.join(self._names)})")
-            arguments += tuple([keywords[name] for name in rest])
-        return arguments
+        rest = self._names[len(arguments) :]
+        if len(arguments) > self._count or sorted(keywords) != sorted(rest):
+            raise TypeError(f"{self._title} takes ({', '.join(self._names)})")
+        return arguments + tuple([keywords[name] for name in rest])
 
     def _split(self, arguments: _Given) -> tuple[_Given, _Given]:
         end = self._first_written
@@ -145,6 +160,20 @@ class Op:
         for recording in recordings:
             recording.append(call)
         return routes.add(arguments, route)
+
+
+def bypass_dispatcher(custom_op: Any, routes: Routes) -> None:
+    """For known calls of compiled code, which would go into C++ only to come back to Python."""
+    dispatch = custom_op._op
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        route = None if keywords or _is_watched() else routes.find(arguments)
+        if route is None:
+            return dispatch(*arguments, **keywords)
+        new = route.run(arguments)[len(arguments) :]
+        return new[0] if len(new) == 1 else new
+
+    custom_op._op = call
 
 
 def returned(tensors: _Given) -> Any:

@@ -61,7 +61,7 @@ class Route:
         return (
             len(arguments) == self._count
             and self._check(*self._given(arguments))
-            and (not self._kinds or self._kinds == list(map(type, self.scalars(arguments))))
+            and (not self._kinds or self._kinds == [*map(type, self.scalars(arguments))])
             and not (self._tracks_gradients and torch.is_grad_enabled())
         )
 

@@ -137,6 +137,7 @@ class _CustomOp:
 
         def run_fake(*arguments: typing.Any) -> typing.Any:
             """A graph that was traced with no gradients may be traced again with them."""
+            results = fake(*arguments)
             for each in arguments:
                 if (
                     isinstance(each, torch.Tensor)
@@ -144,7 +145,7 @@ class _CustomOp:
                     and torch.is_grad_enabled()
                 ):
                     raise ValueError(f"{name} has no gradient: call it under torch.no_grad()")
-            return fake(*arguments)
+            return results
 
         def run_held(*arguments: typing.Any) -> typing.Any:
             pairs = zip(arguments[count:end], arguments[end + axes :], strict=True)

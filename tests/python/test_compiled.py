@@ -40,7 +40,7 @@ def test_dynamic_shapes_take_one_graph_and_no_copy(block):
         given = inputs(*rows)
         assert_close(compiled(*given), block(*given))
     assert len(graphs) == 1
-    routes = vectune.op("y = silu(g) * u")._dispatched.known.values()
+    routes = vectune.op("y = silu(g) * u")._routes.known.values()
     assert {tuple(route.plan.words[1:-2:2]) for route in routes} == {(128, 128, 64)}
 
 
@@ -64,6 +64,25 @@ def test_a_gradient_is_refused_when_compiled(block):
         assert_close(torch.compile(block, fullgraph=True)(x, r, w), block(x, r, w))
 
 
+def test_wrong_arguments_are_refused_when_compiled():
+    op, x = vectune.op("y = a - k * b", scalars="k"), torch.randn(4, 8)
+
+    def with_tangent(a, b, k):
+        with torch.autograd.forward_ad.dual_level():
+            return op(a, torch.autograd.forward_ad.make_dual(b, a), k)
+
+    for function, cause, b, k in [
+        (op, "do not broadcast", torch.randn(7), 1.0),
+        (op, "must be on|device", x.to("meta"), 1.0),
+        (op, "k must be", x, 1j),
+        (with_tangent, "has a tangent|exception", x.clone(), 1.0),
+    ]:
+        torch.compiler.reset()
+        compiled = torch.compile(lambda *given, f=function: f(*given), fullgraph=function is not op)
+        with pytest.raises(Exception, match=cause):
+            compiled(x, b, k)
+
+
 def test_a_traced_graph_neither_hides_an_update_nor_drops_a_gradient():
     double, gate = vectune.op("p *= 2"), vectune.op("y = silu(g) * u")
     p = torch.ones(8)
@@ -75,7 +94,7 @@ def test_a_traced_graph_neither_hides_an_update_nor_drops_a_gradient():
             return gate(g, u)
 
     exported = torch.export.export(Gate(), (p, p.clone())).module()
-    with pytest.raises(Exception, match="has no gradient"):
+    with pytest.raises(Exception, match="u needs a gradient"):
         torch.compile(exported, fullgraph=True)(p, p.clone().requires_grad_())
 
 

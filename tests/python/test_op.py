@@ -101,8 +101,10 @@ def test_what_cannot_be_right_is_refused():
         op(x, x.clone())  # What passed last must not let this pass.
         with pytest.raises(error, match=cause):
             op(x, wrong)
-    with torch.autograd.forward_ad.dual_level(), pytest.raises(ValueError, match="has a tangent"):
-        op(x, torch.autograd.forward_ad.make_dual(x, x))
+    with torch.autograd.forward_ad.dual_level():
+        assert_close(op(x[:3], x[:3]), -x[:3])
+        with pytest.raises(ValueError, match="has a tangent"):
+            op(x, torch.autograd.forward_ad.make_dual(x, x))
     with pytest.raises(TypeError, match=r"takes \(a, b\)"):
         op(x, c=x)
     with pytest.raises(TypeError, match="do not tell the dtype of y"):
@@ -179,7 +181,7 @@ def test_tuning_finds_each_op_and_shape_and_changes_no_tensor():
     default = last_route(norm).export
     with pytest.raises(vectune.NoResult):
         vectune.query((4, 256), op="rmsnorm", dtype=F32)
-    with vectune.tuning(budget="4s"):
+    with vectune.tuning():
         right = norm(x, w, 0.1)
         norm(x[0], w, 0.1)
         add(w, right)
