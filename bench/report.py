@@ -10,13 +10,14 @@ from harness.board_tables import board_report
 from harness.kernel_tables import kernel_report
 from harness.op_tables import op_report
 from harness.own_tables import own_tuning_report
-from harness.row_tables import row_report
+from harness.row_tables import row_report, row_tuning_report
 from harness.tuning_tables import tuning_report
 
 REPORTS = {
     "kernels": kernel_report,
     "ops": op_report,
     "rows": row_report,
+    "row_tuning": row_tuning_report,
     "board": board_report,
     "tuning": tuning_report,
     "own_tuning": own_tuning_report,

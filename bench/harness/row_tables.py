@@ -1,8 +1,8 @@
-"""The benchmark of row-wise ops as Markdown."""
+"""The benchmarks of row-wise ops as Markdown."""
 
 from statistics import geometric_mean
 
-from .markdown import marked, microseconds, preamble, table
+from .markdown import interval, marked, microseconds, preamble, table
 from .peer_tables import TARGET_HEADS, at_least, no_slower
 from .stats import Estimate, ratio
 from .summary import mean_times_us, speedup_over
@@ -69,3 +69,14 @@ def row_report(record: Json) -> str:
         heads = ["Op", "Shape", "vectune", *PEERS.values(), "Over the fastest"]
         blocks += [f"### `{state}`, in µs", table(heads, rows)]
     return "\n\n".join(blocks)
+
+
+def row_tuning_report(record: Json) -> str:
+    rows: dict[tuple[str, ...], list[str]] = {}
+    for cell in record["cells"]:
+        words = f"`{cell['op']}`", "×".join(map(str, cell["shape"])), f"{cell['seconds']:.1f}"
+        times = cell["times_us"]
+        rows.setdefault(words, []).append(interval(ratio(times["nearest"], times["tuned"])))
+    heads = ["Op", "Shape", "Seconds to tune", "Untuned over tuned, `cold`", "`stream`"]
+    lines = [[*words, *costs] for words, costs in rows.items()]
+    return "\n\n".join([*preamble(record, "Tuning rows"), table(heads, lines)])

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -62,11 +63,14 @@ class Vectune:
     def tuned_header(self, name: str, gpu: str, dtype: str, cache: str | None) -> str:
         return self._run("export", dtype, cache, "--name", name, "--gpu", gpu)
 
-    def tune(self, dtype: str, caches: str, shape: str) -> None:
-        self._run("tune", dtype, caches, "--shapes" if "x" in shape else "--sizes", shape)
+    def tune_if_new(self, gpu: str, dtype: str, cache: str, shape: str) -> None:
+        with suppress(RuntimeError):  # The op has no result at all.
+            if self.winner(gpu, dtype, cache, shape)["match"] == "exact":
+                return
+        self._run("tune", dtype, cache, "--shapes" if "x" in shape else "--sizes", shape)
 
     def write(
-        self, path: Path, form: str, dtype: str, *options: object, cache: str = "cold"
+        self, path: Path, form: str, dtype: str, *options: object, cache: str | None = "cold"
     ) -> Path:
         """A state's winners, exported to a file."""
         self._run("export", dtype, cache, "--format", form, "-o", path, *options)
