@@ -66,15 +66,15 @@ def weights(is_fp8: bool) -> dict[str, Any]:
     return made
 
 
-def time_us(call: Callable[[], object]) -> float:
+def time_us(call: Callable[[], object], calls: int) -> float:
     start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     call()
     start.record()
-    for _ in range(10):
+    for _ in range(calls):
         call()
     end.record()
     end.synchronize()
-    return float(100 * start.elapsed_time(end))
+    return float(1000 * start.elapsed_time(end) / calls)
 
 
 def captured(call: Callable[[], object]) -> Callable[[], object]:
@@ -99,10 +99,12 @@ def race(batch: int, tokens: int, is_fp8: bool) -> list[str]:
     if not difference < (2**-4 if is_fp8 else 2**-7):
         raise RuntimeError(f"the outputs differ by {difference:.1e} of their norm")
     spans = []
-    for _ in range(6):  # Each time with new graphs.
+    for _ in range(12):  # Each time with new graphs.
         runs = {name: captured(call) if tokens == 1 else call for name, call in calls.items()}
-        timers = {name: partial(time_us, run) for name, run in runs.items()}
-        spans.append(interleave(timers, range(12)))
+        timers = {
+            name: partial(time_us, run, 10 if tokens == 1 else 2) for name, run in runs.items()
+        }
+        spans.append(interleave(timers, range(20)))
     times = by_contender(spans)
     means = [microseconds(sum(own) / len(own)) for own in times.values()]
     return [*means, interval(ratio(times["torch"], times["vectune"])), f"{difference:.1e}"]
