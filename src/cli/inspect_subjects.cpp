@@ -5,6 +5,7 @@
 #include "src/cli/console.hpp"
 #include "src/cli/local_gpu.hpp"
 #include "src/cli/places.hpp"
+#include "tuner/inspect/built_file.hpp"
 #include "tuner/jit/compiler.hpp"
 #include "tuner/lang/shape.hpp"
 #include "tuner/source/declarations.hpp"

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 
 #include "tuner/inspect/census.hpp"
@@ -8,6 +7,8 @@
 #include "tuner/source/compile_unit.hpp"
 
 namespace vectune {
+
+struct Listing;
 
 struct Spills {
   int stored_bytes = 0;
@@ -30,6 +31,14 @@ struct KernelCode {
   std::optional<Census> census;  ///< Of the SASS, or else the PTX.
 };
 
+/// With an architecture of 0 if it names none.
+CodeTarget target_of_ptx(const std::string& ptx);
+
+/// What one module has of each kernel, short of its SASS.
+std::vector<KernelCode> kernels_of(const Listing& listing);
+/// Gives the module's kernels their SASS, or the reason that there is none, and their census.
+void read_instructions(const std::string& cubin, std::vector<KernelCode>& kernels);
+
 /// The unit's kernels, in order. Throws bad input if it does not compile.
 std::vector<KernelCode> code_of(CompileUnit unit, const CodeTarget& target);
 inline std::vector<KernelCode> code_of(const CompileUnit& unit, int arch) {
@@ -39,15 +48,5 @@ inline std::vector<KernelCode> code_of(const CompileUnit& unit, int arch) {
 /// Whether `wanted` is the symbol or the name, perhaps without its namespaces or template
 /// arguments.
 bool is_called(const std::string& name, std::string_view wanted);
-
-struct CodeQuery {
-  std::optional<std::string> kernel;
-  CodeTarget target;       ///< Only code that its architecture runs. 0 for any.
-  int preferred_arch = 0;  ///< With any, code that this runs, if there is some. Else the newest.
-};
-
-/// The kernels in PTX, a cubin, an object, a library or a program. Throws bad input rather than
-/// return none.
-std::vector<KernelCode> code_in(const std::filesystem::path& file, const CodeQuery& query);
 
 }  // namespace vectune
