@@ -42,6 +42,25 @@ SourceTree linked_tree(const Path& main, const CompilerFlags& flags) {
   return tree;
 }
 
+/// The text, with each `#include` naming the file that `substitute` gives for its line and its
+/// header, which comes with its quotes or brackets. One that gets nothing stays.
+template <class Substitute>
+std::string with_includes(const std::string& text, Substitute substitute) {
+  std::string edited;
+  const char* kept_from = text.data();
+  for (const CodeToken& token : tokenize_code(text, "")) {
+    if (token.part(0) != "include" || token.part(1).find_first_of("<\"") != 0) continue;
+    const std::string_view header(token.part(1).begin(), token.text.end());
+    const std::string file = substitute(token.line, header);
+    if (file.empty()) continue;
+    edited.append(kept_from, header.data()).append(fmt::format("<{}>", file));
+    kept_from = header.data() + header.size();
+  }
+  return edited + kept_from;
+}
+
+Path path_of(std::string_view header) { return header.substr(1, header.size() - 2); }
+
 /// The text, with each system header included through one that hides the macros from it.
 std::string shielded(const std::string& text, const std::string& name, const Overrides& hidden,
                      const std::set<Path>& own_names, SourceTree& tree) {
@@ -51,35 +70,21 @@ std::string shielded(const std::string& text, const std::string& name, const Ove
     before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", macro);
     after += fmt::format("#pragma pop_macro(\"{}\")\n", macro);
   }
-  std::string edited;
-  const char* kept_from = text.data();
-  for (const CodeToken& token : tokenize_code(text, "")) {
-    if (token.part(0) != "include" || token.part(1).find_first_of("<\"") != 0) continue;
-    const std::string_view header(token.part(1).begin(), token.text.end());
-    if (own_names.contains(Path(header.substr(1, header.size() - 2)).filename())) continue;
-    const std::string line =
-        fmt::format("#line {} \"{}\"\n#include {}\n", token.line, name, header);
-    const std::string shield = fmt::format("vectune_{}.h", fingerprint(line));
+  return with_includes(text, [&](int number, std::string_view header) -> std::string {
+    if (own_names.contains(path_of(header).filename())) return {};
+    const std::string line = fmt::format("#line {} \"{}\"\n#include {}\n", number, name, header);
+    std::string shield = fmt::format("vectune_{}.h", fingerprint(line));
     tree.files[shield] = fmt::format("{}{}{}", before, line, after);
-    edited.append(kept_from, header.data()).append(fmt::format("<{}>", shield));
-    kept_from = header.data() + header.size();
-  }
-  return edited + kept_from;
+    return shield;
+  });
 }
 
 /// The text, with its copy in place of each header that it names by an absolute path.
 std::string redirected(const std::string& text, const std::vector<Path>& files) {
-  std::string edited;
-  const char* kept_from = text.data();
-  for (const CodeToken& token : tokenize_code(text, "")) {
-    if (token.part(0) != "include" || token.part(1).find_first_of("<\"") != 0) continue;
-    const std::string_view header(token.part(1).begin(), token.text.end());
-    const Path path = header.substr(1, header.size() - 2);
-    if (!path.is_absolute() || !contains(files, path)) continue;
-    edited.append(kept_from, header.data()).append(fmt::format("<{}>", place_of(path)));
-    kept_from = header.data() + header.size();
-  }
-  return edited + kept_from;
+  return with_includes(text, [&](int, std::string_view header) {
+    const Path path = path_of(header);
+    return path.is_absolute() && contains(files, path) ? place_of(path) : "";
+  });
 }
 
 /// The user's files that a `__has_include` of the text finds.
