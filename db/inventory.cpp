@@ -1,4 +1,4 @@
-// The store's records as a list, and their removal.
+// The store's records as a list and as counts, and their removal.
 
 #include "db/connection.hpp"
 #include "db/rows.hpp"
@@ -43,6 +43,19 @@ std::vector<RunEntry> Store::inventory() const {
     }
   });
   return entries;
+}
+
+std::vector<GpuSummary> Store::summaries() const {
+  std::vector<GpuSummary> summaries;
+  connection_->read([&](Database& database) {
+    auto& row = database.prepare(R"(
+        SELECT count(*),
+               sum((SELECT count(*) FROM races JOIN trials ON race = races.id WHERE run = runs.id))
+        FROM gpus JOIN runs ON gpu = gpus.id GROUP BY gpu ORDER BY name, arch, sm_count, bus_bits)");
+    const auto count = [&](int column) -> std::size_t { return row.getColumn(column).getInt64(); };
+    while (row.executeStep()) summaries.push_back({count(0), count(1)});
+  });
+  return summaries;
 }
 
 void Store::remove(const std::vector<RunEntry>& entries) {
