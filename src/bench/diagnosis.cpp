@@ -1,6 +1,5 @@
 #include "src/bench/diagnosis.hpp"
 
-#include "src/report/figures.hpp"
 #include "tuner/stats/estimate.hpp"
 
 namespace vectune {
@@ -64,7 +63,7 @@ Diagnosis diagnose(const Benchmark& benchmark, const Scores& scores) {
   // Each pass touches only some of the arrays, and so stays in L2 up to a larger size.
   found.uses_l2 = is_cached(benchmark, 2, passes_us);
 
-  if (is_miscounted(benchmark, best)) {
+  if (peak_share(benchmark, best).is_miscounted) {
     found.limit = Limit::miscount;
     return found;
   }
@@ -93,14 +92,8 @@ Diagnosis diagnose(const Benchmark& benchmark, const Scores& scores) {
   return found;
 }
 
-bool is_miscounted(const Benchmark& benchmark, const Score& score) {
-  return is_miscounted(*benchmark.op, benchmark.problem, benchmark.device, score.time_us.value);
-}
-
-std::optional<double> share_of_peak(const Benchmark& benchmark, const Score& score) {
-  const double peak = dram_peak_gbps(benchmark.device);
-  if (peak <= 0 || is_miscounted(benchmark, score)) return std::nullopt;
-  return gbps(*benchmark.op, benchmark.problem, score.time_us.value) / peak;
+PeakShare peak_share(const Benchmark& benchmark, const Score& score) {
+  return peak_share(*benchmark.op, benchmark.problem, benchmark.device, score.time_us.value);
 }
 
 std::optional<double> share_of_ceiling(const Diagnosis& diagnosis, const Score& score) {

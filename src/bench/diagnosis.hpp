@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/bench/scores.hpp"
+#include "src/report/figures.hpp"
 
 namespace vectune {
 
@@ -31,10 +32,8 @@ struct Diagnosis {
 /// `scores` has a best.
 Diagnosis diagnose(const Benchmark& benchmark, const Scores& scores);
 
-bool is_miscounted(const Benchmark& benchmark, const Score& score);
-
-/// Nothing if the device's peak, or the ceiling, is not known, or the bytes are miscounted.
-std::optional<double> share_of_peak(const Benchmark& benchmark, const Score& score);
+PeakShare peak_share(const Benchmark& benchmark, const Score& score);
+/// Nothing if the ceiling is not known.
 std::optional<double> share_of_ceiling(const Diagnosis& diagnosis, const Score& score);
 
 }  // namespace vectune

@@ -27,7 +27,7 @@ Json measured_json(const Benchmark& benchmark, const Score& score, const Diagnos
       {"interval_us", to_interval(score.time_us)},
       {"gbps", gbps(op, problem, score.time_us.value)},
       {"gflops", computes ? Json(gflops(op, problem, score.time_us.value)) : Json()},
-      {"share_of_peak", or_null(share_of_peak(benchmark, score))},
+      {"share_of_peak", or_null(peak_share(benchmark, score).share)},
       {"share_of_ceiling", or_null(share_of_ceiling(diagnosis, score))},
       {"ratio", score.ratio.value},
       {"ratio_interval", to_interval(score.ratio)},

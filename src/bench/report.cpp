@@ -22,10 +22,6 @@ struct Analysis {
 
 std::string rate_text(double rate) { return fmt::format("{:.{}f}", rate, rate < 10 ? 2 : 0); }
 
-std::string share_text(std::optional<double> share) {
-  return share ? fmt::format("{:.1f}%", 100 * *share) : "-";
-}
-
 std::string ratio_text(const Estimate& ratio) {
   return fmt::format("{:.3f} ± {:.3f}", ratio.value, ratio.half_width());
 }
@@ -47,17 +43,14 @@ std::string runners_table(const Analysis& analysis, const Config& usual) {
     const Runner& runner = *score.runner;
     const double time_us = score.time_us.value;
     const bool computes = op.flops(problem) > 0 && !has_role(runner, Role::copy);
-    const std::optional<double> of_peak = share_of_peak(*benchmark, score);
+    const PeakShare of_peak = peak_share(*benchmark, score);
     table.add({join(role_names(runner), ", "), format_time(score.time_us),
                rate_text(gbps(op, problem, time_us)),
-               computes ? rate_text(gflops(op, problem, time_us)) : "-",
-               is_miscounted(*benchmark, score)
-                   ? "miscounted"
-                   : (of_peak > 1 ? "(L2) " : "") + share_text(of_peak),
-               share_text(share_of_ceiling(diagnosis, score)),
+               computes ? rate_text(gflops(op, problem, time_us)) : "-", to_string(of_peak),
+               format_share(share_of_ceiling(diagnosis, score)),
                score.outcome == Showing::best ? "" : ratio_text(score.ratio),
                outcomes[static_cast<int>(score.outcome)], config_text(runner, usual)});
-    from_l2 |= of_peak > 1;
+    from_l2 |= of_peak.is_from_l2();
   }
   return table.text() + (from_l2 ? l2_note(op) : "");
 }

@@ -30,6 +30,18 @@ bool is_miscounted(const Op& op, const Problem& problem, const Device& device, d
   return bytes > spared && static_cast<double>(bytes - spared) / time_us / 1000 > margin * peak;
 }
 
+PeakShare peak_share(const Op& op, const Problem& problem, const Device& device, double time_us) {
+  const double peak = dram_peak_gbps(device);
+  if (peak <= 0) return {};
+  if (is_miscounted(op, problem, device, time_us)) return {.is_miscounted = true};
+  return {gbps(op, problem, time_us) / peak};
+}
+
+std::string to_string(const PeakShare& of_peak) {
+  if (of_peak.is_miscounted) return "miscounted";
+  return (of_peak.is_from_l2() ? "(L2) " : "") + format_share(of_peak.share);
+}
+
 std::string l2_note(const Op& op) {
   return std::string("(L2): faster than DRAM can be, so the data comes from the L2 cache") +
          (op.is_general ? ".\n" : ", or the kernel touches less than the job's lengths.\n");
@@ -57,6 +69,10 @@ std::size_t count_ties(const Race& verdict) {
 std::string describe_all_rounders(const Op& op, const Workload& workload) {
   const std::string with_state = describe(op.title, workload);
   return "All-rounders of " + with_state.substr(0, with_state.rfind(' '));
+}
+
+std::string format_share(std::optional<double> share) {
+  return share ? fmt::format("{:.1f}%", 100 * *share) : "-";
 }
 
 std::string format_time(const Estimate& time_us, std::string_view plus_minus) {

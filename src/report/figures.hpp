@@ -12,6 +12,18 @@ double gflops(const Op& op, const Problem& problem, double time_us);
 /// Whether the time beats DRAM by more than L2 can explain, so that the op's lengths must count
 /// bytes that the kernel never touches.
 bool is_miscounted(const Op& op, const Problem& problem, const Device& device, double time_us);
+
+/// How a time compares with the DRAM peak.
+struct PeakShare {
+  std::optional<double> share;  ///< Nothing if the peak is not known, or the bytes are miscounted.
+  bool is_miscounted = false;
+
+  bool is_from_l2() const { return share > 1; }
+};
+
+PeakShare peak_share(const Op& op, const Problem& problem, const Device& device, double time_us);
+/// "91.7%", "(L2) 140.2%", "miscounted" or "-".
+std::string to_string(const PeakShare& of_peak);
 /// The line that explains a share of the DRAM peak that is marked "(L2)".
 std::string l2_note(const Op& op);
 inline constexpr const char* miscount_note =
@@ -34,6 +46,8 @@ std::size_t count_ties(const Race& verdict);
 /// "All-rounders of add f16"
 std::string describe_all_rounders(const Op& op, const Workload& workload);
 
+/// "91.7%", or "-".
+std::string format_share(std::optional<double> share);
 /// "38.91 ± 0.12"
 std::string format_time(const Estimate& time_us, std::string_view plus_minus = "±");
 /// "+1.3% ± 0.2", of a ratio of times.

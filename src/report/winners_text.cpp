@@ -11,18 +11,6 @@
 namespace vectune {
 namespace {
 
-constexpr const char* miscounted_cell = "miscounted";
-
-std::string peak_text(const Op& op, const Choice& choice) {
-  const auto& [run, race] = choice.winner->verdict;
-  const double time_us = choice.standing->time_us.value;
-  const double peak = dram_peak_gbps(run.device);
-  if (peak <= 0) return "-";
-  if (is_miscounted(op, race.problem, run.device, time_us)) return miscounted_cell;
-  const double share = gbps(op, race.problem, time_us) / peak;
-  return fmt::format("{}{:.1f}%", share > 1 ? "(L2) " : "", 100 * share);
-}
-
 std::string gain_text(const Race& verdict, const Config& default_config) {
   const Standing* usual = find_standing(verdict, default_config);
   if (usual == nullptr || usual == &verdict.standings.front()) return "-";
@@ -101,15 +89,16 @@ std::string winners_table(const Op& op, std::span<const Winner> winners) {
   for (const Winner& winner : winners) {
     const Race& race = winner.verdict.race;
     const Standing& best = race.standings.front();
-    const std::string of_peak = peak_text(op, {&winner, &best});
+    const PeakShare of_peak =
+        peak_share(op, race.problem, winner.verdict.run.device, best.time_us.value);
     const std::optional<std::string> doubt = mostly_wrong_warning(race);
     table.add({format_shape(race.problem), brief(best.config, default_config),
                format_time(best.time_us),
-               fmt::format("{:.0f}", gbps(op, race.problem, best.time_us.value)), of_peak,
-               doubt ? "most were wrong" : gain_text(race, default_config),
+               fmt::format("{:.0f}", gbps(op, race.problem, best.time_us.value)),
+               to_string(of_peak), doubt ? "most were wrong" : gain_text(race, default_config),
                fmt::format("{} of {}", count_ties(race), race.standings.size() - 1)});
-    if (of_peak.starts_with("(L2)")) add_once(notes, l2_note(op));
-    if (of_peak == miscounted_cell) add_once(notes, fmt::format("Warning: {}.\n", miscount_note));
+    if (of_peak.is_from_l2()) add_once(notes, l2_note(op));
+    if (of_peak.is_miscounted) add_once(notes, fmt::format("Warning: {}.\n", miscount_note));
     if (doubt) add_once(notes, fmt::format("Warning: {}.\n", one_line(*doubt)));
   }
   const Result& first = winners.front().verdict;
@@ -168,7 +157,7 @@ std::string answer_text(const Op& op, const Answer& answer, std::size_t top) {
   const auto& [run, race] = winner.verdict;
   const Standing& best = *answer.choice.standing;
   const Problem asked = problem_at(race.problem.workload, answer.shape);
-  const std::string of_peak = peak_text(op, answer.choice);
+  const PeakShare of_peak = peak_share(op, race.problem, run.device, best.time_us.value);
   std::string text = fmt::format(
       "{} on {}\n"
       "  config    {}\n{}"
@@ -183,9 +172,10 @@ std::string answer_text(const Op& op, const Answer& answer, std::size_t top) {
       grid_for(op, best, run.device.model, asked), format_time(best.time_us),
       format_shape(race.problem), elsewhere_text(answer),
       facts_of(asked.workload.cache).is_fed ? " with its producer and consumer" : "",
-      of_peak == miscounted_cell ? std::string("but ") + miscount_note
-                                 : fmt::format("{:.0f} GB/s, {} of the DRAM peak",
-                                               gbps(op, race.problem, best.time_us.value), of_peak),
+      of_peak.is_miscounted
+          ? std::string("but ") + miscount_note
+          : fmt::format("{:.0f} GB/s, {} of the DRAM peak",
+                        gbps(op, race.problem, best.time_us.value), to_string(of_peak)),
       timed_bytes(op, race.problem),
       op.flops(race.problem) == 0
           ? " there"
