@@ -88,6 +88,17 @@ std::vector<std::string> words_in(std::string_view text) {
   return split(spaced, ' ');
 }
 
+std::string with_words(std::string_view text,
+                       const std::function<std::string(const std::string&)>& replace) {
+  std::string result;
+  for (auto at = text.begin(); at != text.end();) {
+    const auto end = std::max(std::find_if_not(at, text.end(), is_word_letter), at + 1);
+    result += replace(std::string(at, end));
+    at = end;
+  }
+  return result;
+}
+
 bool is_among(std::string_view word, std::string_view list) {
   constexpr std::size_t none = std::string_view::npos;
   if (word.empty() || word.find(' ') != none) return false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +27,9 @@ bool is_word_letter(char c);
 bool is_identifier(std::string_view text);
 /// The names and numbers in the text, among empty strings.
 std::vector<std::string> words_in(std::string_view text);
+/// The text, with what `replace` gives for each name or number, and for each character between.
+std::string with_words(std::string_view text,
+                       const std::function<std::string(const std::string&)>& replace);
 /// Whether `word` is one of those that single spaces separate in `list`.
 bool is_among(std::string_view word, std::string_view list);
 

@@ -23,17 +23,15 @@ Value setting_in(View node) {
 /// With each of the file's terms written out. A term may use others.
 std::string expanded(const std::string& text, View terms, int depth = 0) {
   if (depth > Constraint::max_depth) throw bad_input("a term is made of itself");
-  std::string result;
-  for (auto at = text.begin(); at != text.end();) {
-    const auto end = std::max(std::find_if_not(at, text.end(), is_word_letter), at + 1);
-    const std::string word(at, end);
-    result += terms[word]
-                  ? '(' + expanded(*expect<std::string>(terms[word]), terms, depth + 1) + ')'
-                  : word;
-    if (result.size() > Constraint::max_length) throw bad_input(quote(text) + " is too long");
-    at = end;
-  }
-  return result;
+  std::size_t length = 0;
+  return with_words(text, [&](const std::string& word) {
+    std::string piece =
+        terms[word] ? '(' + expanded(*expect<std::string>(terms[word]), terms, depth + 1) + ')'
+                    : word;
+    length += piece.size();
+    if (length > Constraint::max_length) throw bad_input(quote(text) + " is too long");
+    return piece;
+  });
 }
 
 SpaceDefinition read_definition(const toml::table& file) {

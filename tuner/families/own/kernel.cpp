@@ -13,16 +13,12 @@ std::vector<Operand> checked_arguments(const OwnKernel& own) {
 }
 
 std::string instantiated(const std::string& text, const Config& config, Dtype dtype) {
-  auto at = std::find(text.begin(), text.end(), '<');
-  std::string name(text.begin(), at);
-  while (at != text.end()) {
-    const auto end = std::max(at + 1, std::find_if_not(at, text.end(), is_word_letter));
-    const std::string word(at, end);
+  const auto filled_in = [&](const std::string& word) {
     const Value* value = config.find(word);
-    name += value != nullptr ? to_string(*value) : word == "dtype" ? cuda_type(dtype) : word;
-    at = end;
-  }
-  return name;
+    return value != nullptr ? to_string(*value) : word == "dtype" ? cuda_type(dtype) : word;
+  };
+  const std::size_t bracket = std::min(text.find('<'), text.size());
+  return text.substr(0, bracket) + with_words(text.substr(bracket), filled_in);
 }
 
 }  // namespace

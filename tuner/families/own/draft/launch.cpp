@@ -198,14 +198,9 @@ class LaunchGuesser {
     }
     if (is_fixed) {
       // A length cannot name a parameter.
-      for (std::size_t at = 0, end = 0; at < grid.front().size(); at = end) {
-        const std::string& text = grid.front();
-        end = at + 1;
-        while (is_word_letter(text[at]) && is_word_letter(text[end])) ++end;
-        const std::string word = text.substr(at, end - at);
-        sketch_.block_results +=
-            sketch_.varies(word) ? std::to_string(as_number(sketch_, word).value_or(1)) : word;
-      }
+      sketch_.block_results = with_words(grid.front(), [&](const std::string& word) {
+        return sketch_.varies(word) ? std::to_string(as_number(sketch_, word).value_or(1)) : word;
+      });
       reason =
           "each block has a result. To tune the launch, make those scratch and add a [[launch]] "
           "that combines them";
