@@ -21,4 +21,14 @@ class Error : public std::runtime_error {
 inline Error bad_input(const std::string& message) { return {ErrorKind::bad_input, message}; }
 inline Error run_failed(const std::string& message) { return {ErrorKind::failed, message}; }
 
+/// What `action` returns. Any error of it becomes bad input, with `place` before its message.
+template <class Action>
+auto blaming(const std::string& place, const Action& action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw bad_input(place + ": " + error.what());
+  }
+}
+
 }  // namespace vectune

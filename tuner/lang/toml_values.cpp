@@ -26,12 +26,4 @@ std::string line_in(const std::string& path, const toml::source_region& region) 
   return fmt::format("{}:{}", path, region.begin.line);
 }
 
-void blaming(const std::string& place, const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    throw bad_input(place + ": " + error.what());
-  }
-}
-
 }  // namespace vectune

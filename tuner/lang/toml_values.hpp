@@ -2,8 +2,6 @@
 
 // Reads the values of a job file.
 
-#include <functional>
-
 #include "tuner/lang/toml.hpp"
 
 namespace vectune {
@@ -14,7 +12,5 @@ std::vector<std::string> texts_of(std::string_view key, const toml::node& node);
 
 /// "job.toml:7"
 std::string line_in(const std::string& path, const toml::source_region& region);
-/// Puts `place` before the message of any error.
-void blaming(const std::string& place, const std::function<void()>& action);
 
 }  // namespace vectune

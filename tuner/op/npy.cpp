@@ -124,15 +124,6 @@ std::string bytes_in(const std::filesystem::path& path) {
   return read_file(path, DataFile::most_bytes);
 }
 
-template <class Action>
-auto naming_file(const std::string& path, Action action) {
-  try {
-    return action();
-  } catch (const Error& error) {
-    throw bad_input(path + ": " + error.what());
-  }
-}
-
 }  // namespace
 
 Npy parse_npy(std::string_view bytes) {
@@ -189,7 +180,7 @@ std::string elements_as(const Npy& npy, Dtype dtype) {
 
 DataFile open_data(const std::filesystem::path& path) {
   const std::string bytes = bytes_in(path);
-  const Npy npy = naming_file(path.string(), [&] { return parse_npy(bytes); });
+  const Npy npy = blaming(path.string(), [&] { return parse_npy(bytes); });
   return {path.string(), fingerprint(bytes), npy.dtype, npy.elements};
 }
 
@@ -197,7 +188,7 @@ std::string load_data(const DataFile& file, Dtype dtype) {
   const std::string bytes = bytes_in(file.path);
   if (fingerprint(bytes) != file.fingerprint)
     throw bad_input(file.path + " has changed since the job was read. Run the command again");
-  return naming_file(file.path, [&] { return elements_as(parse_npy(bytes), dtype); });
+  return blaming(file.path, [&] { return elements_as(parse_npy(bytes), dtype); });
 }
 
 }  // namespace vectune

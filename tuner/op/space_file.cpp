@@ -63,11 +63,9 @@ SpaceDefinition read_definition(const toml::table& file) {
 
 SpaceDefinition Templates::space_definition(const std::string& name) const {
   try {
-    return read_definition(parse_toml(text(name)));
+    return blaming(name, [&] { return read_definition(parse_toml(text(name))); });
   } catch (const toml::parse_error& error) {
     throw bad_input(fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()));
-  } catch (const Error& error) {
-    throw bad_input(name + ": " + error.what());
   }
 }
 

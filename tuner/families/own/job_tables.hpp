@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+
 #include "tuner/families/own/kernel.hpp"
 #include "tuner/lang/toml_values.hpp"
 
