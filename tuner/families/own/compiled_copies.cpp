@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tuner/families/own/type_questions.hpp"
 #include "tuner/families/own/unit.hpp"
 
 namespace vectune {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tuner/families/own/macros.hpp"
+#include "tuner/families/own/type_questions.hpp"
 #include "tuner/families/own/unit.hpp"
 #include "tuner/source/declarations.hpp"
 
