@@ -4,7 +4,7 @@
 
 #include "src/report/figures.hpp"
 #include "src/report/table.hpp"
-#include "src/session/soundness.hpp"
+#include "src/results/mostly_wrong.hpp"
 #include "tuner/lang/shape.hpp"
 #include "tuner/measure/method.hpp"
 

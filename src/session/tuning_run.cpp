@@ -1,7 +1,7 @@
 #include "src/session/tuning_run.hpp"
 
 #include "db/json.hpp"
-#include "src/session/soundness.hpp"
+#include "src/results/mostly_wrong.hpp"
 #include "tuner/check/probe.hpp"
 #include "tuner/measure/method.hpp"
 
@@ -47,8 +47,10 @@ std::function<void(Race&)> TuningRun::put_on_track(const Problem& problem,
   const bool has_accuracy = tells_accuracy(op(problem), problem.workload.dtype);
   return [=, this](Race& race) {
     if (race.kind != RaceKind::verdict && race.kind != RaceKind::all_round) return;
-    if (const auto warning = mostly_wrong_warning(*this, problem))
-      race.warnings.push_back(*warning);
+    if (!op(problem).is_general) {
+      const auto doubt = mostly_wrong_warning(op(problem), target(problem), earlier_races(problem));
+      if (doubt) race.warnings.push_back(*doubt);
+    }
     if (!has_accuracy) return;
     race.accuracy = track_.verification({race.standings.front().config}).accuracy;
     race.precise_accuracy = precise;
