@@ -107,11 +107,9 @@ class JobInspector {
     std::vector<Inspection> all;
     for (const KernelCode& code : code_of(unit, target)) {
       const PlannedLaunch& launch = plan.launches.at(all.size());
-      const unsigned shared =
-          launch.is_tiled ? shared_bytes_on(launch.shape, arch) : launch.shared_bytes;
       all.push_back({.code = code,
                      .block = static_cast<int>(launch.threads()),
-                     .dynamic_shared_bytes = static_cast<int>(shared)});
+                     .dynamic_shared_bytes = static_cast<int>(shared_bytes_on(launch, arch))});
     }
     return all;
   }

@@ -22,8 +22,7 @@ Json launches_json(const Dispatch& dispatch, const std::string& name, const Stan
   for (const PlannedLaunch& launch : plan.launches) {
     list.push_back({{"block", launch.threads()},
                     {"grid", launch.grid_on(standing.blocks_per_sm * gpu.sm_count).front()},
-                    {"shared_bytes", launch.is_tiled ? shared_bytes_on(launch.shape, gpu.arch)
-                                                     : launch.shared_bytes},
+                    {"shared_bytes", shared_bytes_on(launch, gpu.arch)},
                     {"entry", entry_name(name, list.size())}});
   }
   return list;

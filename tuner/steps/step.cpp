@@ -109,4 +109,8 @@ unsigned shared_bytes_on(const Shape& shape, int arch) {
   return shared_bytes(shape, shared_kib_per_sm(arch) * 1024, arch < 80 ? 0 : 1024);
 }
 
+unsigned shared_bytes_on(const PlannedLaunch& launch, int arch) {
+  return launch.is_tiled ? shared_bytes_on(launch.shape, arch) : launch.shared_bytes;
+}
+
 }  // namespace vectune

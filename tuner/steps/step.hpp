@@ -51,5 +51,6 @@ std::string entry_point(std::string_view name, std::string_view op, std::string_
 
 /// The dynamic shared memory that a block gets on an architecture.
 unsigned shared_bytes_on(const Shape& shape, int arch);
+unsigned shared_bytes_on(const PlannedLaunch& launch, int arch);
 
 }  // namespace vectune
