@@ -5,6 +5,7 @@
 #include "src/report/json.hpp"
 #include "tuner/core/file.hpp"
 #include "tuner/families/job_draft.hpp"
+#include "tuner/source/declarations.hpp"
 #include "tuner/source/shell_words.hpp"
 
 namespace vectune {
@@ -15,10 +16,10 @@ std::string path_word(const std::string& path) {
 }
 
 std::string init_command(const InitFlags& flags, const std::string& kernel) {
-  return fmt::format(
-      "vectune init {} --kernel {}{} -o {}", path_word(flags.file), shell_word(kernel),
-      flags.compiler_flags ? " --flags " + shell_word(*flags.compiler_flags) : "",
-      path_word(flags.output.value_or(kernel.substr(kernel.rfind(':') + 1) + ".toml")));
+  return fmt::format("vectune init {} --kernel {}{} -o {}", path_word(flags.file),
+                     shell_word(kernel),
+                     flags.compiler_flags ? " --flags " + shell_word(*flags.compiler_flags) : "",
+                     path_word(flags.output.value_or(bare_name(kernel) + ".toml")));
 }
 
 }  // namespace

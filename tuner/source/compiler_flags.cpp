@@ -108,7 +108,7 @@ void set_macro(CompilerFlags& flags, const std::string& definition, bool is_defi
   const std::size_t equals = definition.find('=');
   const Macro macro = {definition.substr(0, equals),
                        equals == std::string::npos ? "1" : one_line(definition.substr(equals + 1))};
-  if (!is_identifier(macro.name.substr(0, macro.name.find('(')))) {
+  if (!is_identifier(macro.identifier())) {
     throw bad_input(fmt::format("{} in the flags is no macro: write -DNAME or -DNAME=VALUE",
                                 quote(definition)));
   }

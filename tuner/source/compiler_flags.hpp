@@ -8,8 +8,10 @@
 namespace vectune {
 
 struct Macro {
-  std::string name;
+  std::string name;  ///< With its parameters, if it takes any.
   std::string value;
+
+  std::string identifier() const { return name.substr(0, name.find('(')); }
 };
 
 /// What a user's nvcc or NVRTC flags mean for device code.

@@ -100,7 +100,7 @@ void Outline::add_macro(const CodeToken& definition) {
   macro.definition = &definition;
   const std::span<const CodeToken> rest = std::span(definition.parts).subspan(2);
   Names words = words_in(rest);
-  if (definition.part(2) == "(" && rest[0].lead.empty()) {
+  if (definition.defines_macro_with_parameters()) {
     macro.takes_arguments = true;
     for (std::size_t i = 1; i < rest.size() && rest[i].text != ")"; ++i) words.erase(rest[i].text);
   }

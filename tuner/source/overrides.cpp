@@ -12,8 +12,7 @@ std::string_view span_of(std::span<const CodeToken> tokens) {
 std::optional<FixedValue> fixed_macro(const CodeToken& token,
                                       const std::vector<Names>& conditions) {
   const std::string_view name = token.part(1);
-  const bool has_parameters = token.part(2) == "(" && token.parts[2].lead.empty();
-  if (token.part(0) != "define" || name.empty() || has_parameters ||
+  if (token.part(0) != "define" || name.empty() || token.defines_macro_with_parameters() ||
       std::ranges::any_of(conditions, [&](const Names& tested) { return tested.contains(name); }))
     return std::nullopt;
   return FixedValue{name,

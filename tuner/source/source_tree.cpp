@@ -154,8 +154,7 @@ SourceTree copied_tree(const Path& main, const std::vector<Path>& files, const C
 std::string definitions_of(const std::vector<Macro>& macros) {
   std::string text;
   for (const Macro& macro : macros) {
-    text += fmt::format("#undef {}\n#define {} {}\n", macro.name.substr(0, macro.name.find('(')),
-                        macro.name, macro.value);
+    text += fmt::format("#undef {}\n#define {} {}\n", macro.identifier(), macro.name, macro.value);
   }
   return text;
 }

@@ -27,6 +27,10 @@ struct CodeToken {
   std::string_view part(std::size_t index) const {
     return index < parts.size() ? parts[index].text : std::string_view();
   }
+  /// With a blank before it, a bracket starts the macro's value.
+  bool defines_macro_with_parameters() const {
+    return part(0) == "define" && part(2) == "(" && parts[2].lead.empty();
+  }
   bool opens_conditional() const { return part(0).starts_with("if"); }
   bool starts_next_branch() const { return part(0).starts_with("el"); }
   bool closes_conditional() const { return part(0) == "endif"; }

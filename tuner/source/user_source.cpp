@@ -51,9 +51,8 @@ std::string canonical_text(const CodeTokens& tokens) {
   std::string text;
   for (const CodeToken& token : tokens) {
     if (token.is_directive()) {
-      const bool has_parameters =
-          token.part(0) == "define" && token.part(2) == "(" && token.parts[2].lead.empty();
-      text += fmt::format("{}{}\n", has_parameters ? "#(" : "#", canonical_text(token.parts));
+      text += fmt::format("{}{}\n", token.defines_macro_with_parameters() ? "#(" : "#",
+                          canonical_text(token.parts));
     } else {
       text.append(token.text).append(" ");
     }

@@ -19,12 +19,11 @@ namespace {
 Description description_of(const OwnKernel& own, const std::vector<Operand>& operands) {
   std::string kernel = join(mapped(own.call.launches, &OwnLaunch::kernel), "+");
   std::erase_if(kernel, [](unsigned char c) { return std::isspace(c) != 0; });
-  const std::string name = kernel.substr(0, kernel.find_first_of("<+"));
   const std::string key = fmt::format("kernel {} in {}", kernel, own.call.file);
   const NamedFormula formula = own.check.empty() ? NamedFormula() : canonical(check_formula(own));
   return {.key = key,
           .title = key,
-          .name = name.substr(name.rfind(':') + 1),
+          .name = bare_name(kernel.substr(0, kernel.find('+'))),
           .text = own.check,
           .flags = ' ' + shell_word(own.job) + own.data_flags,
           .job = own.job,

@@ -28,13 +28,11 @@ std::string portable_text(const UserSource& source) {
   return std::string(trim(text)) + '\n';
 }
 
-std::string name_of_macro(const Macro& macro) { return macro.name.substr(0, macro.name.find('(')); }
-
 /// The text under these definitions. The includer's macros of those names, and of `others`, are put
 /// aside meanwhile.
 std::string under_macros(const std::vector<Macro>& macros, std::set<std::string> others,
                          const std::string& text) {
-  const auto defined = mapped(macros, name_of_macro);
+  const auto defined = mapped(macros, &Macro::identifier);
   others.insert(defined.begin(), defined.end());
   std::string before;
   std::string after;
@@ -87,7 +85,7 @@ std::string namespace_of(const OwnKernel& own, const OwnCall& call, const Copy& 
 CopiesText source_copies(const OwnKernel& own, const Copies& copies) {
   const UserSource& source = copies.call().source;
   const auto for_toolkit = filtered(own.flags.macros, [&](const Macro& each) {
-    return !source.identifiers.contains(name_of_macro(each)) && each.name != "NDEBUG" &&
+    return !source.identifiers.contains(each.identifier()) && each.name != "NDEBUG" &&
            !source.includes.empty();
   });
   CopiesText text{under_macros(for_toolkit, {}, source.includes)};

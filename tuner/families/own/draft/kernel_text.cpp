@@ -2,6 +2,7 @@
 
 #include <cctype>
 
+#include "tuner/source/declarations.hpp"
 #include "tuner/source/outline.hpp"
 #include "tuner/source/source_files.hpp"
 #include "tuner/source/source_tree.hpp"
@@ -122,7 +123,7 @@ KernelText read_kernel_text(const UserSource& source, const CompilerFlags& flags
   const std::string device_text = source.device_text + definitions_of(flags.macros);
   const CodeTokens tokens = tokenize_code(device_text, "");
   const Outline outline(tokens, {});
-  const std::string last = name.substr(name.rfind(':') + 1);
+  const std::string last = bare_name(name);
   KernelText text;
   std::multimap<std::string_view, Names> uses;
   std::vector<std::string_view> to_follow;
