@@ -55,7 +55,7 @@ int run_compare(const CommonFlags& common, const CompareFlags& flags) {
   int status = 0;
   for (const Workload& workload : results.workloads(job, {gpus.begin(), gpus.end()})) {
     const Op& op = job.op(workload);
-    std::vector<Comparison> sizes = compare_gpus(results, &op, gpus, workload);
+    std::vector<Comparison> sizes = compare_gpus(results, op, gpus, workload);
     if (sizes.empty()) {
       print_error(results.missing({gpus.begin(), gpus.end()}, job, workload).what());
     } else if (flags.job.sizes || flags.job.shapes) {
@@ -67,7 +67,7 @@ int run_compare(const CommonFlags& common, const CompareFlags& flags) {
     const auto is_shown = [&](const Comparison& size) {
       return contains(sizes, size.problem, &Comparison::problem);
     };
-    show(op, filtered(compare_gpus(results, &op, gpus, workload, true), is_shown), true,
+    show(op, filtered(compare_gpus(results, op, gpus, workload, true), is_shown), true,
          all_rounders);
   }
   if (texts.empty()) return status;

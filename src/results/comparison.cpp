@@ -46,13 +46,13 @@ Side side_of(const Op& op, const Catalog& catalog, const Winner& host, const Win
   return side;
 }
 
-std::vector<Comparison> compare_gpus(const Results& results, const Op* op,
+std::vector<Comparison> compare_gpus(const Results& results, const Op& op,
                                      const std::array<GpuModel, 2>& gpus, const Workload& workload,
                                      bool all_round) {
   std::map<Extents, Comparison, ShapeOrder> by_size;
   for (std::size_t side = 0; side < gpus.size(); ++side) {
-    for (const Winner& winner : all_round ? results.all_rounders(op, gpus[side], workload)
-                                          : results.winners(op, gpus[side], workload)) {
+    for (const Winner& winner : all_round ? results.all_rounders(&op, gpus[side], workload)
+                                          : results.winners(&op, gpus[side], workload)) {
       Comparison& comparison = by_size[winner.shape()];
       comparison.problem = winner.problem();
       comparison.sides[side].winner = winner;
@@ -60,8 +60,8 @@ std::vector<Comparison> compare_gpus(const Results& results, const Op* op,
   }
   std::vector<Comparison> all;
   for (auto& [shape, comparison] : by_size) {
-    for (std::size_t host = 0; op != nullptr && host < gpus.size(); ++host)
-      price_guest(*op, results.catalog(), comparison.sides[host], comparison.sides[1 - host]);
+    for (std::size_t host = 0; host < gpus.size(); ++host)
+      price_guest(op, results.catalog(), comparison.sides[host], comparison.sides[1 - host]);
     all.push_back(std::move(comparison));
   }
   return all;

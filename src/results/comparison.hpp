@@ -28,8 +28,8 @@ struct Comparison {
   std::array<Side, 2> sides;
 };
 
-/// For each size that either GPU has, ascending. `op` is the workload's, or null.
-std::vector<Comparison> compare_gpus(const Results& results, const Op* op,
+/// For each size that either GPU has, ascending. `op` is the workload's.
+std::vector<Comparison> compare_gpus(const Results& results, const Op& op,
                                      const std::array<GpuModel, 2>& gpus, const Workload& workload,
                                      bool all_round = false);
 

@@ -106,48 +106,49 @@ std::string alignment_test(const Op& op, const std::vector<std::string>& names, 
   return fmt::format("(size_t({})) % {} == 0", join(names, ") | size_t("), bytes);
 }
 
-std::string bare_source(const Dispatch& dispatch, const std::string& name) {
-  const SteppedOp& op = stepped(*dispatch.op);
+}  // namespace
+
+std::string SteppedOp::bare_kernel(const Dispatch& dispatch, const std::string& called) const {
   const Dtype dtype = dispatch.workload.dtype;
   const Config& config = dispatch.ranges.front().config;
-  const std::string scope = name + "_detail";
-  const std::string arithmetic = op_struct_name(dispatch);
-  const std::vector<Step> steps = op.steps(config);
-  Excerpt excerpt(op.templates, Excerpt::Form::bare);
-  excerpt.add(op, dtype, arithmetic);
-  std::string head = comment(bare_introduction(op, config, dtype));
+  const std::string scope = called + "_detail";
+  const std::string op_struct = op_struct_name(dispatch);
+  const std::vector<Step> all = steps(config);
+  Excerpt excerpt(templates, Excerpt::Form::bare);
+  excerpt.add(*this, dtype, op_struct);
+  std::string head = comment(bare_introduction(*this, config, dtype));
   std::string kernels;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    const Step& step = steps[i];
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Step& step = all[i];
     const std::string tuned = entry_name("Tuned", i);
     head += comment(
         {fmt::format("{} {}({}, n{}), where n is a 64-bit integer above 0, with",
-                     i == 0 ? "Launch" : "Then launch", entry_name(name, i),
-                     join(parameter_names(op), ", "), op.has_scratch() ? ", workspace" : "")});
+                     i == 0 ? "Launch" : "Then launch", entry_name(called, i),
+                     join(parameter_names(*this), ", "), has_scratch() ? ", workspace" : "")});
     head += comment(launch_formula(step, dtype));
     excerpt.add(step, tuned);
 
-    const std::vector<std::string> names = kernel_names(op, step);
-    std::vector<std::string> parameters = declared_parameters(op, dtype, bits_type(dtype));
+    const std::vector<std::string> names = kernel_names(*this, step);
+    std::vector<std::string> parameters = declared_parameters(*this, dtype, bits_type(dtype));
     for (std::size_t k = 0; k < names.size(); ++k)
       parameters[k].replace(parameters[k].rfind(' ') + 1, std::string::npos, names[k]);
-    const std::string call = fmt::format("{}<{}, {}>(v)", step.function, arithmetic, tuned);
+    const std::string call = fmt::format("{}<{}, {}>(v)", step.function, op_struct, tuned);
     kernels += fmt::format(
         "extern \"C\" __global__ void __launch_bounds__({})\n{}\n{}{}}}\n\n", step.shape.block,
-        join(wrapped(entry_name(name, i) + '(', parameters, ") {"), "\n"),
-        arrays_of(op, names, arithmetic),
-        gets_fallback(op, config)
-            ? with_fallback(step, alignment_test(op, names, step.vec_bytes), call)
+        join(wrapped(entry_name(called, i) + '(', parameters, ") {"), "\n"),
+        arrays_of(*this, names, op_struct),
+        gets_fallback(*this, config)
+            ? with_fallback(step, alignment_test(*this, names, step.vec_bytes), call)
             : "  " + call + ";\n");
   }
-  if (gets_fallback(op, config)) excerpt.add_file("alignment.cuh");
+  if (gets_fallback(*this, config)) excerpt.add_file("alignment.cuh");
 
   // In the namespace the kernels need no prefixes, but must not take a name that is in use there.
   std::string code = excerpt.text(kernels, {});
   const std::string close = fmt::format("}}  // namespace {}\n", scope);
   const std::size_t first = code.rfind(fmt::format(
-      "extern \"C\" __global__ void __launch_bounds__({})\n{}(", steps.front().shape.block, name));
-  if (count_name(lines_of(code.substr(0, first)), name) == 0) {
+      "extern \"C\" __global__ void __launch_bounds__({})\n{}(", all.front().shape.block, called));
+  if (count_name(lines_of(code.substr(0, first)), called) == 0) {
     code += close;
   } else {
     std::string outside = code.substr(first, code.size() - first - 1);
@@ -159,12 +160,6 @@ std::string bare_source(const Dispatch& dispatch, const std::string& name) {
       "{}{}\nnamespace {} {{\n\n{}", head,
       comment(filtered(dispatch.provenance, [](const std::string& line) { return !line.empty(); })),
       scope, code);
-}
-
-}  // namespace
-
-std::string SteppedOp::bare_kernel(const Dispatch& dispatch, const std::string& called) const {
-  return bare_source(dispatch, called);
 }
 
 }  // namespace vectune
