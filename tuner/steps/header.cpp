@@ -11,24 +11,14 @@
 namespace vectune {
 namespace {
 
-/// A parameter list from after its opening bracket, as indented lines.
-std::vector<std::string> wrapped(const std::vector<std::string>& parameters) {
-  constexpr std::size_t width = 92;
-  std::vector<std::string> lines;
-  for (const std::string& parameter : parameters) {
-    if (lines.empty() || lines.back().size() + parameter.size() > width) lines.emplace_back("   ");
-    lines.back() += ' ' + parameter + (&parameter == &parameters.back() ? ")" : ",");
-  }
-  return lines;
-}
-
+/// From after the opening bracket. They leave room to be repeated in a comment.
 std::vector<std::string> parameter_lines(const Function& function) {
   std::vector<std::string> parameters =
       declared_parameters(function.op(), function.dtype(), cuda_type(function.dtype()));
   if (const auto& variant = function.op().variant)
     parameters.insert(parameters.begin() + 1, "int " + variant->parameter);
   parameters.emplace_back("cudaStream_t stream = nullptr");
-  return wrapped(parameters);
+  return wrapped("    ", parameters, ")", 94);
 }
 
 HostCode host_code_of(const Function& function) {

@@ -36,11 +36,12 @@ std::string arrays_initializer(const Op& op) {
 }
 
 std::vector<std::string> wrapped(const std::string& start, const std::vector<std::string>& items,
-                                 std::string_view end) {
+                                 std::string_view end, std::size_t columns) {
   std::vector<std::string> lines = {start};
   for (const std::string& item : items) {
     const std::string piece = item + std::string(&item == &items.back() ? end : ",");
-    if (lines.back().size() + piece.size() >= 100) lines.emplace_back("    ");
+    if (lines.back().size() + piece.size() >= columns && !trim(lines.back()).empty())
+      lines.emplace_back("    ");
     lines.back() += lines.back().ends_with(',') ? ' ' + piece : piece;
   }
   return lines;
