@@ -116,7 +116,8 @@ __device__ __forceinline__ void by_teams(const typename Op::Arguments& v) {
                         member,
                         {scratchpad},
                         scratchpad + Exchange<Config, Real>::bytes};
-  team.exchange.announce();
+  if constexpr (Config::cluster > 1) team.exchange.announce();
   // Teams that share a block are a warp at most, and so meet at no barrier.
   if (per_block == 1 || team.row < v.rows) Op::run(v, team);
+  if constexpr (Config::cluster > 1) team.exchange.leave();
 }

@@ -10,16 +10,29 @@ template <class Op, class Tuned>
 struct Sweeper {
   using Config = Tuned;
 
+  static constexpr unsigned per_block = Config::block * Config::unroll;
+  // If a row takes whole blocks, they find their place sooner, and none runs over the end.
+  static constexpr unsigned row_blocks = Config::cols % (per_block * Config::lanes) == 0
+                                             ? Config::cols / (per_block * Config::lanes)
+                                             : 0;
+
   size_t first, end, per_row;  // In vectors.
 
   __device__ __forceinline__ Tile<Config> tile(unsigned /*pass*/) const {
     Tile<Config> made;
 #pragma unroll
     for (int k = 0; k < Config::unroll; ++k) {
-      const size_t vector = first + k * Config::block;
-      made.row[k] = Op::has_rows ? vector / per_row : 0;
-      made.col[k] = (vector - made.row[k] * per_row) * Config::lanes;
-      made.is_inside[k] = vector < end;
+      if constexpr (row_blocks != 0) {
+        made.row[k] = blockIdx.x / row_blocks;
+        made.col[k] = size_t{blockIdx.x % row_blocks} * (per_block * Config::lanes) +
+                      (k * Config::block + threadIdx.x) * Config::lanes;
+        made.is_inside[k] = true;
+      } else {
+        const size_t vector = first + k * Config::block;
+        made.row[k] = Op::has_rows ? vector / per_row : 0;
+        made.col[k] = (vector - made.row[k] * per_row) * Config::lanes;
+        made.is_inside[k] = vector < end;
+      }
     }
     return made;
   }

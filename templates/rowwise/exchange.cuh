@@ -19,10 +19,15 @@ struct Exchange {
   // A block's shared memory may be written only once the block has started.
   __device__ __forceinline__ void announce() const {
 #if __CUDA_ARCH__ >= 900
-    if constexpr (Config::cluster > 1) {
-      if (threadIdx.x < 2) reinterpret_cast<Mailbox*>(memory)[threadIdx.x].open();
-      __cluster_barrier_arrive_relaxed();
-    }
+    if (threadIdx.x < 2) reinterpret_cast<Mailbox*>(memory)[threadIdx.x].open();
+    __cluster_barrier_arrive_relaxed();
+#endif
+  }
+
+  // And only until it ends.
+  __device__ __forceinline__ void leave() const {
+#if __CUDA_ARCH__ >= 900
+    __cluster_barrier_wait();
 #endif
   }
 
@@ -34,9 +39,10 @@ struct Exchange {
     if constexpr (Config::cluster > 1) {
 #if __CUDA_ARCH__ >= 900
       Mailbox& mailbox = reinterpret_cast<Mailbox*>(memory)[turns % 2];
-      if (turns == 0) __cluster_barrier_wait();
+      __cluster_barrier_wait();
       if (lane < Config::cluster) mailbox.send(lane, own, x);
       mailbox.receive(warps * sizeof(Real), turns / 2);
+      __cluster_barrier_arrive_relaxed();
 #else
       __trap();
 #endif

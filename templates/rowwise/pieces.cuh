@@ -82,6 +82,17 @@ __device__ __forceinline__ Pieces<Config, Array> fetch(const Array& array,
   return pieces;
 }
 
+// Into L2. What all rows share is left to the first, or they would queue for the same lines.
+template <class Config, class Array>
+__device__ __forceinline__ void prefetch(const Array& array, const Tile<Config>& tile) {
+#pragma unroll
+  for (int k = 0; k < Config::unroll; ++k) {
+    const void* const place = array.at(tile.row[k], tile.col[k]);
+    if (tile.is_inside[k] && (Array::has_rows || tile.row[k] == 0))
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(place));
+  }
+}
+
 // Gives a function from a tile to the array's values there.
 template <class Real, class Array>
 __device__ __forceinline__ auto on_demand(const Array& array) {

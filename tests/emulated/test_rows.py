@@ -66,6 +66,7 @@ OTHERS = [
     Subject(expr("x -= mean(x)"), "bf16", 300, "threads=32"),
     Subject(expr(*ADAMW), "f32", None, "unroll=2,block=64"),
     Subject(expr("y = m ? x : 0", "--types=m=bool,y=i64"), "bf16", None, "vec_bytes=32"),
+    Subject(op("bias_gelu"), "bf16", 1536, "unroll=2,block=32,dependent=early"),  # Whole blocks.
 ]
 
 
@@ -117,8 +118,8 @@ FAULTS = [
         "early write",
         NAMED[3],
         "exchange.cuh",
-        "if (turns == 0) __cluster_barrier_wait();",
-        "",
+        "__cluster_barrier_wait();\n      if (lane",
+        "if (lane",
         "may not have started",
     ),
     fault(

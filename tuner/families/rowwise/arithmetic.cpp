@@ -46,11 +46,7 @@ class PassWriter {
         real_(real_of(formula_, dtype)) {}
 
   std::string body() const {
-    std::string text = "    if constexpr (Team::Config::dependent) await_predecessor(team";
-    for (int i = 0; i < std::ssize(formula_.arrays); ++i) {
-      if (formula_.arrays[i].read) text += ", v." + canonical_array(i);
-    }
-    text += ");\n";
+    std::string text = opening();
     for (int i = 0; i < std::ssize(formula_.arrays); ++i) {
       if (anatomy_.passes[i] == 0) continue;
       const std::string how =
@@ -93,6 +89,23 @@ class PassWriter {
   }
 
  private:
+  /// To save registers, ptxas may put a preload off until the row has come. A prefetch that stands
+  /// first stays there.
+  std::string opening() const {
+    std::string text;
+    std::string inputs;
+    for (int i = 0; i < std::ssize(formula_.arrays); ++i) {
+      const Formula::Array& array = formula_.arrays[i];
+      if (array.read) inputs += ", v." + canonical_array(i);
+      if (anatomy_.reduces && !array.subscript.has_rows)
+        text +=
+            fmt::format("    if constexpr (Team::Config::preload) prefetch(v.{}, team.tile(0));\n",
+                        canonical_array(i));
+    }
+    return fmt::format("{}    if constexpr (Team::Config::dependent) await_predecessor(team{});\n",
+                       text, inputs);
+  }
+
   std::string term(int index) const {
     const Formula::Node& node = formula_.nodes[index];
     if (node.operation == Operation::input) return canonical_array(node.index);

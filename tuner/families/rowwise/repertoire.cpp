@@ -20,6 +20,7 @@ Facts unused_branches(const std::vector<Tiling>& tilings) {
       {"Config::cluster > 1", [](const Tiling& each) { return each.cluster > 1; }},
       {"Team::Config::dependent", [](const Tiling& each) { return each.dependent != "off"; }},
       {"Team::Config::releases", [](const Tiling& each) { return each.dependent == "early"; }},
+      {"Team::Config::preload", [](const Tiling& each) { return each.preload; }},
       {"is_held", [](const Tiling& each) { return each.keep == "registers"; }},
       {"is_staged", [](const Tiling& each) { return each.keep == "shared"; }}};
   Facts facts;
@@ -82,12 +83,13 @@ std::string device_code(const std::vector<const Dispatch*>& dispatches,
     own += op_struct(op, dispatch->workload.dtype, struct_name(*dispatch)) + '\n';
   }
   append(files, more_files);
-  own += code;
+  const Facts facts = unused_branches(tilings);
+  own = text_of(folded(lines_of(own), facts)) + code;
   Words roots = {"Usual"};
   for (const std::string& line : lines_of(own + kernel_body(op, "", ""))) {
     for (const std::string& name : names_in(line)) roots.insert(name);
   }
-  const Lines lines = folded(lines_of(op.templates.amalgamate(files)), unused_branches(tilings));
+  const Lines lines = folded(lines_of(op.templates.amalgamate(files)), facts);
   return text_of(pruned(lines, roots)) + own;
 }
 
