@@ -25,6 +25,7 @@ class Route:
 
     def __init__(self, export: Export, layout: Layout, arguments: _Given) -> None:
         self.export, self.device = export, arguments[export.arrays[0]].get_device()
+        self.has_choice = torch.cuda.device_count() > 1
         self.tensors, self.scalars = picker(export.arrays), picker(export.scalars)
         # Inductor allocates this way too, in half the time that `torch.empty` takes.
         allocate = torch._C._dynamo.guards._empty_strided_cuda
@@ -38,10 +39,10 @@ class Route:
         self.copies = [(i, fit) for i, fit in fits.items() if fit.is_copied]
 
         given = [arguments[i] for i in places]
-        self._given, self._kinds = picker(places), list(map(type, self.scalars(arguments)))
-        self._count = len(arguments)
-        self._tracks_gradients = any(each.requires_grad for each in given)
-        self._check = torch._C._dynamo.guards.TensorGuards(
+        self.given, self.kinds = picker(places), list(map(type, self.scalars(arguments)))
+        self.count = len(arguments)
+        self.tracks_gradients = any(each.requires_grad for each in given)
+        self.guard = torch._C._dynamo.guards.TensorGuards(
             *given,
             dynamic_dims_sizes=[list(each.shape) for each in given],
             dynamic_dims_strides=[list(each.stride()) for each in given],
@@ -56,18 +57,9 @@ class Route:
             pair for pair in self.plan.pairs if export.arrays[pair[1]] < len(arguments)
         ]
 
-    def takes(self, arguments: _Given) -> bool:
-        """True only for the same `_traits`, which take five times as long to read."""
-        return (
-            len(arguments) == self._count
-            and self._check(*self._given(arguments))
-            and (not self._kinds or self._kinds == [*map(type, self.scalars(arguments))])
-            and not (self._tracks_gradients and torch.is_grad_enabled())
-        )
-
     def run(self, arguments: _Given) -> _Given:
         """The arguments, and then the new tensors."""
-        if torch._C._cuda_getDevice() != self.device:
+        if self.has_choice and torch._C._cuda_getDevice() != self.device:
             with torch.cuda.device(self.device):
                 return self.run(arguments)
         for place, fit in self.copies:
@@ -90,7 +82,14 @@ class Routes:
 
     def find(self, arguments: _Given) -> Route | None:
         route = self.last
-        if route is None or not route.takes(arguments):
+        # This asks about the same `_traits`, which take five times as long to read.
+        if not (
+            route is not None
+            and len(arguments) == route.count
+            and route.guard(*route.given(arguments))
+            and (not route.kinds or route.kinds == [*map(type, route.scalars(arguments))])
+            and not (route.tracks_gradients and torch.is_grad_enabled())
+        ):
             route = self.last = self.known.get(_traits(arguments))
         return route
 

@@ -57,7 +57,7 @@ def _check_scalar(op: str, name: str, scalar: object, is_whole: bool = False) ->
 def _is_watched() -> object:
     """Whether a tracer, a dispatch mode or forward differentiation has to see the call."""
     return (
-        torch.compiler.is_compiling()
+        torch.compiler.is_dynamo_compiling()
         or torch._C._len_torch_dispatch_stack()
         or _FORWARD._current_level >= 0
     )

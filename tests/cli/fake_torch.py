@@ -100,7 +100,7 @@ _C = SimpleNamespace(
     _increment_version=_increment_version,
     _len_torch_dispatch_stack=lambda: 0,
 )
-compiler = SimpleNamespace(is_compiling=lambda: False)
+compiler = SimpleNamespace(is_compiling=lambda: False, is_dynamo_compiling=lambda: False)
 cuda = SimpleNamespace(is_current_stream_capturing=lambda: False)
 autograd = SimpleNamespace(forward_ad=SimpleNamespace(_current_level=-1))
 library = SimpleNamespace(define=_define, impl=_impl, register_fake=lambda name, function: None)

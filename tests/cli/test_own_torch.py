@@ -167,7 +167,7 @@ def test_a_newer_gpu_gets_the_ptx_and_an_older_one_an_error(files, add_bias, dri
 
 
 def test_a_traced_call_goes_through_the_custom_op(add_bias, launches):
-    with mock.patch.object(torch.compiler, "is_compiling", lambda: True):
+    with mock.patch.object(torch.compiler, "is_dynamo_compiling", lambda: True):
         out = add_bias(floats(4, 8), floats(8))
     assert (out.shape, out.version) == ((4, 8), 1)
     assert [launch.arguments[2:] for launch in launches] == [[out.address, 4, 8]]

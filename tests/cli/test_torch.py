@@ -235,7 +235,7 @@ def test_only_equal_exports_share_a_custom_op(load, gpu):
     adds = [load(), load(), load(config="block=128")]
     first, again, other = (add.__globals__["_OP"].custom_op.plain for add in adds)
     assert first is again and first is not other
-    with mock.patch.object(torch.compiler, "is_compiling", lambda: True):
+    with mock.patch.object(torch.compiler, "is_dynamo_compiling", lambda: True):
         assert adds[2](Tensor(8), Tensor(8)).version == 1
     assert shapes(gpu) == [(1, 128)]
 
