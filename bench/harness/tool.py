@@ -67,7 +67,8 @@ class Vectune:
         with suppress(RuntimeError):  # The op has no result at all.
             if self.winner(gpu, dtype, cache, shape)["match"] == "exact":
                 return
-        self._run("tune", dtype, cache, "--shapes" if "x" in shape else "--sizes", shape)
+        where = "--shapes" if "x" in shape else "--sizes"
+        self._run("tune", dtype, cache, where, shape, "--idle-processes", 1)
 
     def write(
         self, path: Path, form: str, dtype: str, *options: object, cache: str | None = "cold"

@@ -128,7 +128,10 @@ std::string all_rounders_table(const Op& op, std::span<const Winner> winners) {
 
 std::string single_config_advice(const Op& op, std::span<const Winner> winners,
                                  const std::string& result_flags) {
-  if (winners.size() < 2) return {};
+  const auto shares_kernels = [&](const Winner& winner) {
+    return op.shares_kernels(winner.shape(), winners.front().shape());
+  };
+  if (winners.size() < 2 || !std::ranges::all_of(winners, shares_kernels)) return {};
   const std::vector<Choice> single = choose_single(winners);
   if (single.empty()) return {};
   const Choice& worst = costliest(single);

@@ -79,10 +79,13 @@ std::vector<Fixture> open_fixtures(const TuningRun& tuning, const std::vector<Pr
     if (std::exchange(workload, problem.workload) != problem.workload)
       winners = filtered(tuning.winners(problem.workload), &Winner::is_comparable);
     const std::vector<Config>& guests = all_guests.at(problem);
-    if (winners.empty() || (winners.size() == 1 && guests.empty())) continue;
-    const Winner& here = winners[nearest_winner(winners, problem.extents())];
-    std::vector<Config> needed = leading_configs(tuning, winners, problem, 1);
-    std::vector<Config> visitors = leading_configs(tuning, winners, problem, visitors_per_size);
+    const std::vector<Winner> peers = filtered(winners, [&](const Winner& winner) {
+      return tuning.op(problem).shares_kernels(winner.shape(), problem.extents());
+    });
+    if (peers.empty() || (peers.size() == 1 && guests.empty())) continue;
+    const Winner& here = peers[nearest_winner(peers, problem.extents())];
+    std::vector<Config> needed = leading_configs(tuning, peers, problem, 1);
+    std::vector<Config> visitors = leading_configs(tuning, peers, problem, visitors_per_size);
     for (const Config& config : guests) {
       add_once(needed, config);
       add_once(visitors, config);

@@ -1,6 +1,7 @@
 """Row-wise ops and several dtypes, from the command line to the stored result and the export."""
 
 import ast
+import json
 import re
 
 import pytest
@@ -53,6 +54,13 @@ def test_another_width_gets_a_general_kernel_and_no_time(tuned):
     assert (answer["match"], answer["measured"]) == ("general", None)
     assert "Tune with --shapes 16x1024" in tuned.stderr
     assert "not measured" in tuned.run("query", "16x1024", *NORM)
+
+
+def test_only_shapes_of_one_width_are_compared(box):
+    printed = box.run("tune", job(box, TEAMS), "--shapes", "2x512,4x512,2x256", *NORM)
+    races = map(json.loads, box.run("db", "dump").splitlines())
+    compared = {tuple(race["shape"]) for race in races if race.get("kind") == "cross"}
+    assert compared == {(2, 512), (4, 512)} and "One config for all" not in printed
 
 
 def test_with_no_result_the_suggested_command_has_the_shape(box):

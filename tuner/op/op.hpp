@@ -68,6 +68,11 @@ struct Description {
   OpPtr precise;               ///< The same without --fast-math, if it has that.
   std::optional<Variant> variant;
   std::optional<Way> way;
+
+  /// Whether a config is the same code at both shapes.
+  bool shares_kernels(const Extents& a, const Extents& b) const {
+    return !fits_width || a.back() == b.back();
+  }
 };
 
 /// How results are held against the formula or the reference.
