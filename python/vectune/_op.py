@@ -13,7 +13,9 @@ from ._calls import (
     _Given,
     _is_direct,
     _is_watched,
+    _remember,
     _tensor_fault,
+    _traits,
 )
 from ._exports import export_of
 from ._layout import Array, Layout, common_dtype, whole_shape
@@ -59,13 +61,13 @@ class Op:
         self._title = expr.lower() if expr.isidentifier() else "op"
         self._routes = Routes()
         # Apart, or a tensor subclass that has been through the dispatcher would skip it next time.
-        self._dispatched = Routes()
+        self._dispatched: dict[object, Route] = {}
         call_memories.extend([self._routes, self._dispatched])
 
         def run_op(*arguments: Any) -> Any:
             arguments = arguments[:read] + arguments[len(given) :] + arguments[read : len(given)]
-            routes = self._routes if _is_direct(*self._split(arguments)) else self._dispatched
-            return returned(self._route(routes, arguments).run(arguments)[len(arguments) :])
+            known = self._routes.known if _is_direct(*self._split(arguments)) else self._dispatched
+            return returned(self._route(known, arguments).run(arguments)[len(arguments) :])
 
         def fake(*arguments: Any) -> Any:
             tensors, new = arguments[: len(given)], self._arrays[len(given) :]
@@ -94,7 +96,7 @@ class Op:
             if not _is_direct(*self._split(arguments)):
                 self._check(*self._split(arguments))
                 return self._dispatch(arguments)
-            route = self._route(self._routes, arguments)
+            route = self._routes.last = self._route(self._routes.known, arguments)
         written = route.run(arguments)[self._first_written :]
         if self._count > self._first_written:
             torch._C._increment_version(arguments[self._first_written :])
@@ -152,14 +154,15 @@ class Op:
         kernel = Kernel((*self._flags, *flags_of(layout.flags)), tensors[0].get_device())
         return (kernel, layout.shape), layout
 
-    def _route(self, routes: Routes, arguments: _Given) -> Route:
-        if route := routes.find(arguments):
+    def _route(self, known: dict[object, Route], arguments: _Given) -> Route:
+        key = _traits(arguments)
+        if route := known.get(key):
             return route
         call, layout = self._call_for(*self._split(arguments))
         route = Route(export_of(call[0], self._title), layout, arguments)
         for recording in recordings:
             recording.append(call)
-        return routes.add(arguments, route)
+        return _remember(known, key, route)
 
 
 def bypass_dispatcher(custom_op: Any, routes: Routes) -> None:

@@ -10,8 +10,6 @@ from ._calls import _Given, _traits
 from ._exports import Export
 from ._layout import Layout
 
-MOST_ROUTES = 4096
-
 
 def picker(places: Sequence[int]) -> Callable[[_Given], _Given]:
     """Unlike a bare `itemgetter`, it gives a tuple also for one place or none."""
@@ -38,15 +36,8 @@ class Route:
         # Any other tensor starts where its view does.
         self.copies = [(i, fit) for i, fit in fits.items() if fit.is_copied]
 
-        given = [arguments[i] for i in places]
-        self.given, self.kinds = picker(places), list(map(type, self.scalars(arguments)))
-        self.count = len(arguments)
-        self.tracks_gradients = any(each.requires_grad for each in given)
-        self.guard = torch._C._dynamo.guards.TensorGuards(
-            *given,
-            dynamic_dims_sizes=[list(each.shape) for each in given],
-            dynamic_dims_strides=[list(each.stride()) for each in given],
-        ).check
+        self.count, self.given = len(arguments), picker(places)
+        self.watch(arguments)
 
         views = [fits[i].applied(each) if i in fits else each for i, each in enumerate(arguments)]
         with torch.cuda.device(self.device):
@@ -56,6 +47,17 @@ class Route:
         self.plan.pairs = [
             pair for pair in self.plan.pairs if export.arrays[pair[1]] < len(arguments)
         ]
+
+    def watch(self, arguments: _Given) -> None:
+        """Makes the guard, which also holds this thread's dispatch keys as they are now."""
+        given = self.given(arguments)
+        self.kinds = list(map(type, self.scalars(arguments)))
+        self.tracks_gradients = any(each.requires_grad for each in given)
+        self.guard = torch._C._dynamo.guards.TensorGuards(
+            *given,
+            dynamic_dims_sizes=[list(each.shape) for each in given],
+            dynamic_dims_strides=[list(each.stride()) for each in given],
+        ).check
 
     def run(self, arguments: _Given) -> _Given:
         """The arguments, and then the new tensors."""
@@ -81,20 +83,21 @@ class Routes:
         self.last: Route | None = None
 
     def find(self, arguments: _Given) -> Route | None:
-        route = self.last
-        # This asks about the same `_traits`, which take five times as long to read.
-        if not (
-            route is not None
-            and len(arguments) == route.count
-            and route.guard(*route.given(arguments))
-            and (not route.kinds or route.kinds == [*map(type, route.scalars(arguments))])
-            and not (route.tracks_gradients and torch.is_grad_enabled())
-        ):
-            route = self.last = self.known.get(_traits(arguments))
-        return route
-
-    def add(self, arguments: _Given, route: Route) -> Route:
-        if len(self.known) >= MOST_ROUTES:
-            self.clear()
-        self.last = self.known[_traits(arguments)] = route
+        last = self.last
+        if last is not None and len(arguments) == last.count:
+            given = last.given(arguments)
+            for each in given:
+                if getattr(each, "is_nested", True):  # The guard would abort the process.
+                    return None
+            # This asks about the same `_traits`, which take five times as long to read.
+            if (
+                last.guard(*given)
+                and (not last.kinds or last.kinds == [*map(type, last.scalars(arguments))])
+                and not (last.tracks_gradients and torch.is_grad_enabled())
+            ):
+                return last
+        route = self.last = self.known.get(_traits(arguments))
+        # Such as outside inference mode. No guard takes one tensor twice.
+        if route is not None and route is last and len(set(map(id, given))) == len(given):
+            route.watch(arguments)
         return route

@@ -10,8 +10,11 @@ if sys.version_info < (3, 10) or torch.__version__ < "2.5.0a0":  # noqa: UP036
 
 _Given = tuple[typing.Any, ...]  # Arguments of one kind, with None for each that was left out.
 
+_Known = typing.TypeVar("_Known")
+
 _IS_RECENT = not torch.__version__ < "2.8.0a0"
-_FORWARD = torch.autograd.forward_ad
+_C, _FORWARD = torch._C, torch.autograd.forward_ad
+_PRE_DISPATCH = _C.DispatchKey.PreDispatch
 _PLAIN_TENSORS = {torch.Tensor, torch.nn.Parameter, type(None)}
 _PLAIN_NUMBERS = {float, int}
 _INTEGERS = (int, torch.SymInt)
@@ -55,11 +58,13 @@ def _check_scalar(op: str, name: str, scalar: object, is_whole: bool = False) ->
 
 
 def _is_watched() -> object:
-    """Whether a tracer, a dispatch mode or forward differentiation has to see the call."""
+    """Whether a tracer, a dispatch mode or a transform has to see the call."""
     return (
         torch.compiler.is_dynamo_compiling()
-        or torch._C._len_torch_dispatch_stack()
+        or _C._len_torch_dispatch_stack()
+        or _C._are_functorch_transforms_active()
         or _FORWARD._current_level >= 0
+        or _C._dispatch_tls_is_dispatch_key_included(_PRE_DISPATCH)
     )
 
 
@@ -91,6 +96,13 @@ def _traits(arguments: _Given) -> tuple[object, ...]:
         except RuntimeError:  # It is nested or sparse, as the checks will say.
             key.append(object)
     return tuple(key)
+
+
+def _remember(known: dict[typing.Any, _Known], key: object, value: _Known) -> _Known:
+    if len(known) >= 4096:  # Shapes may never repeat.
+        known.clear()
+    known[key] = value
+    return value
 
 
 def _held(scalar: typing.Any) -> torch.Tensor | None:

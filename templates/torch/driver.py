@@ -7,6 +7,7 @@ import typing
 
 # The numbers and layouts are those of cuda.h.
 _MULTIPROCESSORS, _MAJOR, _MINOR = 16, 75, 76
+_MOST_SHARED_PER_BLOCK, _ALLOWED_SHARED = 97, 8
 _RELAXED_CAPTURE = 2
 _LAUNCH_CONFIG = struct.Struct("7I 2P I 0P")  # Grid, block, shared memory, stream, attributes.
 
@@ -28,6 +29,16 @@ def _ask(call: str, kind: typing.Any, *arguments: object) -> typing.Any:
     result = kind()
     _check(_driver()[call](ctypes.byref(result), *arguments))
     return result
+
+
+def _load(image: bytes) -> ctypes.c_void_p:
+    module: ctypes.c_void_p = _ask("cuModuleLoadData", ctypes.c_void_p, image)
+    return module
+
+
+def _function_in(module: ctypes.c_void_p, entry: str) -> ctypes.c_void_p:
+    function: ctypes.c_void_p = _ask("cuModuleGetFunction", ctypes.c_void_p, module, entry.encode())
+    return function
 
 
 class _Gpu:

@@ -3,7 +3,16 @@
 import typing
 
 import torch
-from calls import _INTEGERS, _check_scalar, _CustomOp, _Given, _is_direct, _tensor_fault, _traits
+from calls import (
+    _INTEGERS,
+    _check_scalar,
+    _CustomOp,
+    _Given,
+    _is_direct,
+    _remember,
+    _tensor_fault,
+    _traits,
+)
 from driver import _gpu
 from own_runtime import _Array, _module, _Plan, _shape, _Variant
 
@@ -66,15 +75,15 @@ class _OwnOp:
         plan = self.plans.get(key)
         if plan is None:
             number, extents = self.check(tensors, scalars, axes)
-            if len(self.plans) >= 4096:
-                self.plans.clear()
             device = next(each for each in tensors if each is not None).get_device()
             for constant in self.variants[number].constants:
                 if (number, constant.name, device) not in self.filled:
                     setter = f"{self.name}_set_{constant.name}"
                     raise RuntimeError(f"{self.name}: call {setter} first, on device {device}")
             named = dict(zip(self.axes, extents, strict=True))
-            plan = self.plans[key] = _Plan(self.name, self.variants[number], named, device)
+            plan = _remember(
+                self.plans, key, _Plan(self.name, self.variants[number], named, device)
+            )
         tensors = self.completed(plan.variant, tensors, plan.shapes)
         plan.run(tensors, scalars)
         return tensors

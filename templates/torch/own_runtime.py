@@ -15,7 +15,19 @@ import zlib
 
 import torch
 from calls import _Given
-from driver import _LAUNCH_CONFIG, _ask, _check, _driver, _Gpu, _gpu, _Loading
+from driver import (
+    _ALLOWED_SHARED,
+    _LAUNCH_CONFIG,
+    _MOST_SHARED_PER_BLOCK,
+    _ask,
+    _check,
+    _driver,
+    _function_in,
+    _Gpu,
+    _gpu,
+    _load,
+    _Loading,
+)
 
 _Formula = typing.Callable[..., typing.Any]  # Of the axes. In a range, then of `sms` and `arch`.
 
@@ -87,8 +99,7 @@ class _Variant(typing.NamedTuple):
 
 # The driver. The numbers are those of cuda.h.
 
-_MOST_SHARED_PER_BLOCK = 97
-_STATIC_SHARED, _ALLOWED_SHARED = 1, 8
+_STATIC_SHARED = 1
 _COOPERATIVE = (ctypes.c_uint64 * 9)(2, 1)
 _ALIGNMENT = 16  # A kernel may read any array in vectors.
 _FORMATS = {"f16": "e", "f32": "f", "f64": "d", "i8": "b", "i16": "h", "i32": "i", "i64": "q"}
@@ -111,13 +122,8 @@ class _Module:
         image = code.cubin if gpu.arch // 10 == code.arch // 10 else code.ptx
         self.gpu = gpu
         with _Loading(gpu):
-            self.handle = _ask(
-                "cuModuleLoadData", ctypes.c_void_p, zlib.decompress(base64.b64decode(image))
-            )
-            self.functions = [
-                _ask("cuModuleGetFunction", ctypes.c_void_p, self.handle, name.encode())
-                for name in code.kernels
-            ]
+            self.handle = _load(zlib.decompress(base64.b64decode(image)))
+            self.functions = [_function_in(self.handle, name) for name in code.kernels]
 
     def allow_shared(self, function: ctypes.c_void_p, shared_bytes: int) -> None:
         """It asks for all there is, so that calls cannot undo each other's request."""

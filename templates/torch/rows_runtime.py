@@ -12,11 +12,20 @@ import struct
 import typing
 
 import torch
-from calls import _check_scalar, _CustomOp, _Given, _is_direct, _tensor_fault, _traits
+from calls import _check_scalar, _CustomOp, _Given, _is_direct, _remember, _tensor_fault, _traits
 from compiler import _START_EARLY, _compile
-from driver import _LAUNCH_CONFIG, _ask, _check, _driver, _Gpu, _gpu, _Loading
-
-_MOST_SHARED_PER_BLOCK, _ALLOWED_SHARED = 97, 8  # As in cuda.h.
+from driver import (
+    _ALLOWED_SHARED,
+    _LAUNCH_CONFIG,
+    _MOST_SHARED_PER_BLOCK,
+    _check,
+    _driver,
+    _function_in,
+    _Gpu,
+    _gpu,
+    _load,
+    _Loading,
+)
 
 
 class _Array(typing.NamedTuple):
@@ -55,10 +64,7 @@ def _function(gpu: _Gpu, source: bytes, entry: str, shared_bytes: int) -> ctypes
     """It stays loaded for good: a captured graph may launch it at any later time."""
     cubin = _compile(source, gpu.arch)
     with _Loading(gpu):
-        module = _ask("cuModuleLoadData", ctypes.c_void_p, cubin)
-        function: ctypes.c_void_p = _ask(
-            "cuModuleGetFunction", ctypes.c_void_p, module, entry.encode()
-        )
+        function = _function_in(_load(cubin), entry)
         if shared_bytes > 48 * 1024:
             _check(_driver().cuFuncSetAttribute(function, _ALLOWED_SHARED, shared_bytes))
     return function
@@ -231,9 +237,7 @@ class _RowOp:
         dtype, whole = (plan.dtype, plan.whole) if plan else self.check(tensors, scalars)
         tensors = self.completed(tensors, dtype, whole)
         if plan is None:
-            if len(self.plans) >= 4096:
-                self.plans.clear()
-            plan = self.plans[key] = self.plan(tensors, scalars)
+            plan = _remember(self.plans, key, self.plan(tensors, scalars))
         plan.run(tensors, scalars)
         return tensors
 

@@ -12,9 +12,9 @@ import struct
 import typing
 
 import torch
-from calls import _INTEGERS, _check_scalar, _CustomOp, _is_direct, _tensor_fault, _traits
+from calls import _INTEGERS, _check_scalar, _CustomOp, _is_direct, _remember, _tensor_fault, _traits
 from compiler import _START_EARLY, _compile
-from driver import _LAUNCH_CONFIG, _ask, _Gpu, _gpu, _Loading
+from driver import _LAUNCH_CONFIG, _ask, _function_in, _Gpu, _gpu, _load, _Loading
 
 _Tensors = tuple[torch.Tensor, ...]  # The inputs, then the outputs. An updated one is both.
 _Scalars = tuple[float, ...]
@@ -79,8 +79,7 @@ class _Kernel:
         self.starts_early = step.dependent and gpu.arch >= 90
 
         with _Loading(gpu):
-            module = _ask("cuModuleLoadData", ctypes.c_void_p, cubin)
-            self.function = _ask("cuModuleGetFunction", ctypes.c_void_p, module, entry.encode())
+            self.function = _function_in(_load(cubin), entry)
             shape = self.function, step.block, ctypes.c_size_t(self.shared_bytes)
             per_sm = _ask("cuOccupancyMaxActiveBlocksPerMultiprocessor", ctypes.c_int, *shape)
         self.blocks_per_wave = per_sm.value * gpu.sms
@@ -134,12 +133,13 @@ class _Plan:
                 tensors[-1].zero_()
             return
 
-        starts, scratch, bits = [], 0, self.row_bytes
+        starts: list[int] = []
+        scratch, bits = 0, self.row_bytes
         for tensor in tensors:
-            starts.append(start := tensor.data_ptr())
+            if not (start := tensor.data_ptr()):
+                raise ValueError(self.op.fault(len(starts), "has no memory"))
+            starts.append(start)
             bits |= start
-        if 0 in starts:
-            raise ValueError(self.op.fault(starts.index(0), "has no memory"))
         for i, k, may_be_same in self.pairs:
             # With a shifted overlap the result would depend on the order of the threads.
             shift = starts[k] - starts[i]
@@ -212,11 +212,7 @@ class _Op:
 
     def run(self, tensors: _Tensors, scalars: _Scalars) -> None:
         key = _traits(tensors + scalars)
-        plan = self.plans.get(key)
-        if plan is None:
-            if len(self.plans) >= 4096:
-                self.plans.clear()
-            plan = self.plans[key] = self.plan(tensors, scalars)
+        plan = self.plans.get(key) or _remember(self.plans, key, self.plan(tensors, scalars))
         plan.run(tensors, scalars)
 
     def plan(self, tensors: _Tensors, scalars: _Scalars) -> _Plan:

@@ -99,6 +99,9 @@ _C = SimpleNamespace(
     _cuda_getCurrentRawStream=STREAMS.__getitem__,
     _increment_version=_increment_version,
     _len_torch_dispatch_stack=lambda: 0,
+    _dispatch_tls_is_dispatch_key_included=lambda key: False,
+    DispatchKey=SimpleNamespace(PreDispatch=0),
+    _are_functorch_transforms_active=lambda: False,
 )
 compiler = SimpleNamespace(is_compiling=lambda: False, is_dynamo_compiling=lambda: False)
 cuda = SimpleNamespace(is_current_stream_capturing=lambda: False)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import torch
 import vectune
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.nn import functional as F
 from torch.testing import assert_close
 
@@ -94,6 +95,7 @@ def test_what_cannot_be_right_is_refused():
         (ValueError, "b is negated lazily", x._neg_view()),
         (ValueError, "b must be an ordinary dense", x.to_sparse()),
         (ValueError, "b must be an ordinary dense", x.to_sparse_csr()),
+        (ValueError, "b must be an ordinary dense", torch.nested.nested_tensor(list(x))),
         (ValueError, "op: b has no memory", torch._efficientzerotensor(4, 8, device=x.device)),
         (ValueError, "b must be on", x.to("meta")),
         (vectune.BadInput, "complex", x.cfloat()),
@@ -136,6 +138,31 @@ def test_a_call_is_not_taken_for_the_one_before_it():
         op(x, weight, 2.0)
     with pytest.raises(ValueError, match="b needs a gradient"):
         op(x, weight, 2.0)
+
+
+def calling(function):
+    return lambda a, b: function(a, b)
+
+
+def test_tracers_and_transforms_see_a_known_call():
+    op, a, b = vectune.op("y = a - 2 * b"), normal(4, 8), normal(4, 8)
+    for function in [op, op._custom_op.plain]:
+        for pre_dispatch in [False, True]:
+            op(a, b)
+            traced = make_fx(calling(function), pre_dispatch=pre_dispatch)(a, b)
+            assert op._custom_op.plain in [node.target for node in traced.graph.nodes]
+        op(a[0], b[0])
+        for _ in range(2):
+            assert_close(torch.vmap(function)(a, b), a - 2 * b)
+
+
+def test_a_guard_follows_the_calls_out_of_inference_mode():
+    op, x = vectune.op("y = 5 * x"), normal(8)
+    with torch.inference_mode():
+        op(normal(8))
+    assert not last_route(op).guard(x)
+    assert_close(op(x), 5 * x)
+    assert last_route(op).guard(x)
 
 
 def test_a_dtensor_is_refused_by_name(tmp_path):

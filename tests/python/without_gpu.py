@@ -50,6 +50,14 @@ def computing(runtime, text):
 
         def run(tensors, scalars):
             launch(tensors, scalars)
+            # No tracer sees a launch.
+            with torch._C._DisableTorchDispatch(), torch._C._DisableFuncTorch():
+                with torch._C._ExcludeDispatchKeyGuard(
+                    torch._C.DispatchKeySet(torch._C.DispatchKey.PreDispatch)
+                ):
+                    compute(tensors, scalars)
+
+        def compute(tensors, scalars):
             arrays = [t.as_strided(*layout) for t, layout in zip(tensors, layouts, strict=True)]
             arrays = dict(zip(runtime.names, arrays, strict=True))
             given = {name: array.double() for name, array in arrays.items()}
