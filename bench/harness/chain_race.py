@@ -1,24 +1,24 @@
 """Races contenders inside a chain, which is captured in a graph and timed whole."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from functools import partial
+from typing import TypeVar
 
 import torch
 
 from .chains import Chain
 from .contenders import TORCH_ADD
 from .native import Launch
-from .operands import RING_BYTES, Contender, Operands
-from .rounds import by_contender, interleave
+from .operands import RING_BYTES, Arrays, Contender, Operands
 from .stopwatch import Sample
-from .track import FEWEST_ROUNDS, FLUSH_US, Field, Result, Track, nominal_us
+from .track import FLUSH_US, Field, Result, Track, nominal_us
 
 FEWEST_LINKS = 8
 CHECKED_LINKS = 3  # Odd, or the residual chain would end where it began.
 
 Ring = list[Operands]
+Runner = TypeVar("Runner")
 
 
 class Graphs(ExitStack):
@@ -45,48 +45,67 @@ class Graphs(ExitStack):
         return replay
 
 
-class ChainRace:
+class Links:
     """A sample overwrites L2, runs a lead-in of links untimed, and times the links that follow.
 
     Without the first step, a kernel whose lines are evicted first would find the previous sample's
     arrays still in L2. Without the second, it would be timed against an L2 full of dirty lines.
     """
 
+    def __init__(
+        self, track: Track, moved: int, most: int, of_torch: bool, cost: float = 1
+    ) -> None:
+        """A link's call moves `moved` bytes, and the whole link takes `cost` times as long."""
+        self._track, self._of_torch = track, of_torch
+        lead = min(most, math.ceil(2 * track.l2_bytes / moved))
+        self.count = lead + max(FEWEST_LINKS, min(most, RING_BYTES // moved))
+        self._parts = range(lead), range(lead, self.count)
+        self._sample_us = FLUSH_US + self.count * cost * nominal_us(moved)
+
+    def race(
+        self,
+        field: Mapping[str, Runner],
+        rings: Sequence[Arrays],
+        launches: Callable[[Runner, Arrays, Sequence[range]], Sequence[Sequence[Launch]]],
+        seconds: float,
+    ) -> Result:
+        """`launches` gives those of each range of links."""
+
+        def sample(runner: Runner, ring: Arrays, graphs: Graphs) -> Sample:
+            lead, timed = map(graphs.capture, launches(runner, ring, self._parts))
+            lead()
+            timed()
+            return Sample(lambda: (self._track.flushes["cold"](), lead()), timed)
+
+        def samples(ring: Arrays, stack: ExitStack) -> dict[str, Sample]:
+            graphs = stack.enter_context(Graphs(self._track, self._of_torch))
+            return {name: sample(runner, ring, graphs) for name, runner in field.items()}
+
+        return self._track.run(rings, samples, len(self._parts[1]), 1e6 * seconds / self._sample_us)
+
+
+class ChainRace:
     def __init__(self, track: Track, chain: Chain, like: Operands) -> None:
         self._track = track
         self._chain = chain
         self._link = chain.make(track, like)
-        self._moved = 3 * like.array_bytes
-        lead = min(chain.most_links, math.ceil(2 * track.l2_bytes / self._moved))
-        timed = max(FEWEST_LINKS, min(chain.most_links, RING_BYTES // self._moved))
-        self._lead, self._timed = range(lead), range(lead, lead + timed)
+        self._links = Links(
+            track, 3 * like.array_bytes, chain.most_links, chain.of_torch, chain.cost
+        )
 
     def __call__(self, field: Field, rings: Sequence[Ring], seconds: float) -> Result:
         """Contenders that fail or give a wrong sum are reported and left out."""
-        field = self._sound(field, rings[0])
-        links = len(self._timed)
-        sample_us = FLUSH_US + self._timed.stop * self._chain.cost * nominal_us(self._moved)
-        rounds = max(FEWEST_ROUNDS, int(1e6 * seconds / len(rings) / len(field) / sample_us))
-        spans_us = []
-        for ring in rings:
-            with Graphs(self._track, self._chain.of_torch) as graphs:
-                timers = {
-                    name: partial(self._track.stopwatch.time_us, self._sample(each, ring, graphs))
-                    for name, each in field.items()
-                }
-                spans_us.append(interleave(timers, range(rounds)))
-        return Result(by_contender(spans_us, links), rounds * len(rings), links)
+
+        def launches(
+            contender: Contender, ring: Ring, parts: Sequence[range]
+        ) -> list[list[Launch]]:
+            return [self._launches(contender, ring, links) for links in parts]
+
+        return self._links.race(self._sound(field, rings[0]), rings, launches, seconds)
 
     def _launches(self, contender: Contender, ring: Ring, links: range) -> list[Launch]:
         sets = (self._chain.operands(ring, index) for index in links)
         return [launch for on in sets for launch in self._link(on, contender.bind(on))]
-
-    def _sample(self, contender: Contender, ring: Ring, graphs: Graphs) -> Sample:
-        lead = graphs.capture(self._launches(contender, ring, self._lead))
-        timed = graphs.capture(self._launches(contender, ring, self._timed))
-        lead()
-        timed()
-        return Sample(lambda: (self._track.flushes["cold"](), lead()), timed)
 
     def _sound(self, field: Field, ring: Ring) -> Field:
         """From one start, a short graph must leave every array as it does with torch's add."""

@@ -9,15 +9,13 @@ from typing import Any
 
 import torch
 
-from .chain_race import FEWEST_LINKS, Graphs
+from .chain_race import Links
 from .native import Launch
 from .op_cases import Function
 from .operands import RING_BYTES, allocations
-from .rounds import by_contender, interleave
 from .row_cases import Inputs, RowCase, tensors_of
-from .stopwatch import Sample
 from .tool import Json, Vectune, import_file
-from .track import FEWEST_ROUNDS, FLUSH_US, Result, Track, nominal_us
+from .track import Result, Track
 
 MOST_LINKS = 100
 
@@ -37,37 +35,22 @@ def exported(
 def stream_times(
     track: Track, field: Field, case: RowCase, shape: Sequence[int], moved: int, seconds: float
 ) -> Result:
-    """As a `ChainRace` does: L2 is overwritten, and a lead-in runs before the timed calls."""
-    lead = min(MOST_LINKS, math.ceil(2 * track.l2_bytes / moved))
-    timed = max(FEWEST_LINKS, min(MOST_LINKS, RING_BYTES // moved))
-    sets = max(2, min(lead + timed, math.ceil(RING_BYTES / moved)))
+    links = Links(track, moved, MOST_LINKS, of_torch=True)
+    sets = max(2, min(links.count, math.ceil(RING_BYTES / moved)))
     rings = allocations(lambda: [case.make(*shape) for _ in range(sets)], 2 * sets * moved)
 
-    def sample(function: Function, ring: list[Inputs], graphs: Graphs) -> Sample:
+    def launches(
+        function: Function, ring: list[Inputs], parts: Sequence[range]
+    ) -> list[list[Launch]]:
         # Outputs are kept for a turn of the ring, or each would take the memory of the last.
         outputs: dict[int, Any] = {}
 
         def link(index: int) -> Launch:
             return lambda: outputs.update({index % sets: function(*ring[index % sets])})
 
-        before = graphs.capture([link(i) for i in range(lead)])
-        after = graphs.capture([link(i) for i in range(lead, lead + timed)])
-        before()
-        after()
-        outputs.clear()
-        return Sample(lambda: (track.flushes["cold"](), before()), after)
+        return [[link(index) for index in part] for part in parts]
 
-    sample_us = FLUSH_US + (lead + timed) * nominal_us(moved)
-    rounds = max(FEWEST_ROUNDS, int(1e6 * seconds / len(rings) / len(field) / sample_us))
-    spans_us = []
-    for ring in rings:
-        with Graphs(track, of_torch=True) as graphs:
-            timers = {
-                name: partial(track.stopwatch.time_us, sample(function, ring, graphs))
-                for name, function in field.items()
-            }
-            spans_us.append(interleave(timers, range(rounds)))
-    return Result(by_contender(spans_us, timed), rounds * len(rings), timed)
+    return links.race(field, rings, launches, seconds)
 
 
 def race(

@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from .native import Launch, Library
-from .operands import Contender, Operands
+from .operands import Arrays, Contender, Operands
 from .record import Record
 from .rounds import by_contender, interleave
 from .stopwatch import Sample, Stopwatch
@@ -95,18 +95,32 @@ class Track:
         untimed = launches if launches >= LONG_GRAPH else 1
         launch_us = nominal_us(moved)
         before_us = untimed * launch_us if mode == "warm" else FLUSH_US
-        round_us = len(lineups[0]) * (40 + before_us + launches * launch_us)
-        rounds = max(FEWEST_ROUNDS, int(1e6 * seconds / len(lineups) / round_us))
+        sample_us = 40 + before_us + launches * launch_us
 
+        def samples(lineup: Lineup, graphs: ExitStack) -> dict[str, Sample]:
+            return {name: self._sample(it, mode, launches, graphs) for name, it in lineup.items()}
+
+        return self.run(lineups, samples, launches, 1e6 * seconds / sample_us)
+
+    def run(
+        self,
+        allocations: Sequence[Arrays],
+        samples: Callable[[Arrays, ExitStack], Mapping[str, Sample]],
+        calls: int,
+        total: float,
+    ) -> Result:
+        """Takes about `total` samples in all, of `calls` calls each.
+
+        An allocation's samples may leave their graphs with the stack that they are given.
+        """
         spans_us = []
-        for lineup in lineups:
-            with ExitStack() as graphs:
-                timers = {
-                    name: partial(self.stopwatch.time_us, self._sample(it, mode, launches, graphs))
-                    for name, it in lineup.items()
-                }
+        for arrays in allocations:
+            with ExitStack() as stack:
+                field = samples(arrays, stack)
+                timers = {name: partial(self.stopwatch.time_us, it) for name, it in field.items()}
+                rounds = max(FEWEST_ROUNDS, int(total / len(allocations) / len(field)))
                 spans_us.append(interleave(timers, range(rounds)))
-        return Result(by_contender(spans_us, launches), rounds * len(lineups), launches)
+        return Result(by_contender(spans_us, calls), rounds * len(allocations), calls)
 
     def racer(self, mode: str) -> Callable[[Field, Sequence[Operands], float], Result]:
         return lambda field, sets, seconds: self.race(field, sets, mode, seconds)
