@@ -60,7 +60,7 @@ extern "C" __global__ void verify_arrays(const Probe probe, Tally* tally) {
   const Format format = probe.arrays[0].format;
   const Program& program = probe.program;
   const bool is_total = program.shape == Program::Shape::total;
-  double squared_errors = 0, squared_results = 0, worst = 0;
+  Errors errors;
   for_each_index(0, is_total ? 1 : probe.n, [&](long long i) {
     Traced slots[most_slots];
     const auto input = [&](int k) -> double {
@@ -78,15 +78,9 @@ extern "C" __global__ void verify_arrays(const Probe probe, Tally* tally) {
       const bool is_other_zero = program.exact_zeros && got == 0 && range.is_point() &&
                                  (same_bits<Word>(got) ^ same_bits<Word>(range.low)) >> 63 != 0;
       if (is_unwritten || is_other_zero || !fits) findings.add(i, Fault::wrong_result);
-      if (const double error = fabs(got - exact); error < infinite()) {
-        squared_errors += error * error;
-        squared_results += exact * exact;
-        worst = fmax(worst, error);
-      }
+      errors.add(got, exact);
     }
   });
-  tally_up(&tally->squared_errors, squared_errors);
-  tally_up(&tally->squared_results, squared_results);
+  errors.report(tally);
   findings.report(&tally->finding);
-  atomicMax(&tally->worst_error, same_bits<Word>(worst));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probe_types.cuh"
+#include "formats.cuh"
 
 // How a checking kernel goes over an array, and reports.
 
@@ -38,5 +38,24 @@ struct Findings {
   }
   __device__ void report(Word* finding) const {
     if (first != 0) atomicMax(finding, first);
+  }
+};
+
+// How far one thread's results are from the exact ones, where both are finite.
+struct Errors {
+  double squared = 0, squared_results = 0, worst = 0;
+
+  __device__ void add(double got, double exact) {
+    const double error = fabs(got - exact);
+    if (!(error < 1.7e308)) return;
+    squared += error * error;
+    squared_results += exact * exact;
+    worst = fmax(worst, error);
+  }
+  // All of a warp must call it.
+  __device__ void report(Tally* tally) const {
+    tally_up(&tally->squared_errors, squared);
+    tally_up(&tally->squared_results, squared_results);
+    if (worst > 0) atomicMax(&tally->worst_error, same_bits<Word>(worst));
   }
 };

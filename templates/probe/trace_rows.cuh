@@ -30,7 +30,7 @@ extern "C" __global__ void trace_row_arrays(const Probe probe, int end, char* ro
   const long long length = is_last ? 1 : columns_of(probe, program.code[end]);
   const long long part = 16, parts = (length + part - 1) / part;
   auto* const first = reinterpret_cast<Gathered*>(room + bounds_offset(probe, program.outputs));
-  double squared_errors = 0, squared_results = 0, worst = 0;
+  Errors errors;
   Word bounded = 0;
   for_each_index(0, probe.n / length * parts, [&](long long task) {
     const long long stretch = task / parts, start = task % parts * part;
@@ -51,15 +51,9 @@ extern "C" __global__ void trace_row_arrays(const Probe probe, int end, char* ro
       write_bounds(room + bounds_offset(probe, k), array.format, i, range);
       bounded += range.is_unknown() ? 0 : 1;
       const double got = number_of(array.format, read_element(array.start, array.format, i));
-      if (const double error = fabs(got - exact); error < infinite()) {
-        squared_errors += error * error;
-        squared_results += exact * exact;
-        worst = fmax(worst, error);
-      }
+      errors.add(got, exact);
     }
   });
   tally_up(&tally->bounded, bounded);
-  tally_up(&tally->squared_errors, squared_errors);
-  tally_up(&tally->squared_results, squared_results);
-  if (worst > 0) atomicMax(&tally->worst_error, same_bits<Word>(worst));
+  errors.report(tally);
 }

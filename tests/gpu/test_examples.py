@@ -5,7 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tools import ROOT, VECTUNE, output_of, run
+from tools import ROOT, on_job, output_of, run
 
 EXAMPLES = ROOT / "configs" / "examples"
 SHAPES = {"rmsnorm": 3, "total": 2, "gather": 2}
@@ -92,8 +92,7 @@ def folder(tmp_path_factory):
 
 
 def command(verb, name, folder, *flags):
-    db = ["--db", folder / f"{name}.db", "--no-shipped"]
-    return run(VECTUNE, verb, EXAMPLES / f"{name}.toml", "--cache", "cold", *db, *flags)
+    return on_job(verb, EXAMPLES / f"{name}.toml", folder / f"{name}.db", "--cache", "cold", *flags)
 
 
 @pytest.fixture(scope="module")

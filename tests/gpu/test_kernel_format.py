@@ -3,15 +3,14 @@
 import json
 import math
 
+import numpy as np
 import pytest
 from catalog import EXPORTS
+from ops.dtypes import STORED, decode, encode
 from tools import output_of
-
-np = pytest.importorskip("numpy")
 
 N = 1_000_003
 GUARD = 64
-NUMBERS = {"f16": "f2", "f32": "f4", "f64": "f8", "i32": "u4"}
 BITS = {"f16": "u2", "bf16": "u2", "f32": "u4", "f64": "u8", "i32": "u4"}
 # Where a, b and c start, in elements, and which allocation c is in.
 LAYOUTS = {
@@ -25,17 +24,12 @@ SAMPLE = [item for item in EXPORTS if item.dtype == "f16" or item.label in ("col
 
 
 def as_numbers(dtype, bits):
-    return (bits.astype("u4") << 16).view("f4") if dtype == "bf16" else bits.view(NUMBERS[dtype])
+    return decode(dtype, bits.view(STORED[dtype]))
 
 
 def reference_sum(dtype, a, b):
     with np.errstate(all="ignore"):
-        total = as_numbers(dtype, a) + as_numbers(dtype, b)
-    if dtype != "bf16":
-        return total.view(BITS[dtype])
-    wide = total.view("u4")
-    rounded = (wide + 0x7FFF + (wide >> 16 & 1)) >> 16
-    return np.where(np.isnan(total), 0x7FFF, rounded).astype("u2")
+        return encode(dtype, as_numbers(dtype, a) + as_numbers(dtype, b)).view(BITS[dtype])
 
 
 def launch_of(item, answer):

@@ -1,8 +1,5 @@
 """Some of the tests of expressions and sums again, under compute-sanitizer."""
 
-import shutil
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 import test_expressions as expressions
@@ -10,8 +7,8 @@ import test_sum as sums
 import test_sum_rows as rows
 from ops.device import Array
 from ops.expression_catalog import GENERATED
-from test_sanitizer import FOUND_ERRORS, TOOL_OPTIONS
-from tools import run, transcript
+from sanitizer import TOOL_OPTIONS, sanitized
+from tools import transcript
 
 
 def first_with(subjects, *words):
@@ -52,21 +49,13 @@ pytestmark = pytest.mark.needs([subject for jobs in RUNS.values() for _, subject
 
 @pytest.fixture(scope="module")
 def reports(op_worker, tmp_path_factory):
-    if not shutil.which("compute-sanitizer"):
-        pytest.skip("compute-sanitizer is not on the PATH")
     folder = tmp_path_factory.mktemp("sanitizer")
 
-    def sanitize(name):
+    def job(name):
         tool = "memcheck" if name == "planted" else name
-        options = ["--tool", tool, "--error-exitcode", FOUND_ERRORS, "--print-limit", 3]
-        command = op_worker.sanitizer_command(folder / name, RUNS[name])
-        return run("compute-sanitizer", *options, *TOOL_OPTIONS[tool], *command, timeout=60)
+        return [tool, *op_worker.sanitizer_command(folder / name, RUNS[name])]
 
-    with ThreadPoolExecutor(len(RUNS)) as pool:
-        done = dict(zip(RUNS, pool.map(sanitize, RUNS), strict=True))
-    if "Device not supported" in done["planted"].stdout:
-        pytest.skip("compute-sanitizer does not support this device")
-    return done
+    return sanitized({name: job(name) for name in RUNS})
 
 
 @pytest.mark.parametrize("tool", TOOL_OPTIONS)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from tools import ROOT, VECTUNE, output_of, run, transcript
+from tools import ROOT, failures_in, on_job, output_of, run, transcript
 
 CSR_ROWS = 2**18
 FEW_ROWS = 300  # Their offsets still overflow a short.
@@ -122,8 +122,7 @@ class Work:
             self.tunings |= zip(rest, tuners.map(self.tune, rest), strict=True)
 
     def vectune(self, command, name, *flags):
-        db = ["--db", self.folder / f"{name}.db", "--no-shipped"]
-        return run(VECTUNE, command, *flags, self.folder / f"{name}.toml", *db)
+        return on_job(command, self.folder / f"{name}.toml", self.folder / f"{name}.db", *flags)
 
     def tune(self, name):
         states = ",".join(STATES) if name in TRAPPING else "cold"
@@ -138,10 +137,7 @@ class Work:
 
     def failures(self, name):
         output_of(self.tunings[name])
-        dump = output_of(run(VECTUNE, "db", "dump", "--db", self.folder / f"{name}.db"))
-        races = [line for line in map(json.loads, dump.splitlines()) if line.get("type") == "race"]
-        trials = [trial[:3] for race in races for trial in race["trials"]]
-        return {config: (status, detail) for config, status, detail in trials if status != "ok"}
+        return failures_in(self.folder / f"{name}.db")
 
     def self_test(self, name, config):
         """Of the tuned winners, if there is no config."""

@@ -3,13 +3,12 @@ exported, and run from a separate program and from torch."""
 
 import functools
 import importlib.util
-import json
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tools import HERE, ROOT, VECTUNE, output_of, run, transcript
+from tools import HERE, ROOT, failures_in, on_job, output_of, run, transcript
 
 CASES = ROOT / "tests" / "cases" / "jobs"
 # With no state named, tuning also replays calls from a graph.
@@ -37,17 +36,13 @@ class Work:
         }
 
     def vectune(self, command, name, *flags):
-        db = ["--db", self.folder / f"{name}.db", "--no-shipped"]
-        return run(VECTUNE, command, CASES / f"{name}.toml", *flags, *db)
+        return on_job(command, CASES / f"{name}.toml", self.folder / f"{name}.db", *flags)
 
     def export(self, name, file, *flags):
         output_of(self.vectune("export", name, "--name", name, "-o", self.folder / file, *flags))
 
     def failures(self, name):
-        dump = output_of(run(VECTUNE, "db", "dump", "--db", self.folder / f"{name}.db"))
-        races = [line for line in map(json.loads, dump.splitlines()) if line.get("type") == "race"]
-        trials = [trial[:3] for race in races for trial in race["trials"]]
-        return {config: (status, detail) for config, status, detail in trials if status != "ok"}
+        return failures_in(self.folder / f"{name}.db")
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,5 @@
 """Row-wise ops: tuned, as self-tests, and under compute-sanitizer."""
 
-import json
 import os
 import random
 import shutil
@@ -8,8 +7,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from test_sanitizer import FOUND_ERRORS, TOOL_OPTIONS
-from tools import HERE, VECTUNE, output_of, run
+from sanitizer import TOOL_OPTIONS, sanitized
+from tools import HERE, VECTUNE, failures_in, output_of, run, trials_in
 
 sys.path.append(str(HERE.parent))
 from row_expressions import FLOATS, generated  # noqa: E402
@@ -29,12 +28,10 @@ SEEDS = range(24)
 
 @pytest.mark.parametrize("op", SHAPES)
 def test_no_config_that_the_search_tries_is_wrong(op, tmp_path):
-    db = ["--db", tmp_path / "results.db"]
+    db = tmp_path / "results.db"
     flags = ["--op", op, "--dtype", "bf16", "--cache", "stream", "--shapes", SHAPES[op]]
-    output_of(run(VECTUNE, "tune", *flags, *db, "--no-shipped"))
-    records = map(json.loads, output_of(run(VECTUNE, "db", "dump", *db)).splitlines())
-    trials = [trial for record in records for trial in record.get("trials", [])]
-    assert len(trials) > 10 and not [trial[:3] for trial in trials if trial[1] != "ok"]
+    output_of(run(VECTUNE, "tune", *flags, "--db", db, "--no-shipped"))
+    assert len(trials_in(db)) > 10 and not failures_in(db)
 
 
 def self_test(seed, folder, arch):
@@ -68,15 +65,14 @@ def test_a_generated_expression_agrees_with_f64(self_tests, seed):
     assert output_of(run(*self_tests[seed])).endswith("PASSED\n")
 
 
-@pytest.mark.parametrize("tool", TOOL_OPTIONS)
-def test_clean_under_the_sanitizer(self_tests, tool):
-    if not shutil.which("compute-sanitizer"):
-        pytest.skip("compute-sanitizer is not on the PATH")
-    sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", FOUND_ERRORS]
-    sanitizer += [*TOOL_OPTIONS[tool], "--kernel-name", "kns=vectune_"]
+@pytest.fixture(scope="module")
+def reports(self_tests):
     exports = [word for test, shape, *_ in self_tests for word in (f"{test}.py", shape[3:])]
+    words = ["--kernel-name", "kns=vectune_", sys.executable, HERE / "row_views.py", *exports]
     exact = os.environ | {"PYTORCH_NO_CUDA_MEMORY_CACHING": "1"}
-    done = run(*sanitizer, sys.executable, HERE / "row_views.py", *exports, env=exact)
-    if "Device not supported" in done.stdout:
-        pytest.skip("compute-sanitizer does not support this device")
-    assert "PASSED" in output_of(done)
+    return sanitized({tool: [tool, *words] for tool in TOOL_OPTIONS}, exact)
+
+
+@pytest.mark.parametrize("tool", TOOL_OPTIONS)
+def test_clean_under_the_sanitizer(reports, tool):
+    assert "PASSED" in output_of(reports[tool])

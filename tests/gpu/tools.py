@@ -36,3 +36,18 @@ def gpu_arch():
     """90 for an sm_90 GPU, or None without a GPU."""
     done = run(VECTUNE, "devices", "--json")
     return None if done.returncode == NO_GPU else json.loads(output_of(done))["devices"][0]["arch"]
+
+
+def on_job(command, job, db, *flags):
+    """With a database of its own, and no shipped results."""
+    return run(VECTUNE, command, job, *flags, "--db", db, "--no-shipped")
+
+
+def trials_in(db):
+    """Each one's config, status and detail."""
+    records = map(json.loads, output_of(run(VECTUNE, "db", "dump", "--db", db)).splitlines())
+    return [trial[:3] for record in records for trial in record.get("trials", [])]
+
+
+def failures_in(db):
+    return {config: (status, detail) for config, status, detail in trials_in(db) if status != "ok"}
