@@ -2,10 +2,22 @@
 
 import ctypes
 import functools
+import threading as _threading
 
 import torch
 
 _START_EARLY = (ctypes.c_uint64 * 9)(6, 1)  # The attribute for programmatic stream serialization.
+
+
+class _Argument(_threading.local):
+    """Room for a kernel's one argument, which the driver has copied when a launch returns."""
+
+    def __init__(self) -> None:
+        room = ctypes.create_string_buffer(4096)
+        self.parts = room, ctypes.byref(ctypes.c_void_p(ctypes.addressof(room)))
+
+
+_ARGUMENT = _Argument()
 
 
 @functools.cache

@@ -13,7 +13,7 @@ import typing
 
 import torch
 from calls import _check_scalar, _CustomOp, _Given, _is_direct, _remember, _tensor_fault, _traits
-from compiler import _START_EARLY, _compile
+from compiler import _ARGUMENT, _START_EARLY, _compile
 from driver import (
     _ALLOWED_SHARED,
     _LAUNCH_CONFIG,
@@ -128,7 +128,7 @@ class _Plan:
         # The kernel's argument, with a gap for each array's start.
         self.words = [word for stride in strides for word in (0, stride)] + [self.rows, self.cols]
         scalar = "d" if dtype == torch.float64 else "f4x"
-        self.pack = struct.Struct(f"={len(self.words)}Q" + scalar * len(op.scalars)).pack
+        self.pack = struct.Struct(f"={len(self.words)}Q" + scalar * len(op.scalars)).pack_into
 
     def suits(self, turn: _Turn, skews: list[int]) -> bool:
         for array, region, skew in zip(self.op.arrays, self.regions, skews, strict=True):
@@ -176,8 +176,9 @@ class _Plan:
                 raise ValueError(op.fault(op.arrays[k], f"overlaps {op.arrays[i].name}"))
         words = self.words.copy()
         words[:-2:2] = starts
+        room, pointers = _ARGUMENT.parts
         try:
-            argument = ctypes.c_char_p(self.pack(*words, *scalars))
+            self.pack(room, 0, *words, *scalars)
         except (OverflowError, struct.error):
             raise ValueError(f"{op.name}: a scalar of {scalars} is out of range") from None
 
@@ -185,7 +186,7 @@ class _Plan:
         if bits % 16:
             key += tuple([start % 16 for start in starts])
         config, function = self.launches.get(key) or self.prepare(*key)
-        self.gpu.launch(config, function, ctypes.byref(argument))
+        self.gpu.launch(config, function, pointers)
 
 
 class _RowOp:

@@ -13,7 +13,7 @@ import typing
 
 import torch
 from calls import _INTEGERS, _check_scalar, _CustomOp, _is_direct, _remember, _tensor_fault, _traits
-from compiler import _START_EARLY, _compile
+from compiler import _ARGUMENT, _START_EARLY, _compile
 from driver import _LAUNCH_CONFIG, _ask, _function_in, _Gpu, _gpu, _load, _Loading
 
 _Tensors = tuple[torch.Tensor, ...]  # The inputs, then the outputs. An updated one is both.
@@ -114,7 +114,7 @@ class _Plan:
         real = {torch.float64: "d", torch.int32: "i"}.get(first.dtype, "f")
         layout = f"={'' if op.inputs else '8x'}{len(op.names) + 2}Q"
         layout += f"{len(op.scalars)}{real}" if op.scalars else "8x"
-        self.pack = struct.Struct(f"{layout}{-struct.calcsize(layout) % 8}x").pack
+        self.pack = struct.Struct(f"{layout}{-struct.calcsize(layout) % 8}x").pack_into
 
     def prepare(self, stream: int, skew: int) -> list[tuple[bytes, ctypes.c_void_p]]:
         """A config and a function for each launch."""
@@ -149,14 +149,15 @@ class _Plan:
             # Once it is freed, the allocator gives it only to later work of this stream.
             workspace = tensors[0].new_empty(self.workspace_bytes, dtype=torch.uint8)
             scratch = workspace.data_ptr()
+        room, pointers = _ARGUMENT.parts
         try:
-            argument = ctypes.c_char_p(self.pack(*starts, self.n, scratch, *scalars))
+            self.pack(room, 0, *starts, self.n, scratch, *scalars)
         except (OverflowError, struct.error):
             raise ValueError(f"{self.op.name}: a scalar of {scalars} is out of range") from None
 
         stream, skew = torch._C._cuda_getCurrentRawStream(self.device), (bits | scratch) % 32
         for config, function in self.launches.get((stream, skew)) or self.prepare(stream, skew):
-            self.gpu.launch(config, function, ctypes.byref(argument))
+            self.gpu.launch(config, function, pointers)
 
 
 class _Op:

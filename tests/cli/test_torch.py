@@ -292,7 +292,7 @@ def test_any_name_can_be_an_argument(load, gpu, text):
 def test_no_function_may_hide_a_name_that_the_runtime_uses(box):
     tree = ast.parse(box.run(*TORCH, "--config", "default"))
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} & set(dir(builtins))
-    imported = {node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
+    imported = {node.asname or node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
     for name in sorted(used | imported | {"lambda", "None", "_OP", "a.b"}):
         assert "cannot name" in box.error(*TORCH, "--config", "default", "--name", name)
 

@@ -293,6 +293,19 @@ def test_a_thread_with_no_context(fresh):
     assert torch.equal(out, a + b)
 
 
+def test_threads_do_not_mix_their_arguments(load):
+    add = load("default")
+
+    def work(step):
+        total, one = torch.zeros(100, dtype=F16, device=DEVICE), numbers(100).fill_(step)
+        for _ in range(500):
+            add(total, one, total)
+        return set(total.tolist())
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(work, range(1, 5))) == [{500 * step} for step in range(1, 5)]
+
+
 @pytest.mark.parametrize("is_default", [True, False])
 def test_another_context_is_current_and_stays_so(load, is_default):
     """As when another GPU is the current one. The launch must still wait for torch's stream."""
