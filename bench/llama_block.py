@@ -18,8 +18,13 @@ from torch.nn import functional
 
 WIDTH, HIDDEN, HEADS, EPS = 4096, 14336, 32, 1e-6
 FP8 = torch.float8_e4m3fn
-# The batch, the tokens of each, and whether the second half's activations are fp8.
-CASES = {"Prefill": (2, 2048, False), "Decode": (16, 1, False), "Prefill, fp8": (2, 2048, True)}
+# The batch, the tokens of each, the blocks, and whether the second half's activations are fp8.
+CASES = {
+    "Prefill": (2, 2048, 1, False),
+    "Prefill, fp8": (2, 2048, 1, True),
+    "Decode, in a graph": (16, 1, 1, False),
+    "Decode, 4 blocks in a graph": (16, 1, 4, False),
+}
 
 
 def quantized(t: Any) -> Any:
@@ -28,6 +33,7 @@ def quantized(t: Any) -> Any:
 
 
 TORCH_OPS: dict[str, Callable[..., Any]] = {
+    "add": torch.add,
     "rmsnorm": rmsnorm,
     "add_rmsnorm": add_rmsnorm,
     "silu_mul": silu_mul,
@@ -42,18 +48,26 @@ def linear_fp8(activations: Any, weight: Any, ones: Any) -> Any:
     return torch._scaled_mm(q, weight.T, scale, ones[:, : len(weight)], out_dtype=torch.bfloat16)
 
 
-def block(ops: dict[str, Any], w: dict[str, Any], batch: int, x: Any) -> Any:
-    qkv = functional.linear(ops["rmsnorm"](x, w["norm"], EPS), w["qkv"])
+def block(ops: dict[str, Any], w: dict[str, Any], batch: int, normed: Any, x: Any) -> Any:
+    """Its output and the residual, which whatever follows adds."""
+    qkv = functional.linear(normed, w["qkv"])
     q, k, v = qkv.view(batch, -1, 3, HEADS, WIDTH // HEADS).permute(2, 0, 3, 1, 4)
     mixed = functional.scaled_dot_product_attention(q, k, v, is_causal=True)
     attended = functional.linear(mixed.transpose(1, 2).reshape(-1, WIDTH), w["out"])
     if w["up"].dtype == FP8:
         x = x + attended
         both = linear_fp8(ops["rmsnorm_fp8"](x, w["norm"], EPS), w["up"], w["ones"])
-        return x + linear_fp8(ops["silu_mul_fp8"](*both.chunk(2, -1)), w["down"], w["ones"])
+        return linear_fp8(ops["silu_mul_fp8"](*both.chunk(2, -1)), w["down"], w["ones"]), x
     normed, x = ops["add_rmsnorm"](attended, x, w["norm"], EPS)
     both = functional.linear(normed, w["up"])
-    return x + functional.linear(ops["silu_mul"](*both.chunk(2, -1)), w["down"])
+    return functional.linear(ops["silu_mul"](*both.chunk(2, -1)), w["down"]), x
+
+
+def model(ops: dict[str, Any], w: dict[str, Any], batch: int, blocks: int, x: Any) -> Any:
+    y, x = block(ops, w, batch, ops["rmsnorm"](x, w["norm"], EPS), x)
+    for _ in range(blocks - 1):
+        y, x = block(ops, w, batch, *ops["add_rmsnorm"](y, x, w["norm"], EPS))
+    return ops["add"](y, x)
 
 
 def weights(is_fp8: bool) -> dict[str, Any]:
@@ -85,18 +99,19 @@ def captured(call: Callable[[], object]) -> Callable[[], object]:
     return replay
 
 
-def race(batch: int, tokens: int, is_fp8: bool) -> list[str]:
+def race(batch: int, tokens: int, blocks: int, is_fp8: bool) -> list[str]:
     w, x = weights(is_fp8), normal(batch * tokens, WIDTH)
     with vectune.tuning():
-        block(TUNED_OPS, w, batch, x)
-    compiled = torch.compile(block, fullgraph=True, dynamic=False)
+        model(TUNED_OPS, w, batch, blocks, x)
+    torch.compiler.reset()
+    compiled = torch.compile(model, fullgraph=True, dynamic=False)
     calls: dict[str, Callable[[], Any]] = {
-        name: partial(compiled, ops, w, batch, x)
+        name: partial(compiled, ops, w, batch, blocks, x)
         for name, ops in [("torch", TORCH_OPS), ("vectune", TUNED_OPS)]
     }
     theirs, ours = (call().float() for call in calls.values())
     difference = float((ours - theirs).norm() / theirs.norm())
-    if not difference < (2**-4 if is_fp8 else 2**-7):
+    if not difference < (2**-4 if is_fp8 else 2**-7) * blocks**0.5:
         raise RuntimeError(f"the outputs differ by {difference:.1e} of their norm")
     spans = []
     for _ in range(12):  # Each time with new graphs.

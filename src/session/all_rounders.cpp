@@ -60,9 +60,10 @@ class AllRounderChooser {
     const Op& op = tuning_.op(problem);
     const Moment start = Clock::now();
     const std::vector<Course> courses = tuning_.open_all_round(problem, deadline);
-    const bool is_long = op.bytes_moved(problem) >= long_call_bytes;
-    const Space space = op.rules().space(
-        tuning_.target(is_long ? problem.in_state(Cache::stream) : problem), tuning_.job().edits);
+    const bool may_depend = op.fetches_early || op.bytes_moved(problem) >= long_call_bytes;
+    const Space space =
+        op.rules().space(tuning_.target(may_depend ? problem.in_state(Cache::stream) : problem),
+                         tuning_.job().edits);
     Finalists finalists{.usual = op.default_config(), .bystanders = open.guests};
     std::vector<Config> offers = {finalists.usual};
     std::string finished = open.searches ? "" : open.stored->verdict.race.scope;

@@ -62,6 +62,8 @@ struct Description {
   /// Its configs are built for one extent of the last axis, and serve no other. An export has
   /// general kernels, of the default config, for the rest.
   bool fits_width = false;
+  /// As a dependent launch it fetches its inputs while it waits, which can pay at any size.
+  bool fetches_early = false;
   bool is_correctly_rounded = false;
   unsigned size_multiple = 1;  ///< Of every N that it takes.
   int arch = 0;                ///< That its compiler flags name, if any.

@@ -141,7 +141,8 @@ OpPtr row_op(const NamedExpression& asked, const NamedFormula& untyped, const Ar
                  .signature = signature_of(operands_of(typed)),
                  .formula = sorted,
                  .flops_per_element = sorted.flops(),
-                 .fits_width = sorted.has_rows};
+                 .fits_width = sorted.has_rows,
+                 .fetches_early = true};
   if (sorted.has_rows) op.axes = {"rows", "cols"};
   const auto listed = [](const std::string& list) { return join(split(list, ','), ","); };
   if (!options.types.empty()) op.flags += " --types " + shell_word(listed(options.types));
