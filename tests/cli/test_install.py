@@ -1,38 +1,18 @@
-"""The installed tree: the program, the CMake function and completion.
+"""The installed tree: the program and its CMake function.
 
 The packages and the conda environment are checked by scripts/check-install.sh.
 """
 
-import os
+# ruff: noqa: F811
+
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
+from installed import installed_program, prefix, run  # noqa: F401
 from sandbox import GPU, N
 from toolkit import NVCC
-
-BUILD = Path(os.environ["TEST_BINARY"]).parent
-
-
-def run(*command, ok=True):
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    assert (done.returncode == 0) == ok, done.stdout
-    return done.stdout
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("install")
-    run("cmake", "--install", BUILD, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved tree")
-
-
-@pytest.fixture(autouse=True)
-def installed_program(prefix, monkeypatch):
-    monkeypatch.setenv("TEST_BINARY", str(prefix / "bin/vectune"))
-    monkeypatch.setenv("PATH", f"{prefix / 'bin'}:{os.environ['PATH']}")
 
 
 def test_moved_program_tunes_queries_and_exports(box):
@@ -188,70 +168,3 @@ def test_shipped_results_do_not_stand_in_for_the_database(box):
 )
 def test_wrong_call_of_the_function(box, arguments, message):
     assert message in Project(box).configure(arguments, ok=False)
-
-
-def complete(prefix, line):
-    """What bash offers at the end of `line`, whose words are split at single spaces."""
-    script = """
-        source "$1"; shift
-        COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
-        function=$(complete -p vectune | sed 's/.*-F //; s/ .*//')
-        "$function"; echo "${COMPREPLY[@]}"
-    """
-    file = prefix / "share/bash-completion/completions/vectune"
-    return run("bash", "-uc", script, "bash", file, *line.split(" ")).split()
-
-
-@pytest.mark.parametrize(
-    ("line", "offers"),
-    [
-        ("vectune tu", "tune"),
-        ("vectune --v", "--version"),
-        ("vectune db du", "dump"),
-        ("vectune db dump --w", "--winners"),
-        ("vectune db de", "delete"),
-        ("vectune db delete --st", "--stale"),
-        ("vectune db delete --cache ", "cold warm clean stream fed"),
-        ("vectune db delete --op ax", "axpy"),
-        ("vectune tune job.toml --dtype f32 --dr", "--dry-run"),
-        ("vectune export --ou", "--output"),
-        ("vectune export --strict --sel", "--self-test"),
-        ("vectune tune --dtype ", "f16 bf16 f32 f64 i32"),
-        ("vectune tune --dtype f16,b", "f16,bf16"),
-        ("vectune tune --cache = w", "warm"),
-        ("vectune tune --cache =", "cold warm clean stream fed"),
-        ("vectune tune --op su", "sum_rows sum"),
-        ("vectune export --format g", "gpumode"),
-        ("vectune tune --budget ", ""),
-        ("vectune tune --db ", ""),
-        ("vectune tune ", ""),
-        ("vectune nonsense --", ""),
-        ("./missing/vectune ", ""),
-    ],
-)
-def test_completion(prefix, line, offers):
-    assert complete(prefix, line) == offers.split()
-
-
-def test_completion_reads_the_help_of_newer_cli11(prefix, tmp_path):
-    program = tmp_path / "vectune"
-    program.write_text("""#!/bin/sh
-[ "$1" = --help ] && exec cat <<END
-SUBCOMMANDS:
-  paint                       A command whose description
-                              wraps
-END
-cat <<END
-OPTIONS:
-  -h,     --help              Print this help message and exit
-          --colour NAME Excludes: --plain
-                              red (the default), green,
-                              blue
-          --plain             The opposite of
-                              --colour
-END
-""")
-    program.chmod(0o755)
-    assert complete(prefix, f"{program} ") == ["paint"]
-    assert complete(prefix, f"{program} paint -") == ["-h", "--help", "--colour", "--plain"]
-    assert complete(prefix, f"{program} paint --colour ") == ["red", "green", "blue"]

@@ -1,98 +1,18 @@
-#include "db/open.hpp"
-
 #include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
-#include <iostream>
 #include <latch>
 #include <thread>
 
-#include "tests/db/records.hpp"
-#include "tuner/core/file.hpp"
+#include "tests/db/database_file.hpp"
 
 namespace vectune {
 namespace {
-
-namespace fs = std::filesystem;
-
-std::string bytes_of(const fs::path& path) { return read_file(path, 1 << 26); }
-
-std::string fixture(const std::string& name) {
-  return bytes_of(VECTUNE_SOURCE_DIR "/tests/db/fixtures/" + name);
-}
-
-/// A dump without its header.
-std::string records_of(const std::string& dump) { return dump.substr(dump.find('\n')); }
-
-/// Runs `action` in a child process, where limits and signals cannot harm the other tests.
-pid_t start_child(const std::function<void()>& action) {
-  std::cout.flush();
-  const pid_t child = fork();
-  if (child == 0) {
-    EXPECT_NO_THROW(action());
-    std::cout.flush();
-    _exit(testing::Test::HasFailure() ? 1 : 0);
-  }
-  return child;
-}
-
-/// The wait status, which is 0 if every expectation held.
-int wait_for(pid_t child) {
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
-
-int in_child(const std::function<void()>& action) { return wait_for(start_child(action)); }
 
 Race large_race(int sequence) {
   Race race = make_race("a", sequence);
   race.trials.resize(300, {with_block(64), TrialStatus::compile_error, std::string(20'000, 'x')});
   return race;
 }
-
-class OpenTest : public testing::Test {
- protected:
-  void sql(const std::string& script) const {
-    SQLite::Database(path, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE).exec(script);
-  }
-
-  std::string stored() const { return dump_text(Store::open_for_reading(path).value()); }
-
-  void fill() const {
-    Store store = Store::open_for_writing(path);
-    store.add(make_run("a"));
-    store.add(make_race("a", 0));
-  }
-
-  void expect_refusal(std::string_view cause) const {
-    const std::string before = bytes_of(path);
-    EXPECT_TRUE(refused([&] { Store::open_for_reading(path); }, {path.string(), cause}));
-    EXPECT_TRUE(refused([&] { Store::open_for_writing(path); }, {path.string(), cause}));
-    EXPECT_TRUE(bytes_of(path) == before);
-    EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
-  }
-
-  /// Runs `action` with the folder read-only, and the file too unless `file_mode` says otherwise.
-  void without_permission(const std::function<void()>& action, int file_mode = 0444) const {
-    constexpr uid_t nobody = 65534;
-    fs::permissions(path, static_cast<fs::perms>(file_mode));
-    fs::permissions(folder.path(), static_cast<fs::perms>(0555));
-    const int status = in_child([&] {
-      // Permissions do not bind root.
-      ASSERT_TRUE(geteuid() != 0 || setuid(nobody) == 0);
-      action();
-    });
-    fs::permissions(folder.path(), fs::perms::owner_all);
-    fs::permissions(path, fs::perms::owner_write, fs::perm_options::add);
-    EXPECT_EQ(status, 0);
-  }
-
-  ScratchFolder folder;
-  fs::path path = folder / "results.db";
-};
 
 TEST_F(OpenTest, OnlyAWriterCreatesTheFileAndItsFolder) {
   path = folder / "new/deep/results.db";
@@ -259,149 +179,6 @@ TEST_F(OpenTest, ADumpInProgressKeepsNoWriterWaiting) {
       DumpScope::everything, [](const auto&) {},
       [&](const Race&) { writer.add(make_race("a", 1)); });
   EXPECT_EQ(writer.summaries().at(0).trials, 4);
-}
-
-TEST_F(OpenTest, Version1DatabasesAndDumpsStillOpen) {
-  sql(fixture("v1.sql"));
-  Store imported = Store::open_for_writing(folder / "imported.db");
-  EXPECT_EQ(import_text(imported, fixture("v1.jsonl")), (ImportCounts{2, 4, 2, 4}));
-  EXPECT_EQ(stored(), dump_text(imported));
-  fill();
-  Database database(path);
-  auto& row = database.prepare("SELECT config FROM winners WHERE gpu = 'Fixture B' AND n = 1024");
-  ASSERT_TRUE(row.executeStep());
-  EXPECT_EQ(row.getColumn(0).getString(), "kernel=plain,block=512");
-}
-
-TEST_F(OpenTest, Version2DatabasesAndDumpsStillOpen) {
-  sql(fixture("v2.sql"));
-  Store imported = Store::open_for_writing(folder / "imported.db");
-  EXPECT_EQ(import_text(imported, fixture("v2.jsonl")), (ImportCounts{2, 4, 2, 4}));
-  EXPECT_EQ(records_of(dump_text(imported)), records_of(fixture("v2.jsonl")));
-  EXPECT_EQ(stored(), dump_text(imported));
-}
-
-TEST_F(OpenTest, Version3DatabasesAndDumpsStillOpen) {
-  sql(fixture("v3.sql"));
-  Store imported = Store::open_for_writing(folder / "imported.db");
-  EXPECT_EQ(import_text(imported, fixture("v3.jsonl")), (ImportCounts{1, 6, 1, 6}));
-  EXPECT_EQ(records_of(dump_text(imported)), records_of(fixture("v3.jsonl")));
-  EXPECT_EQ(stored(), dump_text(imported));
-  EXPECT_EQ(Database(path).execAndGet("SELECT count(*) FROM all_rounders").getInt(), 4);
-}
-
-TEST_F(OpenTest, Version4DatabasesAndDumpsStillOpen) {
-  sql(fixture("v4.sql"));
-  Store imported = Store::open_for_writing(folder / "imported.db");
-  EXPECT_EQ(import_text(imported, fixture("v4.jsonl")), (ImportCounts{1, 6, 1, 6}));
-  EXPECT_EQ(records_of(dump_text(imported)), records_of(fixture("v4.jsonl")));
-  EXPECT_EQ(stored(), dump_text(imported));
-  const char* query = "SELECT config FROM winners WHERE shape = '4096x16'";
-  EXPECT_EQ(Database(path).execAndGet(query).getString(), "kernel=plain,block=128");
-}
-
-TEST_F(OpenTest, Version5DatabasesAndDumpsStillOpen) {
-  sql(fixture("v5.sql"));
-  Store imported = Store::open_for_writing(folder / "imported.db");
-  EXPECT_EQ(import_text(imported, fixture("v5.jsonl")), (ImportCounts{1, 6, 1, 6}));
-  EXPECT_EQ(records_of(dump_text(imported)), records_of(fixture("v5.jsonl")));
-  EXPECT_EQ(stored(), dump_text(imported));
-  EXPECT_EQ(Database(path).execAndGet("SELECT spelling FROM runs").getString(),
-            "--expr 'total = left + right'");
-}
-
-TEST_F(OpenTest, MigratingKeepsTheReferencesAndAUsersViews) {
-  sql(fixture("v3.sql"));
-  sql("CREATE VIEW mine AS SELECT n FROM problems JOIN winners USING (n)");
-  const std::string before = stored();
-  Store::open_for_writing(path);
-  EXPECT_EQ(stored(), before);
-  Database database(path);
-  EXPECT_EQ(database.execAndGet("SELECT count(*) FROM pragma_foreign_key_check").getInt(), 0);
-  EXPECT_EQ(database.execAndGet("SELECT max(n) FROM mine").getInt(), 1024);
-  EXPECT_EQ(database.execAndGet("SELECT shape FROM all_rounders").getString(), "1024");
-}
-
-TEST_F(OpenTest, AVersion1DatabaseIsReadWholeAndLeftAsItIs) {
-  sql(fixture("v1.sql"));
-  const std::string before = bytes_of(path);
-  // Read now: the unprivileged user may not reach the checkout.
-  const std::string records = records_of(fixture("v1.jsonl"));
-  const auto expect_whole = [&] { EXPECT_EQ(records_of(stored()), records); };
-  expect_whole();
-  for (const int file_mode : {0444, 0666}) without_permission(expect_whole, file_mode);
-  without_permission([&] {
-    EXPECT_TRUE(fails([&] { Store::open_for_writing(path); }, ErrorKind::failed, {"read-only"}));
-  });
-  EXPECT_TRUE(bytes_of(path) == before);
-  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
-}
-
-TEST_F(OpenTest, ProcessesThatMigrateAVersion1DatabaseAtOnceLoseNothing) {
-  sql(fixture("v1.sql"));
-  Store expected = Store::open_for_writing(folder / "expected.db");
-  import_text(expected, fixture("v1.jsonl"));
-  const auto add_to = [](Store& store, const char* id) {
-    store.add(make_run(id));
-    store.add(with_accuracy(make_race(id, 0)));
-  };
-  std::vector<pid_t> children;
-  for (const char* id : {"a", "b", "c", "d"}) {
-    add_to(expected, id);
-    children.push_back(start_child([&] {
-      std::raise(SIGSTOP);
-      EXPECT_THAT(stored(), testing::HasSubstr("Fixture B"));
-      Store store = Store::open_for_writing(path);
-      add_to(store, id);
-    }));
-    ASSERT_GT(children.back(), 0);
-    waitpid(children.back(), nullptr, WUNTRACED);
-  }
-  {
-    // While the lock is held, every child finds version 1 and sets out to migrate it.
-    SQLite::Database holder(path, SQLite::OPEN_READWRITE);
-    holder.exec("BEGIN IMMEDIATE");
-    for (const pid_t child : children) kill(child, SIGCONT);
-    std::this_thread::sleep_for(std::chrono::milliseconds(200));
-  }
-  for (const pid_t child : children) EXPECT_EQ(wait_for(child), 0);
-  EXPECT_EQ(stored(), dump_text(expected));
-}
-
-class MigrationTest : public OpenTest {
- protected:
-  MigrationTest() {
-    sql(fixture("v1.sql"));
-    before = bytes_of(path);
-    steps.push_back({"next.sql", "ALTER TABLE runs ADD COLUMN host TEXT DEFAULT 'unknown'"});
-  }
-
-  static void expect_migrated(Connection& connection) {
-    connection.read([](SQLite::Database& database) {
-      EXPECT_EQ(database.execAndGet("SELECT count(host) FROM runs").getInt(), 2);
-    });
-  }
-
-  std::string before;
-  std::vector<EmbeddedFile> steps{migrations().begin(), migrations().end()};
-};
-
-TEST_F(MigrationTest, AWriterMigratesOnce) {
-  expect_migrated(*open_writer(path, steps));
-  expect_migrated(*open_writer(path, steps));
-  expect_refusal("newer vectune");
-}
-
-TEST_F(MigrationTest, AReaderMigratesACopy) {
-  expect_migrated(*open_reader(path, steps));
-  without_permission([&] { expect_migrated(*open_reader(path, steps)); });
-  EXPECT_TRUE(bytes_of(path) == before);
-}
-
-TEST_F(MigrationTest, AFailedStepUndoesThoseBeforeIt) {
-  steps.push_back({"broken.sql", "DROP TABLE missing"});
-  EXPECT_TRUE(refused([&] { open_writer(path, steps); }, {path.string()}));
-  EXPECT_TRUE(bytes_of(path) == before);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 # The test exports headers, compiles them for the CPU and links them with this library.
 
 # main.cpp stays a unit of its own, so that a program can have another.
-set(sources arithmetic.cpp memory.cpp ptx.cpp threads.cpp)
+set(sources arithmetic.cpp memory.cpp ptx.cpp runtime.cpp threads.cpp)
 add_library(emulator STATIC ${sources} main.cpp)
 vectune_unity(emulator ${sources})
 target_link_libraries(emulator PRIVATE vectune_options cuda_headers)

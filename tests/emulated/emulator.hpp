@@ -36,6 +36,7 @@ char* checked(Space space, std::uint64_t address, std::size_t bytes, std::size_t
 
 extern uint3 thread_index, block_index;
 extern dim3 block_size, grid_size;
+extern std::size_t allowed_shared_bytes;
 extern unsigned cluster_size;  ///< Of the next launch.
 constexpr unsigned most_fibers = 4096;
 extern unsigned fiber_index;  ///< Of the running thread in its cluster.

@@ -1,9 +1,10 @@
 """Which configs run, and on which arrays."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pytest
 import tomllib
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -135,3 +136,7 @@ def cases(subject):
     line, block = 128 // size, 256 * 16 // size
     for n in (1, 2, *draw.sample(range(3, 2 * line), 12), block - 1, block + line, 2 * block + 1):
         yield case(n, size, in_place=draw.random() < 0.5)
+
+
+def fault(name, victim, file, old, new, message):
+    return pytest.param(replace(victim, edit=(file, old, new)), message, id=name)

@@ -1,10 +1,8 @@
 """The kernels and their launches, as exported, on the emulator."""
 
-from dataclasses import replace
-
 import pytest
 from program import Program
-from subjects import ADD, COPY, SUM, WIDE, Subject, cases, covering, rows
+from subjects import ADD, COPY, SUM, WIDE, Subject, cases, covering, fault, rows
 
 
 def subject(op, dtype="f16", arch=90, **config):
@@ -29,10 +27,6 @@ ASYNC = subject(ADD, arch=80, kernel="async", block=64)
 BULK = subject(ADD, kernel="bulk", block=64, waves=1)
 TOTAL = subject(SUM, "f32", block=128)
 SUBJECTS += [PLAIN, BACKWARD, ASYNC, BULK, TOTAL]  # They pass until a fault is planted.
-
-
-def fault(name, victim, file, old, new, message):
-    return pytest.param(replace(victim, edit=(file, old, new)), message, id=name)
 
 
 FAULTS = [

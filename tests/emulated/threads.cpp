@@ -16,11 +16,11 @@ dim3 block_size, grid_size;
 unsigned cluster_size = 1, fiber_index;
 int ptx_version;
 bool last_goes_first;
+std::size_t allowed_shared_bytes = 48 << 10;
 
 namespace {
 
 constexpr unsigned most_threads = 1024;
-constexpr int most_shared_bytes = 227 << 10;
 
 // Only a fiber's first start uses ucontext, whose every switch is a system call.
 struct Fiber {
@@ -50,7 +50,6 @@ Block blocks[most_blocks_in_cluster];
 Barrier cluster_barrier;
 unsigned first_block;
 std::size_t progress;
-std::size_t allowed_shared_bytes = 48 << 10;
 void (*kernel)(const void*);
 const void* kernel_context;
 
@@ -201,54 +200,3 @@ cudaError_t run_grid(const cudaLaunchConfig_t& config, void (*thread)(const void
 }
 
 }  // namespace emulator
-
-// The runtime's calls. A wave is two blocks, so that small arrays make a grid stride.
-
-cudaError_t cudaGetDevice(int* device) {
-  *device = 0;
-  return cudaSuccess;
-}
-
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int) {
-  switch (attr) {
-    case cudaDevAttrMultiProcessorCount:
-      *value = 2;
-      return cudaSuccess;
-    case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
-      *value = 228 << 10;
-      return cudaSuccess;
-    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
-      *value = emulator::most_shared_bytes;
-      return cudaSuccess;
-    case cudaDevAttrReservedSharedMemoryPerBlock:
-      *value = 1 << 10;
-      return cudaSuccess;
-    default:
-      emulator::fail("the emulator lacks device attribute %d", attr);
-  }
-}
-
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void*) {
-  *attr = {};
-  attr->ptxVersion = emulator::ptx_version;
-  return cudaSuccess;
-}
-
-cudaError_t cudaFuncSetAttribute(const void*, cudaFuncAttribute, int value) {
-  if (value > emulator::most_shared_bytes) return cudaErrorInvalidValue;
-  emulator::allowed_shared_bytes = value;
-  return cudaSuccess;
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void*, int,
-                                                                   size_t, unsigned) {
-  *blocks = 1;
-  return cudaSuccess;
-}
-
-cudaError_t cudaMemsetAsync(void* start, int value, size_t count, cudaStream_t) {
-  using namespace emulator;
-  const auto address = reinterpret_cast<std::uint64_t>(start);
-  std::memset(checked(Space::global, address, count, 1, Access::write), value, count);
-  return cudaSuccess;
-}
