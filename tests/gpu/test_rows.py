@@ -5,6 +5,7 @@ import random
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
 from sanitizer import TOOL_OPTIONS, sanitized
@@ -24,6 +25,7 @@ SHAPES = {
     "silu_mul_fp8": "5x14336",
 }
 SEEDS = range(24)
+PARTS = 6  # Of the seeds, which the sanitizer takes side by side.
 
 
 @pytest.mark.parametrize("op", SHAPES)
@@ -67,12 +69,18 @@ def test_a_generated_expression_agrees_with_f64(self_tests, seed):
 
 @pytest.fixture(scope="module")
 def reports(self_tests):
-    exports = [word for test, shape, *_ in self_tests for word in (f"{test}.py", shape[3:])]
-    words = ["--kernel-name", "kns=vectune_", sys.executable, HERE / "row_views.py", *exports]
+    only_ours = ["--kernel-name", "kns=vectune_"]
+
+    def job(tool, part):
+        own = self_tests[part::PARTS]
+        exports = [word for test, shape, *_ in own for word in (f"{test}.py", shape[3:])]
+        return [tool, *only_ours, sys.executable, HERE / "row_views.py", *exports]
+
     exact = os.environ | {"PYTORCH_NO_CUDA_MEMORY_CACHING": "1"}
-    return sanitized({tool: [tool, *words] for tool in TOOL_OPTIONS}, exact)
+    return sanitized({key: job(*key) for key in product(TOOL_OPTIONS, range(PARTS))}, exact)
 
 
+@pytest.mark.parametrize("part", range(PARTS))
 @pytest.mark.parametrize("tool", TOOL_OPTIONS)
-def test_clean_under_the_sanitizer(reports, tool):
-    assert "PASSED" in output_of(reports[tool])
+def test_clean_under_the_sanitizer(reports, tool, part):
+    assert "PASSED" in output_of(reports[tool, part])
