@@ -1,6 +1,7 @@
 // The templates' inline PTX that touches memory. An asynchronous copy happens only once a thread
 // waits for it, so a kernel that reads too early finds garbage.
 
+#include <bit>
 #include <cstring>
 #include <deque>
 #include <string_view>
@@ -115,7 +116,7 @@ void bulk_load(Operands x, std::size_t) {
 
 template <std::size_t Bytes>
 void async_store(Operands x, std::size_t) {
-  const auto* const place = reinterpret_cast<const char*>(x[2]);
+  const auto* const place = std::bit_cast<const char*>(x[2]);
   const auto* const value = reinterpret_cast<char*>(&barrier_at(place).sent.emplace_back(x[1]));
   start_counted({checked(Space::shared, x[0], Bytes, Bytes, Access::write), value, Bytes}, place);
 }
