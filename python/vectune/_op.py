@@ -80,10 +80,10 @@ class Op:
 
         digest = hashlib.sha256(repr((self._recipe, described)).encode()).hexdigest()
         self._results = len(arrays) - len(given)
-        counts = read, len(given) - read, len(self._scalars)
-        self._custom_op = _CustomOp(f"op_{digest[:16]}", run_op, *counts, 0, self._results, fake)
+        takes = given, read, self._scalars
+        self._custom_op = _CustomOp(f"op_{digest[:16]}", run_op, *takes, 0, self._results, fake)
         if read == len(given):
-            bypass_dispatcher(self._custom_op.plain, self._routes)
+            shorten_known_calls(self._custom_op.plain, self._routes)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         route = None if keywords or _is_watched() else self._routes.find(arguments)
@@ -165,8 +165,8 @@ class Op:
         return _remember(known, key, route)
 
 
-def bypass_dispatcher(custom_op: Any, routes: Routes) -> None:
-    """For known calls of compiled code, which would go into C++ only to come back to Python."""
+def shorten_known_calls(custom_op: Any, routes: Routes) -> None:
+    """Those of compiled code then find their route by its guard."""
     dispatch = custom_op._op
 
     def call(*arguments: Any, **keywords: Any) -> Any:

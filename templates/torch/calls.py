@@ -19,6 +19,7 @@ _PLAIN_TENSORS = {torch.Tensor, torch.nn.Parameter, type(None)}
 _PLAIN_NUMBERS = {float, int}
 _INTEGERS = (int, torch.SymInt)
 _REALS = (float, torch.SymFloat, *_INTEGERS)
+_NEGATED = "is negated lazily: pass its resolve_neg()"
 
 
 def _tensor_fault(tensor: torch.Tensor, device: torch.device, strided: bool = False) -> str | None:
@@ -35,7 +36,7 @@ def _tensor_fault(tensor: torch.Tensor, device: torch.device, strided: bool = Fa
         return "must be contiguous"
     # torch.compile does not trace the question.
     if not torch.compiler.is_compiling() and tensor.is_neg():
-        return "is negated lazily: pass its resolve_neg()"
+        return _NEGATED
     return _derivative_fault(tensor)
 
 
@@ -122,6 +123,29 @@ def _value(scalar: torch.Tensor) -> typing.Any:
     return scalar.item()
 
 
+def _guard(op: typing.Any, run: typing.Callable[..., typing.Any], names: list[str]) -> None:
+    """Refuses what a traced graph would drop in silence: a derivative, or a lazy negation."""
+    dispatch, plain = op._op, _PLAIN_TENSORS | _PLAIN_NUMBERS
+
+    def check(*arguments: typing.Any) -> typing.Any:
+        for name, each in zip(names, arguments, strict=False):
+            if isinstance(each, torch.Tensor):
+                if fault := _NEGATED if each.is_neg() else _derivative_fault(each):
+                    raise ValueError(f"{op.name()}: {name} {fault}")
+        with _C._AutoDispatchBelowAutograd():
+            return dispatch(*arguments)
+
+    def call(*arguments: typing.Any, **keywords: typing.Any) -> typing.Any:
+        """Compiled code has gradients off, and is spared two trips through the dispatcher."""
+        is_special = keywords or torch.is_grad_enabled() or _is_watched()
+        if is_special or not plain.issuperset(map(type, arguments)):
+            return dispatch(*arguments, **keywords)
+        return run(*arguments)
+
+    torch.library.impl(op.name(), "Autograd", check)
+    op._op = call
+
+
 class _CustomOp:
     """What tracers see of a call. Its name identifies what it runs, so a second import shares it.
 
@@ -132,14 +156,15 @@ class _CustomOp:
         self,
         name: str,
         run: typing.Callable[..., typing.Any],
-        read: int,
-        written: int,
-        scalars: int,
+        tensors: list[str],
+        read: int,  # So many of them, at the start, are only read.
+        scalars: list[str],
         axes: int = 0,
         results: int = 0,
         fake: typing.Callable[..., typing.Any] = lambda *_: None,
     ) -> None:
-        count, end = read + written, read + written + scalars
+        count, end, written = len(tensors), len(tensors + scalars), len(tensors) - read
+        names = tensors + scalars + ["an axis"] * axes + scalars
 
         def run_plain(*arguments: typing.Any) -> typing.Any:
             results = run(*arguments)
@@ -147,24 +172,12 @@ class _CustomOp:
                 torch._C._increment_version(arguments[read:count])
             return results
 
-        def run_fake(*arguments: typing.Any) -> typing.Any:
-            """A graph that was traced with no gradients may be traced again with them."""
-            results = fake(*arguments)
-            for each in arguments:
-                if (
-                    isinstance(each, torch.Tensor)
-                    and each.requires_grad
-                    and torch.is_grad_enabled()
-                ):
-                    raise ValueError(f"{name} has no gradient: call it under torch.no_grad()")
-            return results
-
         def run_held(*arguments: typing.Any) -> typing.Any:
             pairs = zip(arguments[count:end], arguments[end + axes :], strict=True)
             numbers = [number if held is None else _value(held) for number, held in pairs]
             return run_plain(*arguments[:count], *numbers, *arguments[end : end + axes])
 
-        def define(name: str, parameters: list[str], run: object, *more: object) -> typing.Any:
+        def define(name: str, parameters: list[str], run: typing.Any, *more: object) -> typing.Any:
             tags = [torch.Tag.pt2_compliant_tag, *more]
             if not _IS_RECENT:  # Else Inductor keeps the strides unasked.
                 tags.append(torch.Tag.needs_fixed_stride_order)
@@ -172,16 +185,17 @@ class _CustomOp:
                 schema = f"({', '.join(parameters)}) -> ({', '.join(['Tensor'] * results)})"
                 torch.library.define(f"vectune::{name}", schema, tags=tags)
                 torch.library.impl(f"vectune::{name}", "CompositeExplicitAutograd", run)
-                torch.library.register_fake(f"vectune::{name}", run_fake)
+                torch.library.register_fake(f"vectune::{name}", fake)
+                _guard(getattr(torch.ops.vectune, name).default, run, names)
             return getattr(torch.ops.vectune, name).default
 
         parameters = [f"Tensor in{i}" for i in range(read)]
         parameters += [f"Tensor(a{i}!) out{i}" for i in range(written)]
-        parameters += [f"Scalar scalar{i}" for i in range(scalars)]
+        parameters += [f"Scalar scalar{i}" for i in range(len(scalars))]
         parameters += [f"SymInt axis{i}" for i in range(axes)]
         self.plain = define(name, parameters, run_plain)
         if scalars:
-            parameters += [f"Tensor? held{i}" for i in range(scalars)]
+            parameters += [f"Tensor? held{i}" for i in range(len(scalars))]
             tags = [torch.Tag.cudagraph_unsafe] if _IS_RECENT else []
             self.holding = define(f"{name}_held", parameters, run_held, *tags)
 

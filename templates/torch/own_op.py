@@ -47,15 +47,15 @@ class _OwnOp:
         self.read = read = variants[0].read
         self.plans: dict[tuple[object, ...], _Plan] = {}
         self.filled: set[tuple[int, str, int]] = set()  # A variant, its constant, and a device.
-        arrays, scalars = len(variants[0].arrays), len(variants[0].scalars)
+        arrays, scalars = [each.name for each in variants[0].arrays], list(variants[0].scalars)
 
         def run(*arguments: typing.Any) -> None:
-            end = arrays + scalars
-            self.run(arguments[:arrays], arguments[arrays:end], arguments[end:])
+            count, end = len(arrays), len(arrays) + len(scalars)
+            self.run(arguments[:count], arguments[count:end], arguments[end:])
 
         # Each import has constants of its own, and so cannot share another's op.
         unique = f"{name}_{fingerprint}" + (f"_{id(self):x}" if variants[0].constants else "")
-        self.custom_op = _CustomOp(unique, run, read, arrays - read, scalars, len(axes))
+        self.custom_op = _CustomOp(unique, run, arrays, read, scalars, len(axes))
 
     def call(self, tensors: _Given, scalars: _Given, axes: _Given) -> _Given:
         """The tensors, with those that were left out."""

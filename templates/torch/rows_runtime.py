@@ -219,8 +219,7 @@ class _RowOp:
         def run(*arguments: typing.Any) -> None:
             self.run(arguments[:count], arguments[count:])
 
-        written = count - self.read
-        self.custom_op = _CustomOp(f"{name}_{fingerprint}", run, self.read, written, len(scalars))
+        self.custom_op = _CustomOp(f"{name}_{fingerprint}", run, self.names, self.read, scalars)
 
     def call(self, tensors: _Given, scalars: _Given) -> _Given:
         """The tensors, with those that were left out."""

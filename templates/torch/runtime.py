@@ -185,12 +185,12 @@ class _Op:
             for i in range(k)
         ]
         self.plans: dict[tuple[object, ...], _Plan] = {}
-        count, read = len(self.names), len(inputs)
+        count = len(self.names)
 
         def run(*arguments: typing.Any) -> None:
             self.run(arguments[:count], arguments[count:])
 
-        self.custom_op = _CustomOp(f"{name}_{fingerprint}", run, read, count - read, len(scalars))
+        self.custom_op = _CustomOp(f"{name}_{fingerprint}", run, self.names, len(inputs), scalars)
 
     def output(self, first: torch.Tensor) -> torch.Tensor:
         """A new tensor for an output that was left out."""

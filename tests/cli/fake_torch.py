@@ -80,14 +80,23 @@ def _increment_version(tensors):
         tensor.version += 1
 
 
+class _Overload:
+    def __init__(self, name):
+        self.name, self.kernels = lambda: f"vectune::{name}", {}
+        self._op = lambda *arguments: self.kernels["CompositeExplicitAutograd"](*arguments)
+
+    def __call__(self, *arguments):
+        return self._op(*arguments)
+
+
 def _define(name, schema, tags):
     namespace, name = name.split("::")
     assert namespace == "vectune" and not hasattr(ops.vectune, name)
-    setattr(ops.vectune, name, SimpleNamespace(schema=schema))
+    setattr(ops.vectune, name, SimpleNamespace(schema=schema, default=_Overload(name)))
 
 
 def _impl(name, key, function):
-    getattr(ops.vectune, name.split("::")[1]).default = function
+    getattr(ops.vectune, name.split("::")[1]).default.kernels[key] = function
 
 
 class _Version(str):

@@ -3,6 +3,7 @@
 import pytest
 import torch
 import vectune
+from torch.autograd import forward_ad
 from torch.testing import assert_close
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="it needs a GPU")
@@ -68,13 +69,14 @@ def test_wrong_arguments_are_refused_when_compiled():
     op, x = vectune.op("y = a - k * b", scalars="k"), torch.randn(4, 8)
 
     def with_tangent(a, b, k):
-        with torch.autograd.forward_ad.dual_level():
-            return op(a, torch.autograd.forward_ad.make_dual(b, a), k)
+        with forward_ad.dual_level():
+            return op(a, forward_ad.make_dual(b, a), k)
 
     for function, cause, b, k in [
         (op, "do not broadcast", torch.randn(7), 1.0),
         (op, "must be on|device", x.to("meta"), 1.0),
         (op, "k must be", x, 1j),
+        (op, "b is negated lazily", x.cfloat().conj().imag, 1.0),
         (with_tangent, "has a tangent|exception", x.clone(), 1.0),
     ]:
         torch.compiler.reset()
@@ -83,11 +85,14 @@ def test_wrong_arguments_are_refused_when_compiled():
             compiled(x, b, k)
 
 
-def test_a_traced_graph_neither_hides_an_update_nor_drops_a_gradient():
-    double, gate = vectune.op("p *= 2"), vectune.op("y = silu(g) * u")
-    p = torch.ones(8)
+def test_a_traced_graph_does_not_hide_an_update():
+    double, p = vectune.op("p *= 2"), torch.ones(8)
     torch.compile(lambda p: double(p), fullgraph=True, backend="eager")(p)
     assert p._version > 0
+
+
+def test_a_traced_graph_drops_no_derivative():
+    gate, p = vectune.op("y = silu(g) * u"), torch.ones(8)
 
     class Gate(torch.nn.Module):
         def forward(self, g, u):
@@ -96,6 +101,23 @@ def test_a_traced_graph_neither_hides_an_update_nor_drops_a_gradient():
     exported = torch.export.export(Gate(), (p, p.clone())).module()
     with pytest.raises(Exception, match="u needs a gradient"):
         torch.compile(exported, fullgraph=True)(p, p.clone().requires_grad_())
+    with pytest.raises(ValueError, match="u needs a gradient"):
+        torch.func.grad(lambda u: exported(p, u).sum())(p)
+    with pytest.raises(ValueError, match="u has a tangent"):
+        torch.func.jvp(lambda u: exported(p, u), (p,), (p,))
+    for graph in [exported, torch.compile(Gate(), fullgraph=True)]:
+        assert_close(graph(p, p.clone()), gate(p, p))
+        with forward_ad.dual_level(), pytest.raises(Exception, match="u has a tangent"):
+            graph(p, forward_ad.make_dual(p.clone(), p))
+
+
+def test_compiled_code_stays_off_the_dispatcher(monkeypatch):
+    step, g, p = vectune.op("p -= lr * g", scalars=["lr"]), torch.ones(8), torch.zeros(8)
+    compiled = torch.compile(lambda g, p: step(g, 0.5, p), fullgraph=True)
+    compiled(g, p)
+    monkeypatch.delattr(torch._C, "_AutoDispatchBelowAutograd")  # Which a trip through it needs.
+    compiled(g, p)
+    assert_close(p, -g)
 
 
 def test_a_compiler_keeps_the_layout_that_a_call_had():
