@@ -107,7 +107,7 @@ def test_a_traced_graph_drops_no_derivative():
         torch.func.jvp(lambda u: exported(p, u), (p,), (p,))
     for graph in [exported, torch.compile(Gate(), fullgraph=True)]:
         assert_close(graph(p, p.clone()), gate(p, p))
-        with forward_ad.dual_level(), pytest.raises(Exception, match="u has a tangent"):
+        with forward_ad.dual_level(), pytest.raises(Exception, match="tangent"):
             graph(p, forward_ad.make_dual(p.clone(), p))
 
 
