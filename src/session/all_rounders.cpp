@@ -68,7 +68,10 @@ class AllRounderChooser {
     std::vector<Config> offers = {finalists.usual};
     std::string finished = open.searches ? "" : open.stored->verdict.race.scope;
     if (open.searches) {
-      if (const auto cold = tuning_.config_of(tuning_.winner(problem))) offers.push_back(*cold);
+      if (const auto cold = tuning_.config_of(tuning_.winner(problem))) {
+        offers.push_back(*cold);
+        append(offers, as_dependent(*cold, problem, space));
+      }
       const Picks picks =
           search(problem, courses, space,
                  deadline ? std::optional(part_way(start, *deadline, search_share_of_choice))
@@ -125,6 +128,16 @@ class AllRounderChooser {
     });
   }
 
+  /// The config with each kind of dependent launch, which the cold search did not try. Where that
+  /// fetches early it gains more than any other change, and a short search may miss it.
+  std::vector<Config> as_dependent(const Config& config, const Problem& problem,
+                                   const Space& space) const {
+    const Op& op = tuning_.op(problem);
+    if (!op.fetches_early) return {};
+    return extensions_of(config, op.rules().space(tuning_.target(problem), tuning_.job().edits),
+                         space);
+  }
+
   Picks search(const Problem& problem, std::span<const Course> courses, const Space& space,
                std::optional<Moment> deadline) {
     const Op& op = tuning_.op(problem);
@@ -143,6 +156,9 @@ class AllRounderChooser {
       return {picks};
     limits->exhaustive = options_.exhaustive;
     background.hints = picks;
+    append(background.hints, as_dependent(op.default_config(), problem, space));
+    if (const auto config = tuning_.config_of(cold))
+      append(background.hints, as_dependent(*config, problem, space));
     if (deadline) append(background.hints, rescalings_of(op.default_config(), space));
     append(background.hints, hints_.gather(op, problem, true));
 

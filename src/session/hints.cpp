@@ -65,6 +65,14 @@ std::vector<Config> rescalings_of(const Config& config, const Space& space) {
   return found;
 }
 
+std::vector<Config> extensions_of(const Config& config, const Space& narrow, const Space& wide) {
+  const std::optional<Point> point = wide.point_of(config);
+  if (!point) return {};
+  const auto near =
+      mapped(wide.neighbours(*point), [&](const Point& each) { return wide.config_at(each); });
+  return filtered(near, [&](const Config& each) { return !narrow.point_of(each); });
+}
+
 std::vector<Config> Hints::gather(const Op& op, const Problem& problem, bool all_round) {
   const std::uint64_t bytes = op.bytes_moved(problem);
   std::vector<std::pair<double, Config>> found;

@@ -32,4 +32,7 @@ class Hints {
 /// state, and a search that follows larger gains in some state passes them by.
 std::vector<Config> rescalings_of(const Config& config, const Space& space);
 
+/// What `wide` has and `narrow` lacks, one change away from the config.
+std::vector<Config> extensions_of(const Config& config, const Space& narrow, const Space& wide);
+
 }  // namespace vectune

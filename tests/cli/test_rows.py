@@ -183,6 +183,22 @@ def test_fed_writes_the_rows_however_the_op_is_spelt(box):
     assert time_us(*weight_first) == time_us("--op", "rmsnorm")
 
 
+def test_a_cold_winner_is_tried_as_a_dependent_launch_for_the_all_rounder(box):
+    space = {name: values for name, values in TEAMS.items() if name != "dependent"}
+    box.script["rules"] = [{"block": 64, "factor": 0.5}]
+    # The second shape is too small and too near the first for a search of its own.
+    box.run("tune", job(box, space, head=""), *NORM, "--shapes", "2x1024,4x1024")
+    races = [json.loads(line) for line in box.run("db", "dump").splitlines()]
+    configs = {
+        standing[0]
+        for race in races
+        if race.get("kind") == "all_round" and race["shape"] == [4, 1024]
+        for standing in race["standings"]
+    }
+    launches = {parse_config(each)["dependent"] for each in configs if "threads=64" in each}
+    assert launches == {"off", "wait", "early"}
+
+
 @pytest.mark.parametrize(
     ("flags", "config"),
     [
