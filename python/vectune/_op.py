@@ -5,6 +5,7 @@ import hashlib
 from typing import Any
 
 import torch
+from torch.compiler import is_compiling, is_dynamo_compiling
 
 from ._calls import (
     _FORWARD,
@@ -12,7 +13,6 @@ from ._calls import (
     _CustomOp,
     _Given,
     _is_direct,
-    _is_watched,
     _remember,
     _tensor_fault,
     _traits,
@@ -86,11 +86,11 @@ class Op:
             shorten_known_calls(self._custom_op.plain, self._routes)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        route = None if keywords or _is_watched() else self._routes.find(arguments)
+        route = None if keywords or is_dynamo_compiling() else self._routes.find(arguments)
         if route is None:
             if keywords or len(arguments) != self._count:
                 arguments = self._in_order(arguments, keywords)
-            if torch.compiler.is_compiling() and _FORWARD._current_level < 0:
+            if is_compiling() and _FORWARD._current_level < 0:
                 # What is traced becomes a guard of every call, so the custom op does the checks.
                 return self._dispatch(arguments)
             if not _is_direct(*self._split(arguments)):
@@ -170,7 +170,7 @@ def shorten_known_calls(custom_op: Any, routes: Routes) -> None:
     dispatch = custom_op._op
 
     def call(*arguments: Any, **keywords: Any) -> Any:
-        route = None if keywords or _is_watched() else routes.find(arguments)
+        route = None if keywords or is_dynamo_compiling() else routes.find(arguments)
         if route is None:
             return dispatch(*arguments, **keywords)
         new = route.run(arguments)[len(arguments) :]

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 import torch
 
-from ._calls import _Given, _traits
+from ._calls import _C, _FORWARD, _Given, _is_watched, _traits
 from ._exports import Export
 from ._layout import Layout
 
@@ -83,19 +83,25 @@ class Routes:
         self.last: Route | None = None
 
     def find(self, arguments: _Given) -> Route | None:
+        """None too if the call `_is_watched`. Dynamo must not trace this."""
+        if _C._len_torch_dispatch_stack() or _FORWARD._current_level >= 0:
+            return None
         last = self.last
         if last is not None and len(arguments) == last.count:
             given = last.given(arguments)
             for each in given:
                 if getattr(each, "is_nested", True):  # The guard would abort the process.
                     return None
-            # This asks about the same `_traits`, which take five times as long to read.
+            # This asks about the same `_traits`, which take five times as long to read. Any other
+            # watcher has a dispatch key, which fails it.
             if (
                 last.guard(*given)
                 and (not last.kinds or last.kinds == [*map(type, last.scalars(arguments))])
                 and not (last.tracks_gradients and torch.is_grad_enabled())
             ):
                 return last
+        if _is_watched():
+            return None
         route = self.last = self.known.get(_traits(arguments))
         # Such as outside inference mode. No guard takes one tensor twice.
         if route is not None and route is last and len(set(map(id, given))) == len(given):
