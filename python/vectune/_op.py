@@ -5,7 +5,7 @@ import hashlib
 from typing import Any
 
 import torch
-from torch.compiler import is_compiling, is_dynamo_compiling
+from torch.compiler import is_compiling
 
 from ._calls import (
     _FORWARD,
@@ -13,6 +13,7 @@ from ._calls import (
     _CustomOp,
     _Given,
     _is_direct,
+    _is_traced,
     _remember,
     _tensor_fault,
     _traits,
@@ -86,7 +87,7 @@ class Op:
             shorten_known_calls(self._custom_op.plain, self._routes)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        route = None if keywords or is_dynamo_compiling() else self._routes.find(arguments)
+        route = None if keywords or _is_traced() else self._routes.find(arguments)
         if route is None:
             if keywords or len(arguments) != self._count:
                 arguments = self._in_order(arguments, keywords)
@@ -170,7 +171,7 @@ def shorten_known_calls(custom_op: Any, routes: Routes) -> None:
     dispatch = custom_op._op
 
     def call(*arguments: Any, **keywords: Any) -> Any:
-        route = None if keywords or is_dynamo_compiling() else routes.find(arguments)
+        route = None if keywords or _is_traced() else routes.find(arguments)
         if route is None:
             return dispatch(*arguments, **keywords)
         new = route.run(arguments)[len(arguments) :]

@@ -58,6 +58,11 @@ def _check_scalar(op: str, name: str, scalar: object, is_whole: bool = False) ->
         raise TypeError(f"{op}: {name} must be a Python {kind} or 0-dim tensor, not {type(scalar)}")
 
 
+def _is_traced() -> object:
+    """Dynamo compiles this frame even where it has given up on the caller's, as it names torch."""
+    return torch.compiler.is_dynamo_compiling()
+
+
 def _is_watched() -> object:
     """Whether a tracer, a dispatch mode or a transform has to see the call."""
     return (
@@ -123,9 +128,9 @@ def _value(scalar: torch.Tensor) -> typing.Any:
     return scalar.item()
 
 
-def _guard(op: typing.Any, run: typing.Callable[..., typing.Any], names: list[str]) -> None:
+def _refuse_hidden(op: typing.Any, names: list[str]) -> None:
     """Refuses what a traced graph would drop in silence: a derivative, or a lazy negation."""
-    dispatch, plain = op._op, _PLAIN_TENSORS | _PLAIN_NUMBERS
+    dispatch = op._op
 
     def check(*arguments: typing.Any) -> typing.Any:
         for name, each in zip(names, arguments, strict=False):
@@ -135,14 +140,19 @@ def _guard(op: typing.Any, run: typing.Callable[..., typing.Any], names: list[st
         with _C._AutoDispatchBelowAutograd():
             return dispatch(*arguments)
 
+    torch.library.impl(op.name(), "Autograd", torch._disable_dynamo(check))
+
+
+def _bypass_dispatcher(op: typing.Any, run: typing.Callable[..., typing.Any]) -> None:
+    """Compiled code has gradients off, and would go into C++ only to come back to Python, twice."""
+    dispatch, plain = op._op, _PLAIN_TENSORS | _PLAIN_NUMBERS
+
     def call(*arguments: typing.Any, **keywords: typing.Any) -> typing.Any:
-        """Compiled code has gradients off, and is spared two trips through the dispatcher."""
         is_special = keywords or torch.is_grad_enabled() or _is_watched()
         if is_special or not plain.issuperset(map(type, arguments)):
             return dispatch(*arguments, **keywords)
         return run(*arguments)
 
-    torch.library.impl(op.name(), "Autograd", check)
     op._op = call
 
 
@@ -183,10 +193,13 @@ class _CustomOp:
                 tags.append(torch.Tag.needs_fixed_stride_order)
             if not hasattr(torch.ops.vectune, name):
                 schema = f"({', '.join(parameters)}) -> ({', '.join(['Tensor'] * results)})"
+                kernel = torch._disable_dynamo(run)  # Or it is traced after a graph break.
                 torch.library.define(f"vectune::{name}", schema, tags=tags)
-                torch.library.impl(f"vectune::{name}", "CompositeExplicitAutograd", run)
+                torch.library.impl(f"vectune::{name}", "CompositeExplicitAutograd", kernel)
                 torch.library.register_fake(f"vectune::{name}", fake)
-                _guard(getattr(torch.ops.vectune, name).default, run, names)
+                op = getattr(torch.ops.vectune, name).default
+                _refuse_hidden(op, names)
+                _bypass_dispatcher(op, run)
             return getattr(torch.ops.vectune, name).default
 
         parameters = [f"Tensor in{i}" for i in range(read)]

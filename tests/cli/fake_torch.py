@@ -71,6 +71,10 @@ def empty_like(tensor):
     return tensor.new_empty(tensor.shape)
 
 
+def _disable_dynamo(function):
+    return function
+
+
 def is_grad_enabled():
     return True
 

@@ -7,6 +7,11 @@ from jobs import DTYPES, ROOT
 
 MODELS = ["H100", "H200"]
 BETWEEN_NEIGHBOURS = {"H100": ["f16", "bf16", "f32"], "H200": ["f16"]}
+ROW_JOBS = {
+    "norms": ["rmsnorm", "add_rmsnorm", "rmsnorm_fp8", "layernorm"],
+    "softmax": ["softmax"],
+    "activations": ["silu_mul", "silu_mul_fp8", "bias_gelu"],
+}
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +38,9 @@ def test_they_hold_the_problems_of_the_jobs_and_no_others(box, model):
     wanted = {job.name: problems_of(box, job) for job in jobs}
     dtypes = ",".join(BETWEEN_NEIGHBOURS[model])
     wanted["more"] = problems_of(box, ROOT / "configs" / "neighbours.toml", "--dtype", dtypes)
+    for job, ops in ROW_JOBS.items() if model == "H100" else []:
+        for op in ops:
+            wanted[op] = problems_of(box, ROOT / "configs" / "rows" / f"{job}.toml", "--op", op)
     held = {(*workload(entry), n) for entry in shipped_for(box, model) for n in entry["sizes"]}
     assert held
     assert {name: problems - held for name, problems in wanted.items() if problems - held} == {}

@@ -85,6 +85,28 @@ def test_wrong_arguments_are_refused_when_compiled():
             compiled(x, b, k)
 
 
+@pytest.mark.parametrize("fault", ["scalar", "tangent"])
+def test_after_a_refusal_the_launch_is_still_not_traced(monkeypatch, fault):
+    op, x = vectune.op("y = a - k * b", scalars="k"), torch.ones(2)
+    compiled = torch.compile(lambda a, b, k: op(a, b, k) + 0, backend="aot_eager")
+    op(x, x.clone(), 2.0)
+    with pytest.raises(Exception, match="k must be|tangent"):
+        if fault == "scalar":
+            compiled(x, x.clone(), None)
+        with forward_ad.dual_level():
+            compiled(x, forward_ad.make_dual(x.clone(), x), 2.0)
+    traced, trace = set(), torch._dynamo.convert_frame._compile
+
+    def watched(code, *arguments, **keywords):
+        traced.add(code.co_name)
+        return trace(code, *arguments, **keywords)
+
+    monkeypatch.setattr(torch._dynamo.convert_frame, "_compile", watched)
+    for y in [x, torch.ones(5)]:
+        assert_close(compiled(y, y.clone(), 2.0), -y)
+    assert traced and not traced & {"find", "run", "run_op", "_route"}
+
+
 def test_a_traced_graph_does_not_hide_an_update():
     double, p = vectune.op("p *= 2"), torch.ones(8)
     torch.compile(lambda p: double(p), fullgraph=True, backend="eager")(p)
