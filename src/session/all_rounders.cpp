@@ -68,12 +68,14 @@ class AllRounderChooser {
     std::vector<Config> offers = {finalists.usual};
     std::string finished = open.searches ? "" : open.stored->verdict.race.scope;
     if (open.searches) {
+      std::vector<Config> dependents;
       if (const auto cold = tuning_.config_of(tuning_.winner(problem))) {
         offers.push_back(*cold);
-        append(offers, as_dependent(*cold, problem, space));
+        dependents = as_dependent(*cold, problem, space);
+        append(offers, dependents);
       }
       const Picks picks =
-          search(problem, courses, space,
+          search(problem, courses, space, dependents,
                  deadline ? std::optional(part_way(start, *deadline, search_share_of_choice))
                           : std::nullopt);
       append(offers, picks.configs);
@@ -139,7 +141,7 @@ class AllRounderChooser {
   }
 
   Picks search(const Problem& problem, std::span<const Course> courses, const Space& space,
-               std::optional<Moment> deadline) {
+               const std::vector<Config>& first_tries, std::optional<Moment> deadline) {
     const Op& op = tuning_.op(problem);
     const bool is_neighbour = last_.informs(problem);
     last_.problem = problem;
@@ -157,8 +159,7 @@ class AllRounderChooser {
     limits->exhaustive = options_.exhaustive;
     background.hints = picks;
     append(background.hints, as_dependent(op.default_config(), problem, space));
-    if (const auto config = tuning_.config_of(cold))
-      append(background.hints, as_dependent(*config, problem, space));
+    append(background.hints, first_tries);
     if (deadline) append(background.hints, rescalings_of(op.default_config(), space));
     append(background.hints, hints_.gather(op, problem, true));
 
