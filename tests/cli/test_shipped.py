@@ -29,7 +29,7 @@ def workload(entry):
 
 def problems_of(box, *job):
     problems = box.json("tune", *job, "--dry-run")["problems"]
-    return {(*workload(each), each["n"]) for each in problems}
+    return {(*workload(each), str(each.get("shape") or each["n"])) for each in problems}
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -41,7 +41,11 @@ def test_they_hold_the_problems_of_the_jobs_and_no_others(box, model):
     for job, ops in ROW_JOBS.items() if model == "H100" else []:
         for op in ops:
             wanted[op] = problems_of(box, ROOT / "configs" / "rows" / f"{job}.toml", "--op", op)
-    held = {(*workload(entry), n) for entry in shipped_for(box, model) for n in entry["sizes"]}
+    held = {
+        (*workload(entry), str(extents))
+        for entry in shipped_for(box, model)
+        for extents in entry.get("shapes") or entry["sizes"]
+    }
     assert held
     assert {name: problems - held for name, problems in wanted.items() if problems - held} == {}
     assert held.difference(*wanted.values()) == set()
@@ -56,9 +60,12 @@ def test_none_is_stale(box, model):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_every_size_of_the_add_has_an_all_rounder(box, model):
-    counts = {workload(entry): entry["all_rounders"] for entry in shipped_for(box, model)}
+def test_every_size_of_the_add_and_every_shape_has_an_all_rounder(box, model):
+    entries = shipped_for(box, model)
+    counts = {workload(entry): entry["all_rounders"] for entry in entries}
     wanted = {("add", dtype, "cold"): 19 for dtype in BETWEEN_NEIGHBOURS[model]}
+    on_rows = [entry for entry in entries if any(entry["op"] in ops for ops in ROW_JOBS.values())]
+    wanted |= {workload(entry): len(entry["shapes"]) for entry in on_rows}
     assert {key: count for key, count in counts.items() if count} == wanted
 
 
