@@ -15,17 +15,11 @@ BoundsChecker::BoundsChecker(const Gpu& gpu, void* probes, const WorkOrder& orde
 
 std::vector<Tally> BoundsChecker::run(const LoadedPlan& plan, const std::vector<Call>& calls,
                                       bool verify) const {
-  std::vector<Tally> tallies(calls.size());
-  gpu_.zero(tallies_, tallies.size() * sizeof(Tally));
-  for (std::size_t i = 0; i < calls.size(); ++i) {
-    const Probe probe = filler_.probe_of(calls[i]);
-    i == 0 ? filler_.reset(calls[i]) : filler_.fill(calls[i]);
-    plan.enqueue(calls[i]);
-    gpu_.launch(filler_.over(digest_, probe), probe, tallies_ + i);
-    if (verify) gpu_.launch(filler_.over(verify_, probe), probe, tallies_ + i);
-  }
-  gpu_.read(tallies.data(), tallies_, tallies.size() * sizeof(Tally));
-  return tallies;
+  const auto examine = [&](std::size_t, const Probe& probe, Tally* tally) {
+    gpu_.launch(filler_.over(digest_, probe), probe, tally);
+    if (verify) gpu_.launch(filler_.over(verify_, probe), probe, tally);
+  };
+  return tally_calls(gpu_, filler_, plan, calls, tallies_, examine);
 }
 
 Verification BoundsChecker::judge(const LoadedPlan& plan, const std::vector<Call>& calls,

@@ -36,16 +36,11 @@ void RowChecker::find_bounds(const Probe& probe, void* room, Tally* tally) const
 
 Verification RowChecker::check(const LoadedPlan& plan, const Call& filled) {
   const std::vector<Call> calls = filler_.all_calls(filled);
-  std::vector<Tally> tallies(calls.size());
-  gpu_.zero(tallies_, tallies.size() * sizeof(Tally));
-  for (std::size_t i = 0; i < calls.size(); ++i) {
-    const Probe probe = filler_.probe_of(calls[i]);
-    i == 0 ? filler_.reset(calls[i]) : filler_.fill(calls[i]);
-    plan.enqueue(calls[i]);
-    if (!accuracy_) find_bounds(probe, rooms_[i], tallies_ + i);
-    gpu_.launch(filler_.over(compare_, probe), probe, rooms_[i], tallies_ + i);
-  }
-  gpu_.read(tallies.data(), tallies_, tallies.size() * sizeof(Tally));
+  const auto examine = [&](std::size_t i, const Probe& probe, Tally* tally) {
+    if (!accuracy_) find_bounds(probe, rooms_[i], tally);
+    gpu_.launch(filler_.over(compare_, probe), probe, rooms_[i], tally);
+  };
+  const std::vector<Tally> tallies = tally_calls(gpu_, filler_, plan, calls, tallies_, examine);
   for (std::size_t i = 0; i < calls.size(); ++i) {
     if (tallies[i].finding == 0) continue;
     Verification found = wrong_at(gpu_, filler_, cases_[i], tallies[i].finding, plan, calls[i],

@@ -43,6 +43,21 @@ std::string wrong_value(const Gpu& gpu, const Probe& probe, const CheckCase& whe
 
 }  // namespace
 
+std::vector<Tally> tally_calls(
+    const Gpu& gpu, const Filler& filler, const LoadedPlan& plan, const std::vector<Call>& calls,
+    Tally* on_gpu, const std::function<void(std::size_t call, const Probe&, Tally*)>& tally) {
+  std::vector<Tally> tallies(calls.size());
+  gpu.zero(on_gpu, tallies.size() * sizeof(Tally));
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    const Probe probe = filler.probe_of(calls[i]);
+    i == 0 ? filler.reset(calls[i]) : filler.fill(calls[i]);
+    plan.enqueue(calls[i]);
+    tally(i, probe, on_gpu + i);
+  }
+  gpu.read(tallies.data(), on_gpu, tallies.size() * sizeof(Tally));
+  return tallies;
+}
+
 Accuracy accuracy_of(const Tally& tally, std::uint64_t results) {
   const double rms = std::sqrt(tally.squared_errors / tally.squared_results);
   const double worst = std::bit_cast<double>(tally.worst_error) /

@@ -4,11 +4,17 @@
 
 #include "tuner/worker/filler.hpp"
 
-// What a checking kernel's tally says.
+// The checking kernels' tallies, and what they say.
 
 namespace vectune {
 
 Accuracy accuracy_of(const Tally& tally, std::uint64_t results);
+
+/// Runs the plan on each call, of which the first is filled already. After each, `tally` launches
+/// the kernels that count into that call's place in `on_gpu`.
+std::vector<Tally> tally_calls(
+    const Gpu& gpu, const Filler& filler, const LoadedPlan& plan, const std::vector<Call>& calls,
+    Tally* on_gpu, const std::function<void(std::size_t call, const Probe&, Tally*)>& tally);
 
 /// The least and the greatest right result. A NaN asks for one, and a crossed pair allows any.
 using Allowed = std::pair<double, double>;
