@@ -5,7 +5,7 @@ import os
 import re
 
 import pytest
-from tools import HERE, ROOT, VECTUNE, output_of, run
+from tools import HERE, ROOT, VECTUNE, output_of, run, trials_in
 
 STATUS_BY_UNROLL = {
     1: "ok",
@@ -48,7 +48,6 @@ def test_a_sound_config_wins(result):
 @pytest.mark.usefixtures("result")
 def test_each_fault_is_recorded_against_its_own_config(folder):
     recorded = {}
-    for line in output_of(run(VECTUNE, "db", "dump", "--db", folder / "faults.db")).splitlines():
-        for config, status, *_ in json.loads(line).get("trials", []):
-            recorded.setdefault(int(re.search(r"unroll=(\d+)", config)[1]), set()).add(status)
+    for config, status, _ in trials_in(folder / "faults.db"):
+        recorded.setdefault(int(re.search(r"unroll=(\d+)", config)[1]), set()).add(status)
     assert recorded == {unroll: {status} for unroll, status in STATUS_BY_UNROLL.items()}
