@@ -201,6 +201,24 @@ class Sorter {
   DeviceCode result_;
 };
 
+/// The functions and methods that some declaration may mark: a definition need not repeat the mark.
+Names perhaps_for_device(const Outline& outline, const std::vector<Declaration>& declarations) {
+  // A library's macro, such as CUTLASS_DEVICE, may be a mark.
+  const auto may_mark = [](std::string_view word) {
+    return word.starts_with('_') || is_among(word, "constexpr consteval auto") ||
+           (word.size() > 1 &&
+            std::ranges::none_of(word, [](char c) { return 'a' <= c && c <= 'z'; }));
+  };
+  Names names;
+  for (const Declaration& each : declarations) {
+    names.merge(perhaps_for_device(outline, each.members));
+    if (each.kind == Kind::function && !each.names.empty() &&
+        std::ranges::any_of(outline.words(each.head, each.parameters), may_mark))
+      names.insert(each.names.begin(), each.names.end());
+  }
+  return names;
+}
+
 }  // namespace
 
 DeviceCode without_host_code(const CodeTokens& tokens, const Outline& outline) {
@@ -208,20 +226,11 @@ DeviceCode without_host_code(const CodeTokens& tokens, const Outline& outline) {
 }
 
 CodeTokens without_plain_host_functions(const CodeTokens& tokens, const Outline& outline) {
-  // A library's macro, such as CUTLASS_DEVICE, may mark a function for the device.
-  const auto may_mark = [](std::string_view word) {
-    return word.starts_with('_') || is_among(word, "constexpr consteval auto") ||
-           (word.size() > 1 &&
-            std::ranges::none_of(word, [](char c) { return 'a' <= c && c <= 'z'; }));
-  };
+  const Names marked = perhaps_for_device(outline, outline.declarations());
   std::vector<bool> is_dropped(tokens.size());
-  Names marked;  // A definition need not repeat its prototype's mark.
   for (const Declaration& each : outline.declarations()) {
-    if (each.kind != Kind::function) continue;
-    const Names head = outline.words(each.head, each.parameters);
-    if (has_any(head, device_marks)) marked.insert(each.names.begin(), each.names.end());
-    if (std::ranges::any_of(head, may_mark) ||
-        std::ranges::any_of(each.names, [&](auto name) { return marked.contains(name); }))
+    // An operator or a specialization has no name to tell by.
+    if (each.kind != Kind::function || each.names.empty() || marked.contains(*each.names.begin()))
       continue;
     for (const CodeToken& token : outline.tokens(each.begin, each.end))
       is_dropped[&token - tokens.data()] = !token.is_directive();
