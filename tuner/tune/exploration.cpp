@@ -55,6 +55,7 @@ class GpuEvaluator : public Evaluator {
     std::vector<Observation> answers;
     for (const Request& request : requests) {
       if (samples.contains(request.point)) tried_.insert(request.point);
+      is_any_left_out_ |= !totals_.contains(request.point);
       std::vector<double>& taken = samples[request.point];
       taken.resize(std::min(taken.size(), static_cast<std::size_t>(request.samples) * repeats_));
       launches_ += taken.size();
@@ -86,8 +87,9 @@ class GpuEvaluator : public Evaluator {
   }
 
   Exploration summary(const Outcome& outcome) const {
-    Exploration result{
-        .candidates = tried_.size(), .launches = launches_, .covered = outcome.covered};
+    Exploration result{.candidates = tried_.size(),
+                       .launches = launches_,
+                       .covered = outcome.covered && !is_any_left_out_};
     for (const Point& point : outcome.ranking) result.ranking.push_back(space_.config_at(point));
     for (const auto& [point, trial] : totals_) result.trials.push_back(trial);
     return result;
@@ -103,6 +105,7 @@ class GpuEvaluator : public Evaluator {
   std::map<Point, Trial> totals_;
   std::set<Point> tried_;
   std::size_t launches_ = 0;
+  bool is_any_left_out_ = false;  // By the deadline. To the search it looks like a failure.
 };
 
 }  // namespace
