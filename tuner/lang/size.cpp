@@ -80,7 +80,12 @@ class SizeReader {
   Wide shifted(Wide value) {
     if (text_.find_first_of("+-") != std::string::npos)
       throw refusal("in C, + and - come before <<. Write 2^20+1");
-    return bounded(bounded(value) * power(2, small_number()));
+    const int count = small_number();
+    Wide times = 1;
+    while (take("*")) times = bounded(times * factor());
+    if (times > 1 && count * times < std::bit_width(max_size))  // Then C's reading is a size too.
+      throw refusal("in C, * comes before <<. Write 4*2^10");
+    return bounded(bounded(bounded(value) * power(2, count)) * times);
   }
 
   Wide multiplier() {
