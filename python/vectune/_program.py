@@ -101,13 +101,19 @@ def open_channel(shows_progress: bool) -> tuple[int, int]:
     return ours, theirs
 
 
+def split_at_error(said: str) -> tuple[str, str]:
+    """What came before the first error, and its message. A warning may quote a compiler's error."""
+    start = re.search(r"(?:^|(?<=\x1b\[K))(?:GPU \d+: )?error: ", said, re.MULTILINE)
+    return (said[: start.start()], said[start.end() :]) if start else (said, "")
+
+
 def listen(channel: int, shows_progress: bool) -> str:
     said, decoder = "", codecs.getincrementaldecoder("utf-8")(errors="replace")
     with suppress(OSError):  # A terminal ends with an error.
         while chunk := os.read(channel, 1 << 16):
             start, said = len(said), said + decoder.decode(chunk)
             if shows_progress:
-                print(said.partition("error: ")[0][start:], end="", file=sys.stderr, flush=True)
+                print(split_at_error(said)[0][start:], end="", file=sys.stderr, flush=True)
     return said
 
 
@@ -134,7 +140,7 @@ def run(command: str, arguments: Iterable[str], device: int | None = None) -> Js
         output.seek(0)
         printed = output.read()
 
-    before, _, message = said.partition("error: ")
+    before, message = split_at_error(said)
     if not shows_progress:
         for warning in re.split(r"^warning: ", before, flags=re.MULTILINE)[1:]:
             warnings.warn(warning.strip(), ResultWarning, stacklevel=3)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import small_jobs
 from jobs import ROOT
 from own_data import N, npy, plant, write_job
 from sandbox import PATIENCE_S, wait_until
@@ -82,6 +83,17 @@ def test_failures_are_exceptions_with_the_programs_message(box, value):
 def test_a_warning_is_pythons(box, value):
     value("vectune.query(3, gpu='h100')")
     assert "<string>:2: ResultWarning: add f16 cold" in box.stderr
+
+
+def test_a_compilers_error_in_a_warning_is_not_the_programs(box, value):
+    small_jobs.save(
+        box, "my.cu", "__global__ void k(float* y) { static_assert(P == 1); y[threadIdx.x] = P; }"
+    )
+    small_jobs.write_job(box, "my.cu", more="[space]\nP = [1, 2]")
+    value("vectune.tune('job.toml')")
+    assert "error: static assertion failed" in box.stderr
+    kind, message = value("vectune.tune('job.toml', sizes='64,2^40')")
+    assert kind == "BadInput" and message.startswith("kernel k")
 
 
 def test_the_command_is_the_program(box, start):
