@@ -12,7 +12,7 @@ __device__ inline Word initial(const Probe& probe, int array, long long i) {
 
 // Of the program's input `k`.
 __device__ inline double input_value(const Probe& probe, int k, long long i) {
-  const Place place = place_of(probe, k, i);
+  const Place place = place_of(probe.program, probe.n, probe.arrays[0].format.bytes, k, i);
   const int array = probe.in[place.pointer];
   return value_of(probe.arrays[array].format, initial(probe, array, place.index));
 }

@@ -203,9 +203,10 @@ struct Place {
   long long index;
 };
 
-__device__ inline Place place_of(const Probe& probe, int k, long long i) {
-  if (probe.program.shape == Program::Shape::elementwise) return {k, i};
-  if (probe.program.shape == Program::Shape::planar_rows) return {0, k * probe.n + i};
-  const long long per_piece = 128 / probe.arrays[0].format.bytes;
-  return {0, i + (i / per_piece * (probe.program.inputs - 1) + k) * per_piece};
+__device__ inline Place place_of(const Program& program, long long n, int element_bytes, int k,
+                                 long long i) {
+  if (program.shape == Program::Shape::elementwise) return {k, i};
+  if (program.shape == Program::Shape::planar_rows) return {0, k * n + i};
+  const long long per_piece = 128 / element_bytes;
+  return {0, i + (i / per_piece * (program.inputs - 1) + k) * per_piece};
 }

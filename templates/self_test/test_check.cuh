@@ -42,14 +42,10 @@ inline std::string sweep(const Array& array, bool must_write) {
 
 // What the program's input `k` is at element `i`.
 inline double input_of(const Test& test, int k, long long i) {
-  const Program& program = test.program;
-  const Array& array = test.arrays[test.in[program.shape == Program::Shape::elementwise ? k : 0]];
-  const long long piece = 128 / array.format.bytes;
-  if (program.shape == Program::Shape::total) return telescoped(test.shape[0]);
-  if (program.shape == Program::Shape::planar_rows) i += k * test.shape[0];
-  if (program.shape == Program::Shape::interleaved_rows)
-    i += (i / piece * (program.inputs - 1) + k) * piece;
-  return value_of(array.format, held(array, i));
+  if (test.program.shape == Program::Shape::total) return telescoped(test.shape[0]);
+  const Place place = place_of(test.program, test.shape[0], test.arrays[0].format.bytes, k, i);
+  const Array& array = test.arrays[test.in[place.pointer]];
+  return value_of(array.format, held(array, place.index));
 }
 
 // Runs the program on the host, where no flag for device code can change it. That is slow, so of a

@@ -58,7 +58,8 @@ void compute(const Call& call, const Probe& probe, long long i) {
   for (const Instruction* step = program.code; step != program.code + program.length; ++step) {
     double value = step->number;
     if (step->operation == Operation::input) {
-      const Place place = place_of(probe, step->from[0], i);
+      const Place place =
+          place_of(probe.program, probe.n, probe.arrays[0].format.bytes, step->from[0], i);
       const Format format = last_arrays[probe.in[place.pointer]].format;
       value = number_of(format, read_element(call.in[place.pointer], format, place.index));
     } else if (step->arity > 0) {
