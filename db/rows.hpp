@@ -15,10 +15,11 @@ namespace vectune {
 
 using RowId = std::int64_t;
 
-/// The SQL condition for a trial that tells against a winner. Naming the kinds lets the index skip
-/// the history.
-inline constexpr const char* is_failure =
-    "races.kind IN ('search', 'playoff', 'cross') AND status IN ('wrong_output', 'crashed')";
+/// The SQL condition for a trial of a faulty kernel.
+inline const std::string is_faulty = "status IN ('wrong_output', 'crashed')";
+/// And for one that tells against a winner. Naming the kinds lets the index skip the history.
+inline const std::string is_failure =
+    "races.kind IN ('search', 'playoff', 'cross') AND " + is_faulty;
 
 /// The model's ids as a list for `gpu IN (...)`, which may be empty. A model has a row for each bus
 /// width that a driver has given it, and so may have several rows for one problem.

@@ -53,7 +53,7 @@ SQLite::Statement& prepare_at(Database& database, const GpuModel& gpu, const Pro
 /// Of the config's trials on the verdict's model, problem and source that meet an SQL condition.
 std::optional<TrialStatus> latest_status(Connection& connection, const Result& verdict,
                                          const Config& config, const std::string& since,
-                                         const char* condition) {
+                                         std::string_view condition) {
   std::optional<TrialStatus> status;
   connection.read([&](Database& database) {
     const std::string query = fmt::format(R"(
@@ -259,14 +259,16 @@ std::vector<LastTrial> Store::last_trials(const GpuModel& gpu, const Workload& w
   std::vector<LastTrial> all;
   connection_->read([&](Database& database) {
     // SQLite takes the other columns from the row that has the maximum.
-    const std::string query = fmt::format(R"(
+    const std::string query = fmt::format(
+        R"(
         SELECT op, dtype, cache, n, shape, config, status,
                max(printf('%s %s %020d', date, run, sequence))
         FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
         WHERE gpu IN ({}) AND op = ? AND dtype = ? AND source = ?
-          AND status NOT IN ('timed_out', 'out_of_memory', 'bad_timer')
+          AND status NOT IN ('{}')
         GROUP BY n, shape, cache, config)",
-                                          gpu_ids(database, gpu));
+        gpu_ids(database, gpu),
+        join(mapped(transient_statuses, [](TrialStatus each) { return name_of(each); }), "', '"));
     auto& row = database.prepare(query, workload.op, name_of(workload.dtype), std::string(source));
     while (row.executeStep()) {
       all.push_back({problem_from(row), database.config(row.getColumn("config").getString()),

@@ -38,7 +38,7 @@ constexpr const char* winning_races = R"(
       FROM trials
       CROSS JOIN races ON races.id = trials.race
       CROSS JOIN problems AS here ON here.id = races.problem
-      WHERE status IN ('wrong_output', 'crashed') AND EXISTS (
+      WHERE {} AND EXISTS (
         SELECT 1 FROM problems AS other
         JOIN latest ON latest.problem = other.id AND latest.source = races.source
         JOIN standings ON standings.race = latest.id AND standings.config = trials.config
@@ -61,7 +61,8 @@ void Store::visit(DumpScope scope, const std::function<void(const Run&)>& on_run
   std::vector<Run> runs;
   std::map<std::string, std::vector<Stop>> stops;  // By run.
   connection_->read([&](Database& database) {
-    auto& row = database.prepare(everything ? all_races : fmt::format(winning_races, is_failure));
+    auto& row = database.prepare(everything ? all_races
+                                            : fmt::format(winning_races, is_failure, is_faulty));
     while (row.executeStep()) {
       stops[row.getColumn(2).getString()].push_back(
           {row.getColumn(0).getInt64(), row.getColumn(1).getInt() != 0});

@@ -2,6 +2,7 @@
 
 #include "src/bench/report.hpp"
 #include "src/cli/places.hpp"
+#include "src/cli/trouble.hpp"
 #include "src/cli/workshop.hpp"
 #include "tuner/inspect/kernel_code.hpp"
 

@@ -8,7 +8,7 @@ namespace {
 
 void warn_of_suffix(const std::filesystem::path& file, const std::string& format) {
   const std::string suffix = lowercase(file.extension().string());
-  const bool is_python = is_among(format, "torch gpumode");
+  const bool is_python = writes_python(format);
   if (is_python ? is_among(suffix, ".cu .cuh .h .hpp .cpp") : suffix == ".py") {
     warn(one_line(file.string()) + (is_python ? " gets Python. For C++, leave out --format"
                                               : " gets C++. For Python, add --format torch"));

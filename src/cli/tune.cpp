@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "src/cli/places.hpp"
+#include "src/cli/trouble.hpp"
 #include "src/cli/workshop.hpp"
 #include "src/report/json.hpp"
 #include "src/report/tuning_report.hpp"

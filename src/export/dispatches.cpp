@@ -83,10 +83,9 @@ Dispatch dispatch_by_shape(const Op& op, const std::vector<Choice>& choices, con
                     provenance_of(op, choices)};
   append(dispatch.provenance, exceptions_of(op, lineup));
   for (const Choice& choice : choices) {
-    // "NVRTC" sorts before "nvcc". One result that it timed is enough to matter.
-    std::string& compiler = dispatch.compilers[choice.winner->gpu().arch];
-    const std::string& own = choice.winner->verdict.run.compiler;
-    if (!choice.winner->stale && (compiler.empty() || own < compiler)) compiler = own;
+    const auto& winner = *choice.winner;
+    merge_compilers(dispatch.compilers,
+                    {{winner.gpu().arch, winner.stale ? "" : winner.verdict.run.compiler}});
   }
   return dispatch;
 }
@@ -119,7 +118,7 @@ Dispatch dispatch_by_model(const std::vector<GpuModel>& models, const std::vecto
     add_ranges(each[i], static_cast<int>(i) + 1);
     append(all.provenance, each[i].provenance);
     all.provenance.emplace_back();
-    all.compilers.insert(each[i].compilers.begin(), each[i].compilers.end());
+    merge_compilers(all.compilers, each[i].compilers);
   }
   if (!first.op->is_general) {
     // The job may rule a newer architecture's configs out on an older one.

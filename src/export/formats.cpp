@@ -163,16 +163,24 @@ struct ExportFormat {
   std::string name;
   std::string help;
   Json (Exporter::*write)() const;
+  bool is_python = false;
 };
 
 std::vector<ExportFormat> export_formats() {
   return {{"cuda", "a header, the default", &Exporter::cuda},
           {"kernel", "device source", &Exporter::kernel},
-          {"torch", "a Python module", &Exporter::torch},
-          {"gpumode", "a submission", &Exporter::gpumode}};
+          {"torch", "a Python module", &Exporter::torch, true},
+          {"gpumode", "a submission", &Exporter::gpumode, true}};
+}
+
+ExportFormat format_named(const std::string& name) {
+  const std::vector<ExportFormat> all = export_formats();
+  return all[parse_name<std::size_t>("format", name, mapped(all, &ExportFormat::name))];
 }
 
 }  // namespace
+
+bool writes_python(const std::string& format) { return format_named(format).is_python; }
 
 std::string describe_formats() {
   auto items = mapped(export_formats(),
@@ -182,9 +190,7 @@ std::string describe_formats() {
 
 Json export_fields(const ExportSources& from, const ExportRequest& request) {
   const Exporter exporter(from, request);
-  const auto index = parse_name<std::size_t>("format", request.format,
-                                             mapped(export_formats(), &ExportFormat::name));
-  return (exporter.*export_formats()[index].write)();
+  return (exporter.*format_named(request.format).write)();
 }
 
 }  // namespace vectune

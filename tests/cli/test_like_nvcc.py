@@ -176,6 +176,18 @@ def test_with_no_nvcc_a_warning_says_what_could_differ(box):
     assert timed(box) == exported(box)
 
 
+def test_one_gpu_that_nvrtc_timed_is_enough_to_refuse_other_code(box):
+    write_job(box, CASES / "like_nvcc/nvcc_macro.cu")
+    tune(box)
+    box.script["gpus"] = [{"name": "Acme Z2"}]
+    wrap_nvcc(box, "exit 1")
+    tune(box)
+    del box.variables["PATH"]
+    for first, second in [("z1", "z2"), ("z2", "z1")]:
+        flags = "--gpu", first, "--gpu", second
+        assert "makes other code" in box.error("export", "job.toml", *flags, status=3)
+
+
 def test_a_job_may_insist_on_a_compiler(box):
     path = CASES / "like_nvcc/nvcc_macro.cu"
     write_job(box, path, more='compiler = "nvrtc"')
@@ -213,6 +225,26 @@ def test_what_only_nvcc_reads_makes_results_stale(box):
         tune(box)
         save(box, edited, re.sub(r"= 7|P 1", r"\g<0>0", (box.folder / edited).read_text()))
         assert box.query(32, "job.toml")["stale"]
+
+
+@pytest.mark.parametrize(
+    ("code", "use"),
+    [
+        ("struct V { float x; };\n__device__ float operator-(V v) { return v.x + 7; }", "-V{}"),
+        ("struct V { __device__ float f(); };\nfloat V::f() { return 7; }", "V().f()"),
+        ("template <int> __device__ float f();\ntemplate <> float f<0>() { return 7; }", "f<0>()"),
+    ],
+    ids=["operator", "method", "specialization"],
+)
+def test_any_device_function_makes_results_stale(box, code, use):
+    source = f"{code}\n{SOURCE.format(use)}int on_host() {{ return 5; }}\n"
+    save(box, "my.cu", source)
+    write_job(box, "my.cu")
+    tune(box)
+    save(box, "my.cu", source.replace("5", "6"))
+    assert not box.query(32, "job.toml")["stale"]
+    save(box, "my.cu", source.replace("7", "8"))
+    assert box.query(32, "job.toml")["stale"]
 
 
 def test_no_path_or_flag_reaches_a_shell(box):
@@ -269,6 +301,19 @@ def test_a_config_that_changes_a_type_is_never_launched(box):
     assert box.statuses("T") == {"float": "ok", "double": "compile_error"}
     assert "does not take the arguments (float*)" in box.stderr
     assert "is not exported" in box.error("export", "job.toml", "--config", "T=double")
+
+
+def test_configs_that_a_budget_left_uncompiled_are_not_covered(box):
+    save(box, "my.cu", SOURCE.format("P"))
+    write_job(box, "my.cu", more=f'compiler = "nvcc"\n[space]\nP = {list(range(1, 11))}')
+    box.use_own_compile_cache()
+    box.wrapper = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    wrap_nvcc(box, "grep -qs 'its arguments' vectune.cu && sleep 0.5")
+    box.run("tune", "job.toml", "--dry-run")
+    tune(box, "--exhaustive", "--budget", "3s")
+    assert len(box.statuses("P")) < 10 and "before the space was covered" in box.stderr
+    tune(box, "--exhaustive")
+    assert len(box.statuses("P")) == 10
 
 
 def test_a_budget_that_a_compile_overruns_is_explained(box):

@@ -50,6 +50,19 @@ std::vector<std::string> Function::provenance() const {
   return lines;
 }
 
+void merge_compilers(Compilers& all, const Compilers& more) {
+  for (const auto& [arch, name] : more) {
+    std::string& known = all[arch];
+    if (!name.empty() && (known.empty() || name < known)) known = name;  // "NVRTC" sorts first.
+  }
+}
+
+std::string op_struct_name(const Dispatch& dispatch) {
+  const Op& op = *dispatch.op;
+  const std::string name = capitalized(op.function_name(dispatch.workload.dtype));
+  return op.variant ? fmt::format("{}x{}", name, op.variant->value) : name;
+}
+
 std::string model_lookup(const Dispatch& dispatch) {
   if (dispatch.models.empty()) return {};
   std::string rows;

@@ -7,6 +7,13 @@
 
 namespace vectune {
 
+/// For each architecture that was tuned on, what compiled the configs. Empty if that was other
+/// code.
+using Compilers = std::map<int, std::string>;
+
+/// One result that NVRTC timed is enough to matter, so it prevails over nvcc.
+void merge_compilers(Compilers& all, const Compilers& more);
+
 /// Which config runs one op at which shape, and why.
 struct Dispatch {
   struct Range {
@@ -33,9 +40,7 @@ struct Dispatch {
   std::vector<Range> ranges;
   std::vector<std::string> provenance;  ///< Lines that say where the configs came from.
   std::vector<GpuModel> models;         ///< If it picks by the current device.
-  /// For each architecture that it was tuned on, what compiled its configs. Empty if that was other
-  /// code.
-  std::map<int, std::string> compilers;
+  Compilers compilers;
 };
 
 /// One exported function, for one dtype.
@@ -50,6 +55,9 @@ struct Function {
   /// Of all its dispatches.
   std::vector<std::string> provenance() const;
 };
+
+/// "AddF16": the struct of the dispatch's arithmetic. A variant adds such as "x5".
+std::string op_struct_name(const Dispatch& dispatch);
 
 /// Statements that set `model`, with models.cuh. Empty for a dispatch of one GPU.
 std::string model_lookup(const Dispatch& dispatch);

@@ -106,6 +106,17 @@ PythonNames python_names(const Op& op) {
   return {names, only->name == "out" ? "" : fmt::format(", where {} is `out`", only->name)};
 }
 
+PythonSignature::PythonSignature(std::vector<Operand> operands,
+                                 const std::function<bool(const Operand&)>& is_optional,
+                                 const std::function<std::string(const Operand&)>& name_for)
+    : optional(filtered(operands, is_optional)) {
+  std::erase_if(operands, is_optional);
+  parameters = mapped(operands, name_for);
+  for (const Operand& each : optional) parameters.push_back(name_for(each) + "=None");
+  append(operands, optional);
+  returned = filtered(operands, &Operand::is_written);
+}
+
 std::string python_runtime(const Templates& templates, const std::vector<std::string>& files) {
   std::vector<PythonFile> parts = {PythonFile(templates.text("calls.py")),
                                    PythonFile(templates.text("driver.py"))};
@@ -119,8 +130,9 @@ std::string python_runtime(const Templates& templates, const std::vector<std::st
                      join(mapped(parts, &PythonFile::code), "\n\n\n"));
 }
 
-std::string python_introduction(const std::vector<Function>& functions, const std::string& name,
-                                const std::vector<std::string>& notes) {
+std::string python_module(const std::vector<Function>& functions, const std::string& name,
+                          const std::function<std::string(std::string_view id)>& code,
+                          const std::vector<std::string>& notes) {
   // Python looks for an encoding in the first two lines, so they hold none of the user's text.
   std::vector<std::string> lines = {"Written by vectune " VECTUNE_VERSION ".", ""};
   for (const Function& function : functions) {
@@ -130,7 +142,7 @@ std::string python_introduction(const std::vector<Function>& functions, const st
   }
   append(lines, notes);
   if (notes.empty()) lines.pop_back();
-  return comment(lines, "#");
+  return comment(lines, "#") + '\n' + code(fingerprint(code("")));
 }
 
 }  // namespace vectune

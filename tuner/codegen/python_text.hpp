@@ -2,6 +2,8 @@
 
 // What the modules of `--format torch` share.
 
+#include <functional>
+
 #include "tuner/codegen/dispatch.hpp"
 
 namespace vectune {
@@ -23,12 +25,23 @@ struct PythonNames {
 };
 PythonNames python_names(const Op& op);
 
+/// How the function takes and returns its operands: in their order, but the optional ones last.
+struct PythonSignature {
+  PythonSignature(std::vector<Operand> operands,
+                  const std::function<bool(const Operand&)>& is_optional,
+                  const std::function<std::string(const Operand&)>& name_for);
+
+  std::vector<std::string> parameters;  ///< As `def` has them.
+  std::vector<Operand> optional, returned;
+};
+
 /// Files of templates/torch/ as one: the first's docstring, all imports, calls.py, driver.py, and
 /// each one's code.
 std::string python_runtime(const Templates& templates, const std::vector<std::string>& files);
 
-/// The comment at the top.
-std::string python_introduction(const std::vector<Function>& functions, const std::string& name,
-                                const std::vector<std::string>& notes = {});
+/// A comment, which ends with the notes, and then the code. That is given its own fingerprint.
+std::string python_module(const std::vector<Function>& functions, const std::string& name,
+                          const std::function<std::string(std::string_view id)>& code,
+                          const std::vector<std::string>& notes = {});
 
 }  // namespace vectune

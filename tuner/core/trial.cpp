@@ -21,9 +21,6 @@ TrialStatus parse_trial_status(std::string_view text) {
 
 std::string name_of(TrialStatus status) { return status_names()[static_cast<int>(status)]; }
 
-bool is_transient(TrialStatus status) {
-  return status == TrialStatus::timed_out || status == TrialStatus::out_of_memory ||
-         status == TrialStatus::bad_timer;
-}
+bool is_transient(TrialStatus status) { return contains(transient_statuses, status); }
 
 }  // namespace vectune

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +23,9 @@ enum class TrialStatus {
 TrialStatus parse_trial_status(std::string_view text);
 std::string name_of(TrialStatus status);
 
-/// Whether the outcome says more about the moment than about the config, so that a later run tries
-/// the config again.
+/// These say more about the moment than about the config, so a later run tries the config again.
+inline constexpr std::array transient_statuses = {
+    TrialStatus::timed_out, TrialStatus::out_of_memory, TrialStatus::bad_timer};
 bool is_transient(TrialStatus status);
 
 /// One config in one race: its samples, or why it has none.

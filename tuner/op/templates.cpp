@@ -11,8 +11,6 @@
 
 namespace vectune {
 
-std::span<const EmbeddedFile> template_files();
-
 namespace {
 
 constexpr std::size_t largest_template = 1 << 20;

@@ -134,12 +134,6 @@ class Writer {
 
 }  // namespace
 
-std::string op_struct_name(const Dispatch& dispatch) {
-  const Op& op = *dispatch.op;
-  const std::string name = capitalized(op.function_name(dispatch.workload.dtype));
-  return op.variant ? fmt::format("{}x{}", name, op.variant->value) : name;
-}
-
 std::string dispatch_code(const std::vector<Function>& functions, Queue queue) {
   const Dispatch& first = functions.front().dispatches.front();
   if (queue == Queue::default_stream && first.op->is_pointwise && functions.size() == 1 &&

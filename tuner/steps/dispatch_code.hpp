@@ -8,9 +8,6 @@ namespace vectune {
 /// Where an export's launches go.
 enum class Queue { given_stream, default_stream };
 
-/// "AddF16": the struct of the dispatch's arithmetic. A variant adds such as "x5".
-std::string op_struct_name(const Dispatch& dispatch);
-
 /// The templates, and for each dispatch a `dispatch(const Arrays<Op>&)` that picks the config.
 std::string dispatch_code(const std::vector<Function>& functions, Queue queue);
 

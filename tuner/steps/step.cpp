@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "tuner/core/sm_limits.hpp"
+
 namespace vectune {
 namespace {
 
@@ -13,13 +15,6 @@ constexpr std::string_view entry_pattern =
 
 std::string word_or(const Config& config, std::string_view name, const std::string& absent) {
   return config.find(name) != nullptr ? config.word(name) : absent;
-}
-
-/// Shared memory an SM, in KiB, from the CUDA programming guide's table of compute capabilities.
-unsigned shared_kib_per_sm(int arch) {
-  if (arch < 80) return 64;
-  if (arch == 80 || arch == 87) return 164;
-  return arch < 90 || arch >= 120 ? 100 : 228;
 }
 
 }  // namespace
@@ -106,7 +101,8 @@ std::string entry_point(std::string_view name, std::string_view op, std::string_
 }
 
 unsigned shared_bytes_on(const Shape& shape, int arch) {
-  return shared_bytes(shape, shared_kib_per_sm(arch) * 1024, arch < 80 ? 0 : 1024);
+  const SmLimits& sm = nearest_sm_limits(arch);
+  return shared_bytes(shape, sm.shared_kib * 1024, sm.reserved_bytes());
 }
 
 unsigned shared_bytes_on(const PlannedLaunch& launch, int arch) {

@@ -84,28 +84,33 @@ class Tables {
 
 /// The names of the public function's parameters.
 struct Signature {
-  std::vector<std::string> inputs, scalars, outputs;      ///< In the kernels' order.
-  std::vector<std::string> required, optional, returned;  ///< In the caller's.
-  std::string note;                                       ///< Says which array became `out`.
+  std::vector<std::string> inputs, scalars, outputs;        ///< In the kernels' order.
+  std::vector<std::string> parameters, optional, returned;  ///< In the caller's.
+  std::string note;                                         ///< Says which array became `out`.
 };
 
 Signature python_signature(const Op& op) {
   constexpr auto write_only = Operand::Role::out;
-  const auto [names, note] = python_names(op);
-  Signature signature{.note = note};
-  signature.inputs = in_kernel_order(op, names, &Operand::is_read);
-  signature.scalars = in_kernel_order(op, names, &Operand::is_scalar);
-  signature.outputs = in_kernel_order(op, names, &Operand::is_written);
-  for (const bool is_write_only : {false, true}) {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if ((op.signature[i].role == write_only) != is_write_only) continue;
-      // With no input, the first output has to say what the shape is.
-      const bool optional =
-          is_write_only && (!signature.inputs.empty() || names[i] != signature.outputs.front());
-      (optional ? signature.optional : signature.required).push_back(names[i]);
-      if (op.signature[i].is_written()) signature.returned.push_back(names[i]);
-    }
-  }
+  const PythonNames names = python_names(op);
+  Signature signature{.note = names.note};
+  signature.inputs = in_kernel_order(op, names.names, &Operand::is_read);
+  signature.scalars = in_kernel_order(op, names.names, &Operand::is_scalar);
+  signature.outputs = in_kernel_order(op, names.names, &Operand::is_written);
+  const auto name_for = [&](const Operand& each) {
+    return names.names[index_in(op.signature, each.name, &Operand::name)];
+  };
+  // With no input, the first output has to say what the shape is.
+  const auto is_optional = [&](const Operand& each) {
+    return each.role == write_only &&
+           (!signature.inputs.empty() || name_for(each) != signature.outputs.front());
+  };
+  std::vector<Operand> operands = op.signature;
+  std::ranges::stable_sort(operands, {},
+                           [](const Operand& each) { return each.role == write_only; });
+  const PythonSignature ordered(operands, is_optional, name_for);
+  signature.parameters = ordered.parameters;
+  signature.optional = mapped(ordered.optional, name_for);
+  signature.returned = mapped(ordered.returned, name_for);
   return signature;
 }
 
@@ -113,11 +118,10 @@ std::string public_function(const Op& op, const HostCode& host, const Signature&
                             const std::string& name) {
   std::vector<std::string> tensors = signature.inputs;
   append(tensors, signature.outputs);
-  std::vector<std::string> parameters = signature.required;
+  std::vector<std::string> parameters = signature.parameters;
   const char* length = host.torch_takes_length ? ", n" : "";
   std::string body;
   for (const std::string& output : signature.optional) {
-    parameters.push_back(output + "=None");
     body += fmt::format("    if {0} is None:\n        {0} = _OP.output({1}{2})\n", output,
                         tensors.front(), length);
   }
@@ -177,7 +181,7 @@ _OP = {kind}(
         fmt::arg("workspace", host.torch_scratch), fmt::arg("dispatches", tables.dispatches()),
         fmt::arg("function", public_function(op, host, python, called)));
   };
-  return python_introduction(functions, called) + '\n' + code(fingerprint(code("")));
+  return python_module(functions, called, code);
 }
 
 }  // namespace vectune

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "tuner/worker/bounds_checker.hpp"
+#include "tuner/worker/device_files.hpp"
 #include "tuner/worker/own_checker.hpp"
 #include "tuner/worker/row_checker.hpp"
 #include "tuner/worker/stopwatch.hpp"

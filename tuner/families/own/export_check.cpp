@@ -128,13 +128,10 @@ void require_each_to_compile(std::list<CodeCheck>& checks, const Copies& copies)
 }
 
 /// The compiler that each architecture was timed with. One that has none stands in for the unknown.
-std::map<int, std::string> timings_of(const OwnKernel& own,
-                                      const std::vector<Function>& functions) {
-  std::map<int, std::string> timings;
-  for (const Function& function : functions) {
-    const auto& compilers = function.dispatches.front().compilers;
-    timings.insert(compilers.begin(), compilers.end());
-  }
+Compilers timings_of(const OwnKernel& own, const std::vector<Function>& functions) {
+  Compilers timings;
+  for (const Function& function : functions)
+    merge_compilers(timings, function.dispatches.front().compilers);
   if (timings.empty()) timings[likely_arch(own.flags)];
   return timings;
 }

@@ -81,32 +81,14 @@ class TorchWriter {
     return text;
   }
 
-  /// With no other tensor, the first output has to say which device it is.
-  bool is_optional(std::size_t array) const {
-    return arrays_[array].role == Operand::Role::out &&
-           (array > 0 || std::ranges::any_of(arrays_, &Operand::is_read));
-  }
-
-  std::string optional_arrays() const {
-    std::vector<std::string> places;
-    for (std::size_t i = 0; i < arrays_.size(); ++i) {
-      if (is_optional(i)) places.push_back(std::to_string(i));
-    }
-    return join(places, ", ");
-  }
+  std::string optional_arrays() const { return join(places_of(signature().optional), ", "); }
 
   std::string functions(const std::string& name) const {
     const auto named = [&](const Operand& each) { return name_for(each); };
-    std::vector<std::string> parameters =
-        mapped(filtered(op_.signature, std::not_fn(&Operand::is_written)), named);
-    std::vector<std::string> returned;
-    for (const bool optional : {false, true}) {
-      for (std::size_t i = 0; i < arrays_.size(); ++i) {
-        if (!arrays_[i].is_written() || is_optional(i) != optional) continue;
-        parameters.push_back(name_for(arrays_[i]) + (optional ? "=None" : ""));
-        returned.push_back(fmt::format("_tensors[{}]", i));
-      }
-    }
+    std::vector<std::string> parameters = signature().parameters;
+    const auto returned = mapped(places_of(signature().returned), [](const std::string& place) {
+      return "_tensors[" + place + ']';
+    });
     parameters.emplace_back("*");
     for (const std::string& axis : own_.axes) parameters.push_back(axis + "=None");
     std::string text = fmt::format(
@@ -131,6 +113,23 @@ def {0}_set_{1}(data):
   }
 
  private:
+  PythonSignature signature() const {
+    std::vector<Operand> operands = filtered(op_.signature, std::not_fn(&Operand::is_written));
+    append(operands, filtered(arrays_, &Operand::is_written));
+    // With no other tensor, the first output has to say which device it is.
+    const auto is_optional = [&](const Operand& each) {
+      return each.role == Operand::Role::out &&
+             (each.name != arrays_.front().name || std::ranges::any_of(arrays_, &Operand::is_read));
+    };
+    return {operands, is_optional, [&](const Operand& each) { return name_for(each); }};
+  }
+
+  std::vector<std::string> places_of(const std::vector<Operand>& arrays) const {
+    return mapped(arrays, [&](const Operand& each) {
+      return std::to_string(index_in(arrays_, each.name, &Operand::name));
+    });
+  }
+
   /// A scratch array's is one that no parameter can have.
   std::string name_for(const Operand& operand) const {
     const std::size_t place = index_in(op_.signature, operand.name, &Operand::name);
@@ -257,7 +256,7 @@ std::string own_torch_module(const OwnKernel& own, const std::vector<Function>& 
   };
   const auto notes = mapped(scalar_warnings(own),
                             [](const std::string& warning) { return "Warning: " + warning + '.'; });
-  return python_introduction(functions, name, notes) + '\n' + code(fingerprint(code("")));
+  return python_module(functions, name, code, notes);
 }
 
 }  // namespace vectune

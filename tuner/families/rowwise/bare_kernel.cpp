@@ -54,7 +54,7 @@ std::string RowOp::bare_kernel(const Dispatch& dispatch, const std::string& call
   const Parameters parameters(*this, dispatch.workload.dtype, true);
   const std::string run =
       fmt::format("  ::{}::{}({{", scope,
-                  kernel_body(*this, scope + "::" + struct_name(dispatch), scope + "::Tuned"));
+                  kernel_body(*this, scope + "::" + op_struct_name(dispatch), scope + "::Tuned"));
   return fmt::format(
       "{0}\nnamespace {1} {{\n\n{2}\n}}  // namespace {1}\n\nextern \"C\" __global__ void "
       "{3}\n{4}\n{5}{6}\n}}\n",

@@ -17,7 +17,7 @@ class RowDispatcher {
   explicit RowDispatcher(const RowOp& op) : op_(op) {}
 
   void write(const Dispatch& dispatch) {
-    const std::string op_name = struct_name(dispatch);
+    const std::string op_name = op_struct_name(dispatch);
     std::vector<Tiling> own;
     std::string choice;
     for (auto [conditions, tiling, remark] : turns_of(dispatch)) {
@@ -91,7 +91,7 @@ std::string row_function(const Function& function, const std::string& detail) {
       "{}\n{}\n}}\n\n",
       join(row_declaration(function, "[[maybe_unused]] static inline cudaError_t ", ") {"), "\n"),
       join(wrapped(fmt::format("  return {0}::dispatch({0}::{1}::Arguments{{", detail,
-                               struct_name(function.dispatches.front())),
+                               op_struct_name(function.dispatches.front())),
                    Parameters(function.op(), function.dtype(), false).arguments, "}, stream);"),
            "\n"));
 }

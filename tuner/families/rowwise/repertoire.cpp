@@ -61,10 +61,6 @@ std::vector<Turn> turns_of(const Dispatch& dispatch) {
   return turns;
 }
 
-std::string struct_name(const Dispatch& dispatch) {
-  return capitalized(dispatch.op->function_name(dispatch.workload.dtype));
-}
-
 std::string device_code(const std::vector<const Dispatch*>& dispatches,
                         const std::vector<Tiling>& tilings,
                         const std::vector<std::string>& more_files, const std::string& code) {
@@ -80,7 +76,7 @@ std::string device_code(const std::vector<const Dispatch*>& dispatches,
   std::string own = comment({"Here " + join(names, ", ") + '.'});
   for (const Dispatch* dispatch : dispatches) {
     append(files, template_files_of(op, dispatch->workload.dtype));
-    own += op_struct(op, dispatch->workload.dtype, struct_name(*dispatch)) + '\n';
+    own += op_struct(op, dispatch->workload.dtype, op_struct_name(*dispatch)) + '\n';
   }
   append(files, more_files);
   const Facts facts = unused_branches(tilings);

@@ -18,9 +18,6 @@ struct Turn {
 /// The dispatch's configs, then general kernels, of which the last takes every call.
 std::vector<Turn> turns_of(const Dispatch& dispatch);
 
-/// "RmsnormBf16"
-std::string struct_name(const Dispatch& dispatch);
-
 /// The op's struct for each dispatch, behind as much of the templates as those and `code` need,
 /// and then `code`.
 std::string device_code(const std::vector<const Dispatch*>& dispatches,

@@ -50,25 +50,22 @@ struct PythonFunction {
     };
     const std::vector<Operand> telling = filtered(op.signature, tells_shape);
     const bool is_told = std::ranges::any_of(telling, &Operand::is_read);
-    std::vector<std::string> parameters;
-    std::vector<std::string> returned;
-    for (const bool is_optional : {false, true}) {
-      for (const Operand& each : op.signature) {
-        if (is_optional !=
-            (each.role == Operand::Role::out && (is_told || each.name != telling.front().name)))
-          continue;
-        parameters.push_back(name_for(each) + (is_optional ? "=None" : ""));
-        if (is_optional) optional.push_back(std::to_string(op.array_index(each.name)));
-        if (each.is_written())
-          returned.push_back(fmt::format("_tensors[{}]", op.array_index(each.name)));
-      }
-    }
+    const auto is_optional = [&](const Operand& each) {
+      return each.role == Operand::Role::out && (is_told || each.name != telling.front().name);
+    };
+    const auto place = [&](const Operand& each) {
+      return std::to_string(op.array_index(each.name));
+    };
+    const PythonSignature signature(op.signature, is_optional, name_for);
+    optional = mapped(signature.optional, place);
     arrays = mapped(filtered(op.operands, &Operand::is_array), name_for);
     scalars = mapped(filtered(op.operands, &Operand::is_scalar), name_for);
     text = fmt::format(
-        "def {}({}):\n    \"\"\"{}\"\"\"\n    _tensors = _OP.call({}, {})\n    return {}\n", called,
-        join(parameters, ", "), escaped(one_line(op.text) + python.note), tuple_of(arrays),
-        tuple_of(scalars), join(returned, ", "));
+        "def {}({}):\n    \"\"\"{}\"\"\"\n    _tensors = _OP.call({}, {})\n    return "
+        "_tensors[{}]\n",
+        called, join(signature.parameters, ", "), escaped(one_line(op.text) + python.note),
+        tuple_of(arrays), tuple_of(scalars),
+        join(mapped(signature.returned, place), "], _tensors["));
   }
 
   std::vector<std::string> arrays, scalars;  ///< In the kernels' order.
@@ -93,7 +90,7 @@ std::string RowOp::torch_module(const std::vector<Function>& functions, const st
     turns += fmt::format("        {}: [\n", facts_of(function.dtype()).torch_name);
     for (const Turn& turn : turns_of(dispatch)) {
       tilings.push_back(turn.tiling);
-      turns += python_turn(*this, turn, struct_name(dispatch), "vectune_" + called);
+      turns += python_turn(*this, turn, op_struct_name(dispatch), "vectune_" + called);
     }
     turns += "        ],\n";
   }
@@ -125,7 +122,7 @@ _OP = _RowOp(
                        arrays_text, join(python.optional, ", "), list_of_strings(python.scalars),
                        turns, python.text);
   };
-  return python_introduction(functions, called) + '\n' + code(fingerprint(code("")));
+  return python_module(functions, called, code);
 }
 
 }  // namespace vectune
