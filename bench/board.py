@@ -37,7 +37,7 @@ from harness.operands import allocations
 from harness.record import Record
 from harness.rounds import by_contender, interleave, rounds_for
 from harness.stats import MOST_ALLOCATIONS, middle_mean
-from harness.tool import Json, Vectune
+from harness.tool import ORIGIN_KEYS, Json, Vectune
 from harness.track import race_record
 
 SECONDS = {"add": 3.0, "sum": 2.0}
@@ -147,7 +147,7 @@ def race_boards(
                 cell["ranked"] = race_ranked(BOARDS[key], passed, effort * RANKED_SECONDS[key])
             tool = replace(vectune, op=("--op", key))
             winner = tool.winner(record.data["gpu"], cell["dtype"], "cold", cell["n"])
-            cell |= {name: winner[name] for name in ["config", "match", "source", "stale"]}
+            cell |= {name: winner[name] for name in ORIGIN_KEYS}
         record.progress(f"{BOARDS[key].name}, ranked mode")
 
 

@@ -30,7 +30,7 @@ from harness.op_entrants import OpEntrants
 from harness.op_tables import op_report
 from harness.operands import allocations
 from harness.record import Record
-from harness.tool import Json, Vectune
+from harness.tool import ORIGIN_KEYS, Json, Vectune
 from harness.track import gpu_arch, race_record
 
 SECONDS = 1.0
@@ -63,7 +63,7 @@ def race_cell(entrants: OpEntrants, record: Record, key: str, n: int, effort: fl
     cell: Json = {"op": key, "title": op.title, "dtype": op.dtype, "n": n, "errors": errors}
     with record.step(f"querying {key} {size_name(n)}"):
         winner = entrants.winners[key, n].result()
-        cell |= {name: winner[name] for name in ["config", "match", "source", "stale"]}
+        cell |= {name: winner[name] for name in ORIGIN_KEYS}
     return cell | asdict(result)
 
 

@@ -6,7 +6,6 @@ and whose arrays have a `file` and an `expect`. It needs Python 3.11, kernel-tun
 cuda-bindings.
 """
 
-import argparse
 import json
 import os
 import shlex
@@ -15,11 +14,12 @@ import tempfile
 import time
 from pathlib import Path
 
+from harness.arguments import base_parser
 from harness.fresh_run import empty_caches, tune
 from harness.own_job import OwnJob
 from harness.own_tables import own_tuning_report
 from harness.record import Record
-from harness.tool import BENCH, DEFAULT_VECTUNE, Json, config_text, run
+from harness.tool import BENCH, Json, config_text, run
 
 # Kernel Tuner launches again and again on the same arrays, and does not flush L2.
 STATE = ["--cache", "warm"]
@@ -82,11 +82,8 @@ def race(vectune: Path, job: OwnJob, folder: Path, ours: Json, theirs: Json) -> 
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = base_parser(__doc__)
     parser.add_argument("job", type=Path)
-    parser.add_argument("--vectune", type=Path, default=DEFAULT_VECTUNE, help="the binary")
     parser.add_argument(
         "--nvrtc-flags",
         default="--std=c++17",

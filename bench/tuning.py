@@ -10,17 +10,16 @@ Parts:
 `rival` and `seeds` need nvcc and torch, and `rival` also kernel-tuner and CuPy.
 """
 
-import argparse
 import os
 import sys
 import tempfile
 from pathlib import Path
 
 from harness import rival
+from harness.arguments import add_choices, base_parser
 from harness.fresh_run import default_job, tune
 from harness.query_latency import query_latency
 from harness.record import Record
-from harness.tool import DEFAULT_VECTUNE
 from harness.tuning_tables import TUNERS, tuning_report
 
 PARTS = ["default", "rival", "seeds", "query"]
@@ -66,16 +65,11 @@ def time_winners(vectune: Path, folder: Path, record: Record) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--vectune", type=Path, default=DEFAULT_VECTUNE, help="the binary")
-    parser.add_argument("--parts", default=",".join(PARTS), help="default: %(default)s")
+    parser = base_parser(__doc__)
+    add_choices(parser, "--parts", PARTS)
     parser.add_argument("--out", type=Path, required=True, help="the JSON file to write")
     arguments = parser.parse_args()
-    parts, vectune = arguments.parts.split(","), arguments.vectune.resolve()
-    if not set(parts) <= set(PARTS):
-        parser.error(f"--parts takes some of {','.join(PARTS)}")
+    parts, vectune = arguments.parts, arguments.vectune.resolve()
 
     record = Record(arguments.out, "tuning")
     record.note_host(vectune)

@@ -37,3 +37,7 @@ def generated(seed):
     types = [f"{name}={draw.choice(STORAGE)}" for name in "xy" if draw.random() < 0.4]
     types += [f"s={draw.choice(['f32', 'f64', 'i32'])}"] if "s[" in text else []
     return tuple(flags + [f"--types={each}" for each in types]), group
+
+
+def reduces(flags):
+    return any(word in flags[0] for word in ("sum(", "mean(", "amax(", "amin("))

@@ -1,4 +1,4 @@
-"""The command line that the races share."""
+"""The command line that the benchmarks share."""
 
 import argparse
 from collections.abc import Collection
@@ -7,11 +7,16 @@ from pathlib import Path
 from .tool import DEFAULT_VECTUNE
 
 
-def race_parser(description: str | None) -> argparse.ArgumentParser:
+def base_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--vectune", type=Path, default=DEFAULT_VECTUNE, help="the binary")
+    return parser
+
+
+def race_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = base_parser(description)
     parser.add_argument("--db", type=Path, help="the results to export, if not the usual ones")
     parser.add_argument("--effort", type=float, default=1, help="scales the number of samples")
     return parser

@@ -12,13 +12,12 @@ from .native import Builder, Library, cub_version
 from .operands import Contender
 from .plan import sizes_of
 from .record import Record
-from .tool import Json, Vectune, config_text
+from .tool import ORIGIN_KEYS, Json, Vectune, config_text
 from .track import Track
 
 # The dtype for which the benchmark also asks where each gain comes from.
 STUDIED_DTYPE = "f16"
 NVRTC_FROM = 2**24
-ORIGIN_KEYS = ["config", "match", "source", "stale"]
 
 
 def export_name(dtype: str, state: str | None) -> str:

@@ -1,11 +1,8 @@
 """The benchmark of ops as Markdown."""
 
-from statistics import geometric_mean
-
 from .markdown import marked, microseconds, preamble, size_name, table
 from .peer_tables import CELL_HEADS, TARGET_HEADS, at_least, cell_words, no_slower, peer_times
-from .stats import Estimate, ratio
-from .summary import mean_times_us, speedup_over
+from .summary import mean_times_us, pooled_speedup, speedup_over
 from .tool import Json
 
 PEERS = {"eager": "eager torch", "compile": "torch.compile", "cub": "CUB"}
@@ -13,18 +10,6 @@ CALLERS = {"vectune": "The export", "triton": "A Triton launch", "torch": "`torc
 FUSED_SPEEDUP = 1.45
 ROWS_SPEEDUP = 1.2
 FIRST_CALL_S = 2
-
-
-def mean_speedup(cells: list[Json], peer: str) -> Estimate | None:
-    """The geometric mean over cells. One observation takes one allocation from each."""
-    if not all(speedup_over(cell, peer) for cell in cells):
-        return None
-
-    def pooled(name: str) -> list[float]:
-        columns = zip(*(cell["times_us"][name] for cell in cells), strict=False)
-        return [geometric_mean(column) for column in columns]
-
-    return ratio(pooled(peer), pooled("vectune"))
 
 
 def targets(record: Json) -> list[list[str]]:
@@ -39,7 +24,7 @@ def targets(record: Json) -> list[list[str]]:
     if row_sums:
         sizes = ", ".join(size_name(cell["n"]) for cell in row_sums)
         target = f"Rows at {sizes}: {ROWS_SPEEDUP} times eager torch in geometric mean"
-        rows.append(at_least(target, mean_speedup(row_sums, "eager"), ROWS_SPEEDUP))
+        rows.append(at_least(target, pooled_speedup(row_sums, ["eager"]), ROWS_SPEEDUP))
     for subject, own, peer in [("None", cells, "compile"), ("`sum` no", sums, "cub")]:
         if own:
             speedups = [speedup_over(cell, peer) for cell in own]

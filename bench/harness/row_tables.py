@@ -1,11 +1,9 @@
 """The benchmarks of row-wise ops as Markdown."""
 
-from statistics import geometric_mean
-
 from .markdown import interval, marked, microseconds, preamble, table
 from .peer_tables import TARGET_HEADS, at_least, no_slower
-from .stats import Estimate, ratio
-from .summary import mean_times_us, speedup_over
+from .stats import ratio
+from .summary import mean_times_us, pooled_speedup, speedup_over
 from .tool import Json
 
 PEERS = {
@@ -19,33 +17,22 @@ LEAST_CELL = 0.98
 NOT_SLOWER_THAN_COMPILED = ["silu_mul", "bias_gelu", "rotary", "adamw"]
 
 
-def fastest_peer(cell: Json) -> str:
-    means = mean_times_us(cell)
-    return min((name for name in PEERS if name in means), key=lambda name: means[name])
-
-
-def speedup(cells: list[Json], ours: str = "vectune") -> Estimate | None:
-    """Over each cell's fastest peer. One observation takes one allocation from each cell."""
-    if not cells or not all(ours in cell["times_us"] for cell in cells):
-        return None
-    pairs = [(cell["times_us"][fastest_peer(cell)], cell["times_us"][ours]) for cell in cells]
-    peer, own = (
-        [geometric_mean(column) for column in zip(*side, strict=False)]
-        for side in zip(*pairs, strict=True)
-    )
-    return ratio(peer, own)
-
-
 def row_targets(cells: list[Json]) -> list[list[str]]:
     rows = []
     for state, least in LEAST_MEANS.items():
         scored = [cell for cell in cells if cell["is_scored"] and cell["state"] == state]
         target = f"`{state}`: {least} in geometric mean over {len(scored)} cells"
-        rows.append(at_least(target, speedup(scored), least))
-        worst = min(filter(None, (speedup([cell]) for cell in scored)), default=None)
+        rows.append(at_least(target, pooled_speedup(scored, PEERS), least))
+        worst = min(filter(None, (pooled_speedup([cell], PEERS) for cell in scored)), default=None)
         rows.append(at_least(f"`{state}`: no cell under {LEAST_CELL}", worst, LEAST_CELL))
         if state == "stream":
-            rows.append(["`stream` with no dependent launch", marked(speedup(scored, "alone")), ""])
+            rows.append(
+                [
+                    "`stream` with no dependent launch",
+                    marked(pooled_speedup(scored, PEERS, "alone")),
+                    "",
+                ]
+            )
     for key in NOT_SLOWER_THAN_COMPILED:
         if own := [speedup_over(cell, "compile") for cell in cells if cell["op"] == key]:
             rows.append(no_slower(f"`{key}` no slower than torch.compile", own))
@@ -61,7 +48,7 @@ def row_report(record: Json) -> str:
                 f"`{cell['op']}`",
                 "×".join(map(str, cell["shape"])),
                 *(microseconds(mean_times_us(cell).get(name)) for name in ["vectune", *PEERS]),
-                marked(speedup([cell])),
+                marked(pooled_speedup([cell], PEERS)),
             ]
             for cell in cells
             if cell["state"] == state

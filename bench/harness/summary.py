@@ -1,5 +1,6 @@
 """The conclusions from a cell's times."""
 
+from collections.abc import Collection
 from statistics import geometric_mean
 
 from .stats import Estimate, ratio
@@ -20,10 +21,35 @@ def speedup_over(cell: Json, peer: str) -> Estimate | None:
     return ratio(times[peer], times["vectune"]) if {peer, "vectune"} <= times.keys() else None
 
 
+def fastest_peer(cell: Json, peers: Collection[str]) -> str:
+    means = mean_times_us(cell)
+    return min((name for name in peers if name in means), key=lambda name: means[name])
+
+
+def pooled_speedup(
+    cells: list[Json], peers: Collection[str], ours: str = "vectune"
+) -> Estimate | None:
+    """The geometric mean, over each cell's fastest peer, unless a cell lacks either side.
+
+    One observation takes one allocation from each cell.
+    """
+    if not cells or not all(
+        ours in cell["times_us"] and cell["times_us"].keys() & peers for cell in cells
+    ):
+        return None
+    pairs = [
+        (cell["times_us"][fastest_peer(cell, peers)], cell["times_us"][ours]) for cell in cells
+    ]
+    peer, own = (
+        [geometric_mean(column) for column in zip(*side, strict=False)]
+        for side in zip(*pairs, strict=True)
+    )
+    return ratio(peer, own)
+
+
 def conclusions(cell: Json) -> Json:
     """Each ratio is [value, low, high]. Above 1, vectune's header is the faster."""
-    times, means = cell["times_us"], mean_times_us(cell)
-    peer = min((name for name in PEERS if name in times), key=lambda name: means[name])
+    times, peer = cell["times_us"], fastest_peer(cell, PEERS)
     found: Json = {"fastest_peer": peer}
     found |= {
         key: ratio(times[peer], times[name]) for name, key in SPEEDUPS.items() if name in times

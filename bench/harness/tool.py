@@ -13,6 +13,7 @@ from typing import Any
 
 BENCH = Path(__file__).resolve().parent.parent
 DEFAULT_VECTUNE = BENCH.parent / "build" / "vectune"
+ORIGIN_KEYS = ["config", "match", "source", "stale"]  # Of a winner, to be kept with its times.
 
 Json = dict[str, Any]
 

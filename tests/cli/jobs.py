@@ -7,6 +7,7 @@ from pathlib import Path
 import tomllib
 
 ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = ROOT / "configs" / "examples"
 TEMPLATES = ROOT / "templates" / "elementwise"
 DEFAULT = {
     parameter["name"]: parameter["default"]

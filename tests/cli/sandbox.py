@@ -1,5 +1,7 @@
 """Runs the real program in a folder of its own, against the stand-in driver."""
 
+import csv
+import io
 import json
 import os
 import subprocess
@@ -62,6 +64,10 @@ class Sandbox:
     def use_own_compile_cache(self):
         for part in ("kernels", "modules"):
             (self.cache / part).unlink()
+
+    def modules(self):
+        """The content of each in the compile cache."""
+        return [path.read_bytes() for path in (self.cache / "modules").iterdir()]
 
     def environment(self):
         inherited = {name: value for name, value in os.environ.items() if name != "VECTUNE_DB"}
@@ -132,6 +138,9 @@ class Sandbox:
         """Of the database. It leaves `stderr` and `calls` as they are."""
         dump = self.start("db", "dump").communicate(timeout=PATIENCE_S)[0]
         return [line for line in map(json.loads, dump.splitlines()) if line.get("type") == kind]
+
+    def csv_rows(self, *flags):
+        return list(csv.DictReader(io.StringIO(self.run("db", "dump", "--format", "csv", *flags))))
 
     def trials(self):
         return [

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from toolkit import NVCC, machine_code, run
 
+SMALL = "__global__ void scale(float* c) { c[threadIdx.x] *= 2; }\n"
+
 
 def write_job(box, source, kernel="k", arguments='{ name = "y", out = "n" }', more=""):
     (box.folder / "job.toml").write_text(

@@ -1,11 +1,9 @@
 """`bench`, on the stand-in's simulated times."""
 
-from pathlib import Path
-
 import pytest
+from jobs import EXAMPLES
 from sandbox import N
 
-EXAMPLES = Path(__file__).parents[2] / "configs" / "examples"
 ADD = ["--expr", "c = a + b"]
 KERNEL = "__global__ void k({}) {{}}\n"
 

@@ -2,15 +2,12 @@
 
 import os
 import pty
-import sqlite3
 import termios
-from contextlib import closing
 
 import pytest
-from jobs import DEFAULT, ROOT
+from databases import FIXTURES, execute
+from jobs import DEFAULT
 from sandbox import GPU, PATIENCE_S, N
-
-FIXTURES = ROOT / "tests" / "db" / "fixtures"
 
 
 @pytest.fixture(scope="module")
@@ -27,12 +24,6 @@ def every_op(module_box):
     (module_box.folder / "sum.toml").write_text("[space]\n" + space)
     module_box.run("tune", "sum.toml", "--sizes", N, *queries[2])
     return module_box, queries
-
-
-def execute(path, script):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(script)
 
 
 def assert_refused_untouched(box, cause):

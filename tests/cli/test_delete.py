@@ -5,9 +5,9 @@ import pty
 import shutil
 
 import pytest
+from databases import FIXTURES, execute
 from jobs import edited_templates
 from sandbox import GPU, PATIENCE_S, N, wait_until
-from test_database import FIXTURES, execute
 
 OTHER = "Acme Z2"
 EXPRESSION = "out = u * silu(g)"

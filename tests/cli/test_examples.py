@@ -1,11 +1,9 @@
 """The examples with axes, several launches and index data work straight from a checkout."""
 
-from pathlib import Path
-
 import pytest
+from jobs import EXAMPLES
 from toolkit import LIBRARIES, NVCC, STRICT, run
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "configs" / "examples"
 SIZES = {
     "rmsnorm": [1000 * 1001, 16384 * 768, 2048 * 8192],
     "total": [100003, 2**25],

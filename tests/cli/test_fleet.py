@@ -1,7 +1,5 @@
 """Shards, every GPU of a host at once, merging, and the dumps for other programs."""
 
-import csv
-import io
 import itertools
 import json
 import os
@@ -18,10 +16,6 @@ SHAPE = ROOT / "templates" / "launch" / "shape.cuh"
 def problems(box, *flags):
     listed = box.json("tune", "--dry-run", "--dtype", "f16,f32", "--sizes", SIZES, *flags)
     return [(each["dtype"], each["n"]) for each in listed["problems"]]
-
-
-def csv_rows(box, *flags):
-    return list(csv.DictReader(io.StringIO(box.run("db", "dump", "--format", "csv", *flags))))
 
 
 @pytest.mark.parametrize("count", [1, 2, 4, 7])
@@ -128,7 +122,7 @@ def test_older_code_displaces_nothing_and_models_stay_apart(box):
     box.run("db", "dump", "--winners", "-o", "winners.jsonl")
     box.run("db", "import", "winners.jsonl", "--db", "copy.db")
     assert box.json("query", 4096, "--gpu", "z1", "--db", "copy.db")["results"] == answers
-    assert [parse_config(row["config"])["block"] for row in csv_rows(box, "--winners")] == [64, 256]
+    assert [parse_config(row["config"])["block"] for row in box.csv_rows("--winners")] == [64, 256]
 
 
 def test_a_dump_of_winners_knows_that_one_has_failed(box):
@@ -139,7 +133,7 @@ def test_a_dump_of_winners_knows_that_one_has_failed(box):
     box.run("db", "import", "winners.jsonl", "--db", "copy.db")
     assert "since failed" in box.error("export", "--strict", "--db", "copy.db", status=3)
     assert box.json("db", "import", "winners.jsonl")["new_races"] == 0
-    assert csv_rows(box, "--winners") == []
+    assert box.csv_rows("--winners") == []
     assert box.tune("--no-search", block=[64], status=3)["results"] == []
 
 
@@ -160,13 +154,13 @@ def awkward(box):
 
 
 def test_csv_has_a_row_for_each_trial_and_no_formula(box, awkward):
-    trials = csv_rows(box)
+    trials = box.csv_rows()
     assert [row["status"] for row in trials] == [trial.status for trial in box.trials()]
     assert {row["gpu"] for row in trials} == {"'" + awkward}
     assert [list(map(float, row["samples_us"].split())) for row in trials] == [
         trial.samples_us for trial in box.trials()
     ]
-    (winner,) = csv_rows(box, "--winners")
+    (winner,) = box.csv_rows("--winners")
     assert "block=64" in winner["config"]
     assert float(winner["time_us"]) == pytest.approx(box.query()["measured"]["time_us"], abs=1e-4)
 

@@ -2,12 +2,10 @@
 
 import shlex
 import shutil
-from pathlib import Path
 
 import pytest
 import tomllib
-
-EXAMPLES = Path(__file__).parents[2] / "configs" / "examples"
+from jobs import EXAMPLES
 
 TWICE = """__global__ void twice(const float* x, float* y, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;

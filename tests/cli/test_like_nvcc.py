@@ -128,7 +128,7 @@ def test_a_search_may_use_nvrtc_but_its_finals_do_not(box):
     write_job(box, "my.cu", more=f"[space]\nP = {list(range(1, 25))}")
     box.use_own_compile_cache()
     tune(box, "--exhaustive")
-    modules = [path.read_bytes() for path in (box.cache / "modules").iterdir()]
+    modules = box.modules()
     assert sum(b"vectune_name0" in module for module in modules) < 12 < len(modules) - 12
     assert (
         b"vectune_name0" in Path([w for w in box.calls() if w[0] == "module"][-1][1]).read_bytes()
@@ -146,7 +146,7 @@ def test_instances_of_a_template_share_runs_of_nvcc_and_a_bad_one_fails_alone(bo
     box.wrapper = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     result = tune(box, "--exhaustive")
     assert (result["candidates"], result["failures"]) == (24, {"compile_error": 1})
-    modules = [path.read_bytes() for path in (box.cache / "modules").iterdir()]
+    modules = box.modules()
     assert sum(b"vectune_name6" in module for module in modules) == 2
     last = Path([w for w in box.calls() if w[0] == "module"][-1][1]).read_bytes()
     assert b"vectune_name0" in last and b"vectune_name1" not in last
@@ -158,7 +158,7 @@ def test_a_search_may_use_nvrtc_for_a_kernel_that_asserts(box):
     write_job(box, "my.cu", more=f"[space]\nP = {list(range(1, 25))}")
     box.use_own_compile_cache()
     tune(box, "--exhaustive")
-    modules = [path.read_bytes() for path in (box.cache / "modules").iterdir()]
+    modules = box.modules()
     assert sum(b"vectune_name0" in module for module in modules) < 12
 
 

@@ -54,8 +54,7 @@ LONGEST = {
 def timed_code(box, flags, config):
     box.use_own_compile_cache()
     box.tune(*flags, sizes=4096, **parse_config(config))
-    modules = (box.cache / "modules").iterdir()
-    return set().union(*(machine_code(module.read_bytes()) for module in modules))
+    return set().union(*map(machine_code, box.modules()))
 
 
 def between(text, start, end):
@@ -144,8 +143,7 @@ def test_a_table_of_configs_is_short_and_builds_to_the_timed_machine_code(box, l
         box.tune(sizes=4096 * (i + 1), **parse_config(config))
     header = box.run("export")
     box.tune(kernel="skewed", prefetch_kib=1024)  # The kernel for views.
-    modules = (box.cache / "modules").iterdir()
-    timed = set().union(*(machine_code(module.read_bytes()) for module in modules))
+    timed = set().union(*map(machine_code, box.modules()))
 
     rows = re.findall(r"(Row<.*>)[,;]?$", header, re.M)
     source = device_code(header) + "enum {" + between(header, "enum {", "// What a launch has")

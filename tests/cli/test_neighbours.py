@@ -207,7 +207,6 @@ def test_only_a_long_call_tries_dependent_launch_for_its_all_rounder(box, n, may
 def test_a_stored_all_rounder_that_now_loses_gives_way_to_the_default(rivals):
     tune(rivals)
     plant(rivals, 128, stream=1.3)
-    rivals.script["rules"].reverse()
     (answer,) = tune(rivals, "--force", block=512)["all_rounders"]
     assert answer["config"]["block"] == 256 == rivals.query()["config"]["block"]
 

@@ -2,12 +2,10 @@
 
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
+from jobs import EXAMPLES
 from toolkit import LIBRARIES, NVCC, STRICT, run
-
-EXAMPLES = Path(__file__).resolve().parents[2] / "configs" / "examples"
 
 # It takes other types than the job's, overloads a function of the toolkit, and needs a macro.
 VECTORS = """

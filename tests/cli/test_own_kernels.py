@@ -1,12 +1,9 @@
 """Jobs that name a user's kernel. The stand-in runs no code, so its rules plant the faults."""
 
-import json
 import shutil
-from pathlib import Path
 
 import pytest
-
-EXAMPLES = Path(__file__).parents[2] / "configs" / "examples"
+from jobs import EXAMPLES
 
 SOURCE = """#include "step.cuh"
 __global__ void add(const float* a, const float* b, float* c, size_t n) {
@@ -292,8 +289,7 @@ def test_a_slow_kernel_gets_few_and_short_samples_and_a_small_space_few_rounds(b
     assert (result["config"], result["candidates"]) == ({"threads": 100}, len(threads))
     assert result["launches"] <= 5 * len(threads)
     assert len([launch for launch in box.launches() if "add" in launch.entry]) < 4000
-    records = map(json.loads, box.run("db", "dump").splitlines())
-    first = next(record for record in records if record.get("kind") == "search")
+    first = next(race for race in box.records("race") if race["kind"] == "search")
     assert len(first["trials"]) == len(threads)
 
 

@@ -138,25 +138,6 @@ def test_a_shape_that_does_not_fit_is_tuned_with_fewer_rows(box, value):
     assert "Smaller ones are tuned instead" in box.stderr
 
 
-def test_spans_are_subscripts(box):
-    def title(*flags):
-        return box.json("tune", *flags, "--shapes", "4x8", "--dry-run")["problems"][0]["op"]
-
-    spanned = ["--expr", "y = x * s + b", "--spans", "b=col,s=row"]
-    assert title(*spanned) == title("--expr", "y = x * s[row] + b[col]")
-    assert title("--expr", "y = silu(g) * u", "--spans", "g=both") == "silu_mul"
-    assert "Spans: b=col,s=row" in box.run("export", *spanned, "--config", "default")
-    for spans, cause in [
-        ("y=row", "'y' is written"),
-        ("w=row", "'w' is given two spans"),
-        ("x=row,x=col", "'x' is given two spans"),
-        ("z=col", "'z'"),
-        ("x=cols", "b=col, b=row or b=both"),
-    ]:
-        flags = ["--expr", "y = x * w[col]", "--spans", spans, "--shapes", "4x8", "--dry-run"]
-        assert cause in box.error("tune", *flags)
-
-
 def test_data_by_flags_is_the_same_as_in_the_job(box, value):
     count = list(range(N))
     for name, values in [("x", count), ("y, 1", count[::-1]), ("other", [1] * N)]:

@@ -1,7 +1,6 @@
 """Row-wise ops and several dtypes, from the command line to the stored result and the export."""
 
 import ast
-import json
 import re
 
 import pytest
@@ -58,7 +57,7 @@ def test_another_width_gets_a_general_kernel_and_no_time(tuned):
 
 def test_only_shapes_of_one_width_are_compared(box):
     printed = box.run("tune", job(box, TEAMS), "--shapes", "2x512,4x512,2x256", *NORM)
-    races = map(json.loads, box.run("db", "dump").splitlines())
+    races = box.records("race")
     compared = {tuple(race["shape"]) for race in races if race.get("kind") == "cross"}
     assert compared == {(2, 512), (4, 512)} and "One config for all" not in printed
 
@@ -141,7 +140,7 @@ def test_adamw_with_two_dtypes_is_one_flat_kernel_and_a_job_can_say_so(box):
     [
         ([*QUANTIZE, "--shapes", "4x100"], "32 columns at a time, which does not divide the width"),
         ([*NORM, "--shapes", "2^30x2^30"], "over the limit"),
-        ([*NORM, "--shapes", "4x0"], "0"),
+        ([*NORM, "--shapes", "4x0"], "nothing to time"),
         ([*NORM, "--shapes", "4x4x4"], "3 sides"),
         ([*NORM, "--sizes", "16x4096"], "--shapes, not sizes"),
         (NORM, "no shape is given"),
@@ -188,7 +187,7 @@ def test_a_cold_winner_is_tried_as_a_dependent_launch_for_the_all_rounder(box):
     box.script["rules"] = [{"block": 64, "factor": 0.5}]
     # The second shape is too small and too near the first for a search of its own.
     box.run("tune", job(box, space, head=""), *NORM, "--shapes", "2x1024,4x1024")
-    races = [json.loads(line) for line in box.run("db", "dump").splitlines()]
+    races = box.records("race")
     configs = {
         standing[0]
         for race in races
@@ -213,7 +212,7 @@ def test_each_format_builds_to_the_timed_machine_code(box, flags, config):
     tune(
         box, "2x1024", *flags, space=(TEAMS if "keep" in config else VECTORS) | parse_config(config)
     )
-    timed = set().union(*(machine_code(m.read_bytes()) for m in (box.cache / "modules").iterdir()))
+    timed = set().union(*map(machine_code, box.modules()))
 
     def export(form):
         return box.run("export", *flags, "--config", config, "-n", "2x1024", "--format", form)
@@ -253,3 +252,22 @@ def test_two_headers_share_a_file(tuned):
     includes = "".join(f'#include "{name}.cuh"\n' for name in ("norm", "act", "add", "norm"))
     (tuned.folder / "all.cu").write_text(includes)
     run(tuned, NVCC, *STRICT, "-c", "all.cu")
+
+
+def test_spans_are_subscripts(box):
+    def title(*flags):
+        return box.json("tune", *flags, "--shapes", "4x8", "--dry-run")["problems"][0]["op"]
+
+    spanned = ["--expr", "y = x * s + b", "--spans", "b=col,s=row"]
+    assert title(*spanned) == title("--expr", "y = x * s[row] + b[col]")
+    assert title("--expr", "y = silu(g) * u", "--spans", "g=both") == "silu_mul"
+    assert "Spans: b=col,s=row" in box.run("export", *spanned, "--config", "default")
+    for spans, cause in [
+        ("y=row", "'y' is written"),
+        ("w=row", "'w' is given two spans"),
+        ("x=row,x=col", "'x' is given two spans"),
+        ("z=col", "'z'"),
+        ("x=cols", "b=col, b=row or b=both"),
+    ]:
+        flags = ["--expr", "y = x * w[col]", "--spans", spans, "--shapes", "4x8", "--dry-run"]
+        assert cause in box.error("tune", *flags)

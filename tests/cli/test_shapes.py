@@ -1,7 +1,5 @@
 """Jobs with several axes. The stand-in knows a launch only by its block and its product."""
 
-import csv
-import io
 import json
 
 import pytest
@@ -112,7 +110,7 @@ def test_compare_inspect_and_bench_take_shapes(tuned):
 
 
 def test_dumps_and_the_report_keep_shapes_apart(tuned, box):
-    rows = csv.DictReader(io.StringIO(tuned.run("db", "dump", "--winners", "--format", "csv")))
+    rows = tuned.csv_rows("--winners")
     assert {row["shape"] for row in rows} == {"16x256", "256x16", "256x256"}
     t4 = json.loads(tuned.run("db", "dump", "--winners", "--format", "t4"))["results"]
     assert {"name": "shape", "value": "256x16", "unit": ""} in t4[0]["measurements"]

@@ -1,8 +1,5 @@
 """Tuning with events that tick every 1.024 µs, as an A100's do."""
 
-import csv
-import io
-
 import pytest
 from sandbox import N
 
@@ -52,7 +49,7 @@ def test_only_a_step_that_is_coarse_for_the_time_costs_samples(box):
 def test_stored_samples_show_their_step(box):
     set_up(box, 5.3)
     winner_afresh(box, 0, block=[128, 256])
-    rows = csv.DictReader(io.StringIO(box.run("db", "dump", "--format", "csv")))
+    rows = box.csv_rows()
     times = [float(row["time_us"]) for row in rows if row["kind"] == "verdict"]
     assert times == pytest.approx([5.3, 5.3], abs=0.06)
 

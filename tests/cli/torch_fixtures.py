@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import fake_torch as torch
 import pytest
-from toolkit import NVCC
+from toolkit import nvrtc_library
 from torch_rig import built_driver, imported, set_callback
 
 TORCH = ["export", "--format", "torch"]
@@ -18,11 +18,7 @@ ON_LAUNCH = ctypes.CFUNCTYPE(*[ctypes.c_uint] * 6, ctypes.c_size_t, ctypes.c_int
 @pytest.fixture(scope="module")
 def libraries(tmp_path_factory):
     """Loads NVRTC, as importing torch does, and builds the driver."""
-    toolkit = Path(NVCC).resolve().parents[1]
-    (nvrtc, *_) = sorted(toolkit.glob("lib*/libnvrtc.so.1[0-9]"))
-    for path in (*nvrtc.parent.glob("libnvrtc-builtins.so.*"), nvrtc):
-        ctypes.CDLL(str(path))
-    torch.version.cuda = f"{nvrtc.suffix[1:]}.0"
+    torch.version.cuda = f"{Path(nvrtc_library()._name).suffix[1:]}.0"
     return built_driver(tmp_path_factory.getbasetemp())
 
 

@@ -16,6 +16,10 @@ namespace fs = std::filesystem;
 
 inline std::string bytes_of(const fs::path& path) { return read_file(path, 1 << 26); }
 
+inline std::string fixture(const std::string& name) {
+  return bytes_of(VECTUNE_SOURCE_DIR "/tests/db/fixtures/" + name);
+}
+
 /// Runs `action` in a child process, where limits and signals cannot harm the other tests.
 inline pid_t start_child(const std::function<void()>& action) {
   std::cout.flush();

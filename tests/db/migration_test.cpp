@@ -5,10 +5,6 @@
 namespace vectune {
 namespace {
 
-std::string fixture(const std::string& name) {
-  return bytes_of(VECTUNE_SOURCE_DIR "/tests/db/fixtures/" + name);
-}
-
 /// A dump without its header.
 std::string records_of(const std::string& dump) { return dump.substr(dump.find('\n')); }
 

@@ -10,7 +10,7 @@ from row_program import Case, RowProgram, Subject
 from subjects import ROOT, fault
 
 sys.path.append(str(ROOT / "tests"))
-from row_expressions import FLOATS, generated  # noqa: E402
+from row_expressions import FLOATS, generated, reduces  # noqa: E402
 
 
 def op(name, *more):
@@ -75,7 +75,7 @@ def generated_subject(seed):
     draw = random.Random(seed)
     cols = multiple * draw.randint(1, max(600 // multiple, 2))
     config = "default"
-    if any(word in flags[0] for word in ("sum(", "mean(", "amax(", "amin(")):
+    if reduces(flags):
         config = f"keep={draw.choice(['registers', 'shared', 'reload'])}"
         config += f",vec_bytes={draw.choice([4, 16, 32])},threads={draw.choice([32, 64, 96])}"
     return Subject(flags, draw.choice(FLOATS), cols, config, draw.choice([75, 80, 90]))

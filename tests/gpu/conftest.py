@@ -17,6 +17,12 @@ def arch():
 
 
 @pytest.fixture(scope="session")
+def nvcc():
+    if not shutil.which("nvcc"):
+        pytest.skip("nvcc is not on the PATH")
+
+
+@pytest.fixture(scope="session")
 def export(tmp_path_factory):
     """Exports this GPU's stored results, or those of a quick tuning where it has none."""
     tuned = [item for item in EXPORTS if item.tuned]
@@ -46,9 +52,7 @@ def exported(export):
 
 
 @pytest.fixture(scope="session")
-def programs(tmp_path_factory, exported, arch):
-    if not shutil.which("nvcc"):
-        pytest.skip("nvcc is not on the PATH")
+def programs(tmp_path_factory, exported, arch, nvcc):
     folder = tmp_path_factory.mktemp("programs")
     headers = {}
     for item, done in exported.items():
@@ -59,10 +63,8 @@ def programs(tmp_path_factory, exported, arch):
 
 
 @pytest.fixture(scope="session")
-def op_worker(request, tmp_path_factory, arch):
+def op_worker(request, tmp_path_factory, arch, nvcc):
     """Starts building what the selected tests need."""
-    if not shutil.which("nvcc"):
-        pytest.skip("nvcc is not on the PATH")
     marks = [mark for item in request.session.items for mark in item.iter_markers("needs")]
     subjects = dict.fromkeys(subject for mark in marks for subject in mark.args[0])
     worker = Worker(Libraries(tmp_path_factory.mktemp("ops"), subjects, arch))

@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from tools import ROOT, VECTUNE, run, transcript
+from tools import EXAMPLES, VECTUNE, run, transcript
 
-EXAMPLES = ROOT / "configs" / "examples"
 ADD = ["--expr", "c = a + b"]
 
 

@@ -1,13 +1,11 @@
 """The examples with axes, several launches and index data are tuned, exported and run."""
 
 import json
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tools import ROOT, on_job, output_of, run
+from tools import EXAMPLES, on_job, output_of, run
 
-EXAMPLES = ROOT / "configs" / "examples"
 SHAPES = {"rmsnorm": 3, "total": 2, "gather": 2}
 
 # Each is called at a shape that was tuned, and at some that were not.
@@ -110,10 +108,7 @@ def test_every_shape_is_tuned_and_no_config_fails(tunings, name):
 
 
 @pytest.mark.usefixtures("tunings")
-def test_the_exports_run_from_a_separate_program(folder, arch):
-    if not shutil.which("nvcc"):
-        pytest.skip("nvcc is not on the PATH")
-
+def test_the_exports_run_from_a_separate_program(folder, arch, nvcc):
     def export(name):
         return output_of(command("export", name, folder, "--name", name))
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -74,9 +73,7 @@ def job_of(name):
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory, arch):
-    if not shutil.which("nvcc"):
-        pytest.skip("nvcc is not on the PATH")
+def results(tmp_path_factory, arch, nvcc):
     folder = tmp_path_factory.mktemp("like_nvcc")
     (folder / "compiled.cu").write_text(COMPILED)
 

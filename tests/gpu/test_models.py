@@ -46,6 +46,8 @@ int main(int argc, char** argv) {
 }
 """
 
+pytestmark = pytest.mark.usefixtures("nvcc")
+
 
 def vectune(folder, *arguments):
     return output_of(run(VECTUNE, *arguments, env=os.environ | {"VECTUNE_DB": str(folder / "db")}))

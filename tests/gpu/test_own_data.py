@@ -44,7 +44,6 @@ WRONG = {
     "positive": {"WRONG=1": "wrong result"},
     "all_nan_filled": {"TERMS=64": "wrong result at y[0]"},
     **{name: {} for name in ("bytes", "bytes_filled", "fills")},
-    **{name: {} for name in ("own_define", "local_name", "unroll")},
 }
 VOID = {"constant": "y should be all zeros", "all_nan": "y should be all NaN"}
 TRAPPING = ["fills_trapping", "file_trapping"]
@@ -154,9 +153,7 @@ class Work:
 
 
 @pytest.fixture(scope="module")
-def work(tmp_path_factory, arch):
-    if not shutil.which("nvcc"):
-        pytest.skip("nvcc is not on the PATH")
+def work(tmp_path_factory, arch, nvcc):
     return Work(tmp_path_factory.mktemp("data"), arch)
 
 

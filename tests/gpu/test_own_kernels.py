@@ -1,13 +1,11 @@
 """The examples are tuned, exported and run, and self-tests tell right exports from wrong ones."""
 
 import json
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from tools import ROOT, VECTUNE, output_of, run, transcript
+from tools import EXAMPLES, VECTUNE, output_of, run, transcript
 
-EXAMPLES = ROOT / "configs" / "examples"
 TUNED = ["saxpy", "transpose", "stencil", "faulty"]
 
 DEFAULT = ["--config", "default"]
@@ -134,9 +132,7 @@ class Work:
 
 
 @pytest.fixture(scope="module")
-def work(tmp_path_factory, arch):
-    if not shutil.which("nvcc"):
-        pytest.skip("nvcc is not on the PATH")
+def work(tmp_path_factory, arch, nvcc):
     return Work(tmp_path_factory.mktemp("own"), arch)
 
 

@@ -3,7 +3,6 @@ exported, and run from a separate program and from torch."""
 
 import functools
 import importlib.util
-import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -51,9 +50,7 @@ def work(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def program(work, arch):
-    if not shutil.which("nvcc"):
-        pytest.skip("nvcc is not on the PATH")
+def program(work, arch, nvcc):
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda name: work.export(name, f"{name}.cuh"), JOBS))
     flags = ["-std=c++17", f"-arch=sm_{arch}", f"-I{work.folder}"]

@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
@@ -12,7 +11,7 @@ from sanitizer import TOOL_OPTIONS, sanitized
 from tools import HERE, VECTUNE, failures_in, output_of, run, trials_in
 
 sys.path.append(str(HERE.parent))
-from row_expressions import FLOATS, generated  # noqa: E402
+from row_expressions import FLOATS, generated, reduces  # noqa: E402
 
 SHAPES = {
     "rmsnorm": "16x4096,300x100",
@@ -41,7 +40,7 @@ def self_test(seed, folder, arch):
     (flags, multiple), draw = generated(seed), random.Random(seed)
     cols = multiple * draw.randint(1, max(3000 // multiple, 2))
     target, config = draw.choice([min(arch, 80), arch]), "default"
-    if any(word in flags[0] for word in ("sum(", "mean(", "amax(", "amin(")):
+    if reduces(flags):
         config = f"keep={draw.choice(['registers', 'shared', 'reload'])},threads=128"
         config += f",cluster={draw.choice([1, 2, 8]) if arch >= 90 else 1}"
     source, program = folder / f"test{seed}.cu", folder / f"test{seed}"
@@ -54,9 +53,7 @@ def self_test(seed, folder, arch):
 
 
 @pytest.fixture(scope="module")
-def self_tests(tmp_path_factory, arch):
-    if not shutil.which("nvcc"):
-        pytest.skip("nvcc is not on the PATH")
+def self_tests(tmp_path_factory, arch, nvcc):
     folder = tmp_path_factory.mktemp("rows")
     with ThreadPoolExecutor() as pool:
         return list(pool.map(lambda seed: self_test(seed, folder, arch), SEEDS))

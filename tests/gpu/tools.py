@@ -7,6 +7,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
+EXAMPLES = ROOT / "configs" / "examples"
 VECTUNE = Path(os.environ.get("VECTUNE", ROOT / "build" / "vectune")).resolve()
 NO_RESULT = 3
 NO_GPU = 4

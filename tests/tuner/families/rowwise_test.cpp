@@ -9,8 +9,6 @@
 namespace vectune {
 namespace {
 
-using ::testing::HasSubstr;
-
 OpPtr typed(const std::string& text, const std::string& types) {
   return op_for({{"expr", text}, {"types", types}});
 }
@@ -94,11 +92,10 @@ TEST(Rows, ARefusalNamesItsCause) {
       {"y = x", "y", "write it as q=e4m3"},
       {"t = x; y = t", "t=f32", "'t' is a temporary"}};
   for (const auto& [text, types, cause] : cases) {
-    try {
-      ADD_FAILURE() << (types.empty() ? expression(text) : typed(text, types))->key;
-    } catch (const Error& error) {
-      EXPECT_THAT(error.what(), HasSubstr(cause)) << text;
-    }
+    const auto make = [own = text, given = types] {
+      given.empty() ? expression(own) : typed(own, given);
+    };
+    EXPECT_TRUE(refused(make, {cause})) << text;
   }
 }
 

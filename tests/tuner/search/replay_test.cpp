@@ -3,24 +3,16 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
-#include "tuner/core/error.hpp"
+#include "tests/tuner/core/support.hpp"
 #include "tuner/search/recording.hpp"
 
 namespace vectune {
 namespace {
 
 using testing::ElementsAre;
-using testing::HasSubstr;
 
-std::string refusal(std::string_view csv, ErrorKind kind = ErrorKind::bad_input,
-                    const Limits& limits = {10, 100}) {
-  try {
-    replay(csv, limits, 1);
-  } catch (const Error& error) {
-    EXPECT_EQ(error.kind(), kind);
-    return error.what();
-  }
-  return "accepted";
+testing::AssertionResult is_refused(std::string_view csv, std::string_view cause) {
+  return refused([&] { replay(csv, {10, 100}, 1); }, {cause});
 }
 
 TEST(Replay, ChoosesTheFastestRow) {
@@ -37,7 +29,7 @@ TEST(Replay, KeepsTinyLimits) {
     EXPECT_EQ(result.candidates, 1U);
     EXPECT_EQ(result.launches, 1U);
   }
-  EXPECT_THAT(refusal("a,samples_us\n1,5\n", ErrorKind::bad_input, {0, 5}), HasSubstr("at least"));
+  EXPECT_TRUE(refused([] { replay("a,samples_us\n1,5\n", {0, 5}, 1); }, {"at least"}));
 }
 
 TEST(Replay, SearchesRowsThatAreSparseInTheirGrid) {
@@ -50,7 +42,11 @@ TEST(Replay, SearchesRowsThatAreSparseInTheirGrid) {
 }
 
 TEST(Replay, FailsIfEveryConfigDoes) {
-  EXPECT_THAT(refusal("a,samples_us\n1,\n2,\n", ErrorKind::failed), HasSubstr("every config"));
+  EXPECT_TRUE(fails(
+      [] {
+        replay("a,samples_us\n1,\n2,\n", {10, 100}, 1);
+      },
+      ErrorKind::failed, {"every config"}));
 }
 
 TEST(Recording, OnlyColumnsOfIntegersAreOrdered) {
@@ -82,16 +78,16 @@ TEST(Recording, NamesTheLineAndTheCause) {
       {"a,samples_us\n1,\"2\n2,3\n", "line 2: a quote is not closed"},
       {"a,samples_us\n1,\"2\"3\n", "line 2: '3' follows a closing quote"},
   };
-  for (const auto& [csv, message] : cases) EXPECT_THAT(refusal(csv), HasSubstr(message));
+  for (const auto& [csv, message] : cases) EXPECT_TRUE(is_refused(csv, message));
   for (const std::string sample : {"0", "-1", "nan", "inf", "1e999", "2us"}) {
-    EXPECT_THAT(refusal("a,samples_us\n1,2 " + sample), HasSubstr("line 2: the sample '" + sample));
+    EXPECT_TRUE(is_refused("a,samples_us\n1,2 " + sample, "line 2: the sample '" + sample));
   }
 }
 
 TEST(Recording, RefusesMoreValuesThanAnIndexHolds) {
   std::string csv = "a,samples_us\n";
   for (int value = 0; value < 70'000; ++value) csv += std::to_string(value) + ",1\n";
-  EXPECT_THAT(refusal(csv), HasSubstr("line 65537: 'a' has more than 65535 values"));
+  EXPECT_TRUE(is_refused(csv, "line 65537: 'a' has more than 65535 values"));
 }
 
 RC_GTEST_PROP(Replay, AnswersOrRefusesAnyText, ()) {

@@ -2,14 +2,13 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/tuner/source/refusal.hpp"
+#include "tests/tuner/core/support.hpp"
 
 namespace vectune {
 namespace {
 
 namespace fs = std::filesystem;
 using testing::ElementsAre;
-using testing::HasSubstr;
 
 std::string text_of(const std::vector<Macro>& macros) {
   std::string text;
@@ -56,7 +55,7 @@ TEST(Flags, RefuseMistakes) {
                                       {"-DX='a", "never closed"},
                                       {"$(FLAGS) -G", "'$(FLAGS)'"},
                                       {"-optf x", "paste"}}) {
-    EXPECT_THAT(refusal([flags = text] { parse_flags(flags, ""); }), HasSubstr(message));
+    EXPECT_TRUE(refused([flags = text] { parse_flags(flags, ""); }, {message}));
   }
 }
 

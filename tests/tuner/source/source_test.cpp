@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
-#include "tests/tuner/source/refusal.hpp"
+#include "tests/tuner/core/support.hpp"
 #include "tuner/core/file.hpp"
 #include "tuner/core/text.hpp"
 #include "tuner/jit/compiler.hpp"
@@ -21,8 +21,6 @@ const char* const program = VECTUNE_SOURCE_DIR "/tests/tuner/source/program.cu";
 
 class Source : public testing::Test {
  protected:
-  ~Source() override { fs::remove_all(folder); }
-
   fs::path save(const std::string& name, const std::string& text) const {
     fs::create_directories((folder / name).parent_path());
     write_file(folder / name, text);
@@ -40,7 +38,8 @@ class Source : public testing::Test {
     return compiler().build_each({one})[0].error;
   }
 
-  fs::path folder = fs::temp_directory_path() / ("vectune_source_" + std::to_string(getpid()));
+  ScratchFolder scratch;
+  fs::path folder = scratch.path();
 };
 
 TEST_F(Source, AWholeProgramCompiles) {
@@ -130,9 +129,9 @@ TEST_F(Source, BadFilesAreRefused) {
            {std::string("a\0", 2), "UTF-16"},
            {deep, "limit of 64"},
            {std::string(5 << 20, ' '), "over the limit"}}) {
-    EXPECT_THAT(refusal([this, file = text] { load(file); }), HasSubstr(message));
+    EXPECT_TRUE(refused([this, file = text] { load(file); }, {message}));
   }
-  EXPECT_THAT(refusal([&] { load_source(folder / "none.cu", {}); }), HasSubstr("cannot read"));
+  EXPECT_TRUE(refused([&] { load_source(folder / "none.cu", {}); }, {"cannot read"}));
 }
 
 TEST_F(Source, AChainOfMacrosIsFollowedUpToItsLimit) {
@@ -142,21 +141,20 @@ TEST_F(Source, AChainOfMacrosIsFollowedUpToItsLimit) {
     return code + fmt::format("M{} void k() {{}}", links);
   };
   EXPECT_EQ(load(chain(1000)).kernels.at(0).name, "k");
-  EXPECT_THAT(refusal([&] { load(chain(1001)); }),
-              HasSubstr("my.cu(1): 'M1' is in a chain of macros that is over the limit of 1000"));
+  EXPECT_TRUE(refused([&] { load(chain(1001)); },
+                      {"my.cu(1): 'M1' is in a chain of macros that is over the limit of 1000"}));
   const auto like_nvcc = [](const std::filesystem::path& file, const CompilerFlags&) {
     return std::vector{file};
   };
-  EXPECT_THAT(refusal([&] { load_source(folder / "my.cu", {}, like_nvcc); }),
-              HasSubstr("limit of 1000"));
+  EXPECT_TRUE(refused([&] { load_source(folder / "my.cu", {}, like_nvcc); }, {"limit of 1000"}));
 }
 
 TEST_F(Source, MacrosThatExpandToTooMuchAreRefused) {
   std::string code = "#define WIDE 0";
   for (int i = 0; i < 2500; ++i) code += fmt::format("+w{}", i);
   for (int i = 0; i < 2500; ++i) code += fmt::format("\nint f{}(int = WIDE);", i);
-  EXPECT_THAT(refusal([&] { load(code); }),
-              HasSubstr("with 'WIDE', the macros expand to over the limit of 5000000 words"));
+  EXPECT_TRUE(refused([&] { load(code); },
+                      {"with 'WIDE', the macros expand to over the limit of 5000000 words"}));
 }
 
 TEST_F(Source, AnglesThatNeverCloseEndWithTheirStatement) {
