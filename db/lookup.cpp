@@ -100,7 +100,10 @@ std::vector<Winner> Catalog::all_rounders(const GpuModel& gpu, const Workload& w
       }
     }
   }
-  return mapped(by_shape, [](const auto& entry) { return entry.second; });
+  std::vector<Winner> winners;
+  winners.reserve(by_shape.size());
+  for (auto& [shape, winner] : by_shape) winners.push_back(std::move(winner));
+  return winners;
 }
 
 std::vector<Config> Catalog::configs_beside(const Winner& winner) const {

@@ -76,17 +76,19 @@ std::vector<Winner> Results::all_rounders(const Op* op, const GpuModel& gpu,
 
 std::vector<Winner> Results::answers(const Job& job, const GpuModel& gpu,
                                      const Workload& workload) const {
-  std::vector<Winner> found = winners(&job.op(workload), gpu, workload);
+  const Op* op = &job.op(workload);
+  const std::string source = source_of(op, workload);
+  std::vector<Winner> found = as_of_today(op, catalog_.winners(gpu, workload, source));
   if (job.names_cache) return found;
-  const std::vector<Winner> others = all_rounders(&job.op(workload), gpu, workload);
+  const std::vector<Winner> others = as_of_today(op, catalog_.all_rounders(gpu, workload, source));
   for (Winner& winner : found) {
-    const std::optional<Winner> other = winner_at(others, winner.shape());
+    std::optional<Winner> other = winner_at(others, winner.shape());
     if (!other) continue;
     // A local result comes before a shipped one, and a sound one before any other.
     const auto rank = [](const Winner& each) {
       return std::tuple(each.origin, each.stale, each.failed);
     };
-    if (rank(*other) <= rank(winner)) winner = *other;
+    if (rank(*other) <= rank(winner)) winner = std::move(*other);
   }
   return found;
 }
