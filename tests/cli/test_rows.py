@@ -204,7 +204,8 @@ def test_a_cold_winner_is_tried_as_a_dependent_launch_for_the_all_rounder(box):
         (NORM, "keep=registers,threads=64,preload=on,load=cs,dependent=early"),
         (["--op", "softmax"], "keep=registers,threads=32,cluster=2,store=cs"),
         (["--op", "silu_mul_fp8"], "keep=shared,threads=32"),
-        (["--op", "bias_gelu"], "unroll=2,block=64"),
+        (["--op", "bias_gelu"], "unroll=2,block=64,preload=on"),
+        (["--op", "silu_mul"], "block=64,prefetch_kib=512,pad_kib=36"),
     ],
 )
 def test_each_format_builds_to_the_timed_machine_code(box, flags, config):

@@ -57,6 +57,13 @@ def test_another_width_or_alignment_gets_a_general_kernel(rmsnorm, gpu, cols, tr
     assert [(each.grid, each.block) for each in gpu.launches] == [(grid, 256)]
 
 
+def test_padding_is_reserved_by_the_launch(load, gpu):
+    silu_mul = load("--op", "silu_mul", "-n", "1x64", config="pad_kib=36")
+    gpu.argument_bytes = 64
+    silu_mul(Tensor(8, 64), Tensor(8, 64))
+    assert gpu.launches[0].shared == 36 * 1024
+
+
 def test_the_halves_of_one_array_need_no_copy(load, gpu):
     silu_mul = load("--op", "silu_mul", "-n", "1x64")
     both, gpu.argument_bytes = Tensor(8, 128), 64

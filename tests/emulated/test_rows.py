@@ -35,7 +35,7 @@ NAMED = [
     Subject(op("add_rmsnorm"), "f16", 1400, STAGED + "32,block_rows=2,store=cs", 80),
     Subject(op("layernorm"), "f32", 768, HELD + "96", 75),
     Subject(op("softmax"), "bf16", 4008, HELD + "128,cluster=4,dependent=wait"),
-    Subject(op("silu_mul"), "bf16", 328, "unroll=3,block=64"),
+    Subject(op("silu_mul"), "bf16", 328, "unroll=3,block=64,prefetch_kib=1,pad_kib=48"),
     Subject(op("bias_gelu"), "f16", 50, "vec_bytes=32,load=cs,store=cs", 75),
     Subject(op("rmsnorm_fp8"), "bf16", 640, HELD + "32,block_rows=4,vec_bytes=32"),
     Subject(op("silu_mul_fp8"), "f16", 2050, STAGED + "64", 80),
@@ -64,9 +64,11 @@ OTHERS = [
         expr("y = (x * 1e-39) / (sum(x) * 1e-39); z = (x * 1e37) / (amax(x) * 1e38)"), "f32", 8
     ),
     Subject(expr("x -= mean(x)"), "bf16", 300, "threads=32"),
-    Subject(expr(*ADAMW), "f32", None, "unroll=2,block=64"),
+    Subject(expr(*ADAMW), "f32", None, "unroll=2,block=64,prefetch_kib=2"),
     Subject(expr("y = m ? x : 0", "--types=m=bool,y=i64"), "bf16", None, "vec_bytes=32"),
+    Subject(op("silu_mul"), "f32", 256, "block=32,prefetch_kib=1"),
     Subject(op("bias_gelu"), "bf16", 1536, "unroll=2,block=32,dependent=early"),  # Whole blocks.
+    Subject(expr("y = x - amax(x)"), "f32", 64),
 ]
 
 
@@ -128,13 +130,21 @@ FAULTS = [
     ),
     fault(
         "NaN lost",
-        Subject(expr("y = x - amax(x)"), "f32", 64),
+        OTHERS[-1],
         "reductions.cuh",
         "max.NaN.f32",
         "max.f32",
         "wrong result",
     ),
     fault("fp8 ties", OTHERS[14], "fp8.cuh", "- 1 + (size >> dropped & 1)", "", "wrong result"),
+    fault(
+        "far prefetch",
+        OTHERS[-3],
+        "by_vectors.cuh",
+        "blocks == 0 || block < gridDim.x",
+        "true",
+        "out of bounds",
+    ),
     fault(
         "no stride",
         NAMED[4],

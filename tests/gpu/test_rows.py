@@ -18,7 +18,7 @@ SHAPES = {
     "add_rmsnorm": "64x5120",
     "layernorm": "3x1,1000x769",
     "softmax": "4x128256,2x2^20",
-    "silu_mul": "16x14336",
+    "silu_mul": "16x14336,100x14336",
     "bias_gelu": "33x1000",
     "rmsnorm_fp8": "16x4096",
     "silu_mul_fp8": "5x14336",
@@ -39,10 +39,12 @@ def self_test(seed, folder, arch):
     """The command. Its first shape has the config's width, and the others get general kernels."""
     (flags, multiple), draw = generated(seed), random.Random(seed)
     cols = multiple * draw.randint(1, max(3000 // multiple, 2))
-    target, config = draw.choice([min(arch, 80), arch]), "default"
+    target = draw.choice([min(arch, 80), arch])
     if reduces(flags):
         config = f"keep={draw.choice(['registers', 'shared', 'reload'])},threads=128"
         config += f",cluster={draw.choice([1, 2, 8]) if arch >= 90 else 1}"
+    else:
+        config = "prefetch_kib=4,pad_kib=36"
     source, program = folder / f"test{seed}.cu", folder / f"test{seed}"
     choice = [f"--dtype={draw.choice(FLOATS)}", f"--config={config}", "-n", f"1x{cols}"]
     output_of(run(VECTUNE, "export", *flags, *choice, "--self-test", "-o", source))

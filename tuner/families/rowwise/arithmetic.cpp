@@ -94,14 +94,19 @@ class PassWriter {
   std::string opening() const {
     std::string text;
     std::string inputs;
+    std::string full_inputs;
     for (int i = 0; i < std::ssize(formula_.arrays); ++i) {
       const Formula::Array& array = formula_.arrays[i];
       if (array.read) inputs += ", v." + canonical_array(i);
+      if (array.read && is_full(array.subscript)) full_inputs += ", v." + canonical_array(i);
       if (anatomy_.reduces && !array.subscript.has_rows)
         text +=
             fmt::format("    if constexpr (Team::Config::preload) prefetch(v.{}, team.tile(0));\n",
                         canonical_array(i));
     }
+    if (!anatomy_.reduces && !full_inputs.empty())
+      text += fmt::format("    if constexpr (Team::Config::lead > 0) look_ahead(team{});\n",
+                          full_inputs);
     return fmt::format("{}    if constexpr (Team::Config::dependent) await_predecessor(team{});\n",
                        text, inputs);
   }

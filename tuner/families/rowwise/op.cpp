@@ -17,7 +17,9 @@ constexpr std::string_view timed_struct = "Timed";
 /// Between them they take every path through `tiling_of`. A change here makes results stale.
 std::vector<std::string> specimen_configs(const Anatomy& anatomy) {
   if (!anatomy.reduces)
-    return {"default", "vec_bytes=32,unroll=3,block=96,load=cs,store=cs,dependent=early"};
+    return {"default",
+            "vec_bytes=32,unroll=3,block=96,load=cs,store=cs,dependent=early,"
+            "preload=on,prefetch_kib=500,pad_kib=7"};
   return {"default", "keep=registers,threads=8,block_rows=4,preload=on,load=cs,dependent=wait",
           "keep=shared,vec_bytes=32,threads=96,cluster=2,store=cs,dependent=early"};
 }
@@ -88,11 +90,13 @@ Plan RowOp::plan(const Problem& problem, const Config& config, int) const {
   const std::uint64_t cols = problem.extents().back();
   const std::uint64_t rows = formula.has_rows ? problem.shape.front() : 1;
   const Tiling tiling = tiling_of(*this, dtype, config, fits_width ? cols : 0);
+  Tiling compiled = tiling;
+  if (!anatomy.reduces) compiled.shared_bytes = 0;  // Every padding runs one kernel.
   const std::string entry =
-      fmt::format("rows_{}_{}", tiling.keep, fingerprint(config_struct(tiling, "")));
+      fmt::format("rows_{}_{}", tiling.keep, fingerprint(config_struct(compiled, "")));
   Plan plan{.checking = Plan::Checking::rows, .follows_preamble = true};
   plan.unit.source =
-      config_struct(tiling, entry + "_config") +
+      config_struct(compiled, entry + "_config") +
       kernel_text(*this, tiling, "extern \"C\"", entry, timed_struct, entry + "_config");
 
   const std::uint64_t blocks = blocks_of(tiling, rows, cols);

@@ -21,6 +21,7 @@ Facts unused_branches(const std::vector<Tiling>& tilings) {
       {"Team::Config::dependent", [](const Tiling& each) { return each.dependent != "off"; }},
       {"Team::Config::releases", [](const Tiling& each) { return each.dependent == "early"; }},
       {"Team::Config::preload", [](const Tiling& each) { return each.preload; }},
+      {"Team::Config::lead > 0", [](const Tiling& each) { return each.lead > 0; }},
       {"is_held", [](const Tiling& each) { return each.keep == "registers"; }},
       {"is_staged", [](const Tiling& each) { return each.keep == "shared"; }}};
   Facts facts;
@@ -81,7 +82,7 @@ std::string device_code(const std::vector<const Dispatch*>& dispatches,
   append(files, more_files);
   const Facts facts = unused_branches(tilings);
   own = text_of(folded(lines_of(own), facts)) + code;
-  Words roots = {"Usual"};
+  Words roots = {"Usual", "UsualSweep"};
   for (const std::string& line : lines_of(own + kernel_body(op, "", ""))) {
     for (const std::string& name : names_in(line)) roots.insert(name);
   }

@@ -12,13 +12,17 @@ constexpr std::int64_t warp = 32;
 
 std::int64_t divided_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
-std::int64_t lanes_of(const RowOp& op, Dtype dtype, std::int64_t vec_bytes, std::int64_t cols) {
+std::int64_t widest_bytes(const RowOp& op, Dtype dtype) {
   int widest = 1;
   for (const Formula::Array& array : op.formula.arrays) {
     if (is_full(array.subscript))
       widest = std::max(widest, element_bytes(array.type.value_or(dtype)));
   }
-  const std::int64_t wanted = std::max<std::int64_t>(vec_bytes / widest, 1);
+  return widest;
+}
+
+std::int64_t lanes_of(const RowOp& op, Dtype dtype, std::int64_t vec_bytes, std::int64_t cols) {
+  const std::int64_t wanted = std::max<std::int64_t>(vec_bytes / widest_bytes(op, dtype), 1);
   return std::max<std::int64_t>(std::gcd(wanted, std::gcd(cols, op.anatomy.grain)),
                                 op.anatomy.least_lanes());
 }
@@ -36,7 +40,6 @@ std::int64_t kept_bytes(const RowOp& op, Dtype dtype) {
 
 void form_teams(Tiling& tiling, const RowOp& op, Dtype dtype, const Config& config) {
   tiling.keep = config.word("keep");
-  tiling.preload = config.word("preload") == "on";
   tiling.cluster = config.number("cluster");
   tiling.threads = config.number("threads");
   tiling.block = tiling.threads * config.number("block_rows");
@@ -70,6 +73,7 @@ void form_teams(Tiling& tiling, const RowOp& op, Dtype dtype, const Config& conf
 Tiling tiling_of(const RowOp& op, Dtype dtype, const Config& config, std::uint64_t cols,
                  bool aligned) {
   Tiling tiling{.cols = static_cast<std::int64_t>(cols),
+                .preload = config.word("preload") == "on",
                 .load = config.word("load"),
                 .store = config.word("store"),
                 .dependent = config.word("dependent")};
@@ -82,6 +86,9 @@ Tiling tiling_of(const RowOp& op, Dtype dtype, const Config& config, std::uint64
     tiling.block = config.number("block");
     tiling.unit = tiling.lanes;
     tiling.units_per_block = tiling.block * tiling.unroll;
+    tiling.lead = divided_up(config.number("prefetch_kib") * 1024,
+                             tiling.units_per_block * tiling.lanes * widest_bytes(op, dtype));
+    tiling.shared_bytes = config.number("pad_kib") * 1024;
   }
   return tiling;
 }
@@ -105,6 +112,7 @@ std::string config_struct(const Tiling& tiling, std::string_view name) {
                                       {"cluster", &Tiling::cluster},
                                       {"shared_bytes", &Tiling::shared_bytes}})
     add("int", member, tiling.*field, tiling.*field != usual.*field);
+  if (tiling.lead) add("int", "lead", *tiling.lead, tiling.lead != 0);
   add("Keep", "keep", "Keep::" + tiling.keep, tiling.keep != usual.keep);
   add("Caching", "load", "Caching::" + tiling.load, tiling.load != usual.load);
   add("Caching", "store", "Caching::" + tiling.store, tiling.store != usual.store);
@@ -112,7 +120,7 @@ std::string config_struct(const Tiling& tiling, std::string_view name) {
   add("bool", "preload", true, tiling.preload);
   add("bool", "dependent", true, tiling.dependent != usual.dependent);
   add("bool", "releases", true, tiling.dependent == "early");
-  std::string text = fmt::format("struct {} : Usual {{\n", name);
+  std::string text = fmt::format("struct {} : {} {{\n", name, tiling.lead ? "UsualSweep" : "Usual");
   for (const auto& [type, members] : by_type)
     text += fmt::format("  static constexpr {} {};\n", type, join(members, ", "));
   return text + "};\n";

@@ -5,7 +5,7 @@
 namespace vectune {
 
 /// A config at one width: the constants of a kernel. `Usual` in templates/rowwise/tile.cuh
-/// explains them.
+/// and `UsualSweep` in by_vectors.cuh explain them.
 struct Tiling {
   std::int64_t cols = 0;
   std::int64_t lanes = 1;
@@ -20,6 +20,7 @@ struct Tiling {
   std::string load = "default";
   std::string store = "default";
   std::string dependent = "off";
+  std::optional<std::int64_t> lead;  ///< None for an op that reduces.
 
   /// The work comes in units of so many columns, or of a row if it is 0.
   std::int64_t unit = 0;
