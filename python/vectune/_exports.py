@@ -18,7 +18,8 @@ from ._tuning import Kernel, result_memories
 
 def compile_once(build: Callable[..., bytes], *recipe: object) -> bytes:
     """A file appears whole or not at all, so processes may share the folder."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    named = os.environ.get("XDG_CACHE_HOME", "")
+    home = named if os.path.isabs(named) else os.path.expanduser("~/.cache")
     key = hashlib.sha256(repr((torch.__version__, recipe)).encode()).hexdigest()
     path = Path(home, "vectune", "torch", f"{key}.cubin")
     with suppress(OSError):

@@ -30,6 +30,12 @@ def array_of(described: Json) -> Array:
     return Array(**described | {"dtype": dtype})
 
 
+def narrow_spans(flags: tuple[str, ...]) -> list[str]:
+    """Those that the user gave, less `x=both`: each call's tensors say that."""
+    lists = [each.removeprefix("--spans=") for each in flags if each.startswith("--spans=")]
+    return [item for each in lists for item in each.split(",") if not item.strip().endswith("both")]
+
+
 class Op:
     """It takes the tensors that are only read, the scalars, and the tensors that are updated.
 
@@ -57,8 +63,9 @@ class Op:
             raise BadInput("no tensor tells the shape: read one that has no subscript")
 
         # A named op takes no --spans, so its expression stands for it.
-        others = [each for each in flags if not each.startswith(("--scalar=", "--types="))]
-        self._flags = (*flags_of({"expr": described["text"], "scalar": self._scalars}), *others)
+        own = {"expr": described["text"], "scalar": self._scalars, "spans": narrow_spans(flags)}
+        others = [f for f in flags if not f.startswith(("--scalar=", "--types=", "--spans="))]
+        self._flags = (*flags_of(own), *others)
         self._title = expr.lower() if expr.isidentifier() else "op"
         self._routes = Routes()
         # Apart, or a tensor subclass that has been through the dispatcher would skip it next time.

@@ -82,7 +82,7 @@ def require_among(known: str, keywords: Iterable[str], taker: str) -> None:
 
 def environment(device: int | None = None) -> dict[str, str]:
     """In it the program finds pip's NVRTC, and `device` is the only GPU."""
-    variables = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     if device is not None:
         visible = variables.get("CUDA_VISIBLE_DEVICES")
         variables["CUDA_VISIBLE_DEVICES"] = visible.split(",")[device] if visible else str(device)

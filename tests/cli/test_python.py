@@ -59,6 +59,11 @@ def test_query_and_export_are_the_programs_and_need_no_gpu(box, value):
     )
 
 
+def test_sys_path_may_hold_a_path_object(value):
+    appended = "sys.path.append(__import__('pathlib').Path.cwd())"
+    assert value(f"{appended} or vectune.tune(sizes=16, dry_run=True)")["problems"]
+
+
 def test_a_tuple_is_a_shape_only_where_one_is_due(value):
     def shapes(keywords):
         problems = value(f"vectune.tune({keywords}, dry_run=True)")["problems"]

@@ -93,8 +93,9 @@ def test_after_a_refusal_the_launch_is_still_not_traced(monkeypatch, fault):
     with pytest.raises(Exception, match="k must be|tangent"):
         if fault == "scalar":
             compiled(x, x.clone(), None)
-        with forward_ad.dual_level():
-            compiled(x, forward_ad.make_dual(x.clone(), x), 2.0)
+        else:
+            with forward_ad.dual_level():
+                compiled(x, forward_ad.make_dual(x.clone(), x), 2.0)
     traced, trace = set(), torch._dynamo.convert_frame._compile
 
     def watched(code, *arguments, **keywords):

@@ -64,6 +64,12 @@ def test_bare_names_broadcast_and_promote_as_in_torch(make, copies):
     assert len(last_route(op).copies) == copies
 
 
+@pytest.mark.parametrize("spans", ["b=col", "x=both,b=col", {"x": "both"}])
+def test_spans_may_be_given(spans):
+    x, b = normal(4, 8), normal(8)
+    assert_close(vectune.op("y = x + b", spans=spans)(x, b), x + b)
+
+
 def test_updated_tensors_come_after_the_scalars_and_get_a_new_version():
     step = vectune.op("m = beta*m + g; p -= lr*m; y = 2 * g", scalars="beta,lr")
     g, m, p = normal(5, 8, dtype=BF16), normal(5, 8), normal(5, 16)[:, 8:]
