@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from jobs import EXAMPLES
+from toolkit import NVCC, STRICT, run
 
 SOURCE = """#include "step.cuh"
 __global__ void add(const float* a, const float* b, float* c, size_t n) {
@@ -80,7 +81,9 @@ def test_a_winner_never_runs_where_the_job_rules_it_out(box):
     _, size = box.json("compare", "new", "old", "job.toml")["results"]
     assert [side["basis"] for side in size["sides"]] == ["raced", "cannot_run"]
     header = box.run("export", "job.toml", "--gpu", "new", "--gpu", "old")
-    assert "the configs of the first sm_80" in header
+    assert "the configs of the first sm_80" in header and "ask_arch(arch)" in header
+    (box.folder / "fleet.cu").write_text(header)
+    run(box, NVCC, *STRICT, "-c", "fleet.cu")
 
 
 @pytest.mark.parametrize("edits", [[], [BY_REFERENCE]])
@@ -251,6 +254,7 @@ def test_a_job_works_from_any_folder_and_as_windows_saves_it(box):
         (("c = a + b", "c = a + d"), "unknown argument 'd'"),
         (("c = a + b", "c += a"), "make it inout"),
         (("[space]", "[space]\nsizes = 5"), "sizes belongs above"),
+        (("[space]", "[space]\nshapes = 5"), "shapes belongs above"),
         (("[space]", "[space]\nUNROLL = [1, 2]"), "uses the parameter UNROLL"),
         (("[space]", "[space]\nn = [1, 2]"), "cannot name a parameter"),
         (("[256, ", '["x y", '), "single words"),

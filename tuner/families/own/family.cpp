@@ -16,8 +16,8 @@ std::vector<std::string> own_keys() {
 
 /// Other keys, such as `block`, are also good names for a parameter.
 bool is_only_a_key(const std::string& name) {
-  return is_among(name,
-                  "arguments budget check constraints flags reference sizes source tolerance");
+  return contains(problem_keys, name) ||
+         is_among(name, "arguments check flags reference source tolerance");
 }
 
 void read_source(const JobFile& job, OwnKernel& own) {
@@ -94,7 +94,7 @@ OpPtr own_from_job(const JobFile& job, const Templates& templates) {
 }  // namespace
 
 bool is_job_key(std::string_view key) {
-  return contains(own_keys(), key) || is_among(key, "budget cache constraints dtype shapes sizes");
+  return contains(own_keys(), key) || contains(problem_keys, key);
 }
 
 Family own_family() {

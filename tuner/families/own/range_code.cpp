@@ -15,11 +15,11 @@ std::string RangeCode::quantities(const std::vector<std::string>& texts) const {
 
 std::string RangeCode::condition() const {
   std::vector<std::string> all = conditions_of(range_, own_.axes);
-  const auto is_extent = [&](const std::string& word) {
-    return word == "n" || contains(own_.axes, word);
+  const auto is_of_the_call = [&](const std::string& word) {
+    return word == "n" || word == "arch" || contains(own_.axes, word);
   };
   for (const std::string& constraint : own_.constraints) {
-    if (std::ranges::any_of(words_in(constraint), is_extent))
+    if (std::ranges::any_of(words_in(constraint), is_of_the_call))
       all.push_back(quantities_.condition(constraint, language_));
   }
   return join(all, language_ == Language::cpp ? " && " : " and ");

@@ -15,7 +15,8 @@ class RangeCode {
   /// With commas between them.
   std::string quantities(const std::vector<std::string>& texts) const;
 
-  /// The range's own conditions, and the job's constraints that name an axis. Empty for none.
+  /// The range's own conditions, and the job's constraints that name an axis or `arch`. Empty for
+  /// none.
   std::string condition() const;
 
  private:
