@@ -103,6 +103,16 @@ std::vector<Standing> read_standings(Database& database, RowId race) {
 
 }  // namespace
 
+std::string has_status(std::span<const TrialStatus> statuses) {
+  const auto names = mapped(statuses, [](TrialStatus each) { return name_of(each); });
+  return "status IN ('" + join(names, "', '") + "')";
+}
+
+// Naming the kinds lets the index skip the history.
+std::string is_failure() {
+  return "races.kind IN ('search', 'playoff', 'cross') AND " + has_status(faulty_statuses);
+}
+
 std::string gpu_ids(Database& database, const GpuModel& model) {
   auto& row = database.prepare("SELECT name, arch, sm_count, bus_bits, id FROM gpus WHERE name = ?",
                                model.name);

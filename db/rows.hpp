@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,11 +16,10 @@ namespace vectune {
 
 using RowId = std::int64_t;
 
-/// The SQL condition for a trial of a faulty kernel.
-inline const std::string is_faulty = "status IN ('wrong_output', 'crashed')";
-/// And for one that tells against a winner. Naming the kinds lets the index skip the history.
-inline const std::string is_failure =
-    "races.kind IN ('search', 'playoff', 'cross') AND " + is_faulty;
+/// The SQL condition that a trial has one of these.
+std::string has_status(std::span<const TrialStatus> statuses);
+/// And that it tells against a winner.
+std::string is_failure();
 
 /// The model's ids as a list for `gpu IN (...)`, which may be empty. A model has a row for each bus
 /// width that a driver has given it, and so may have several rows for one problem.

@@ -222,7 +222,7 @@ std::string Store::next_date(const GpuModel& gpu, const Problem& problem) const 
 
 bool Store::has_failed_since(const Result& verdict) const {
   const Config& winner = verdict.race.standings.front().config;
-  return latest_status(*connection_, verdict, winner, verdict.race.date, is_failure).has_value();
+  return latest_status(*connection_, verdict, winner, verdict.race.date, is_failure()).has_value();
 }
 
 std::optional<TrialStatus> Store::last_status(const Result& verdict, const Config& config) const {
@@ -265,10 +265,9 @@ std::vector<LastTrial> Store::last_trials(const GpuModel& gpu, const Workload& w
                max(printf('%s %s %020d', date, run, sequence))
         FROM problems JOIN races ON problem = problems.id JOIN trials ON race = races.id
         WHERE gpu IN ({}) AND op = ? AND dtype = ? AND source = ?
-          AND status NOT IN ('{}')
+          AND NOT {}
         GROUP BY n, shape, cache, config)",
-        gpu_ids(database, gpu),
-        join(mapped(transient_statuses, [](TrialStatus each) { return name_of(each); }), "', '"));
+        gpu_ids(database, gpu), has_status(transient_statuses));
     auto& row = database.prepare(query, workload.op, name_of(workload.dtype), std::string(source));
     while (row.executeStep()) {
       all.push_back({problem_from(row), database.config(row.getColumn("config").getString()),

@@ -61,8 +61,9 @@ void Store::visit(DumpScope scope, const std::function<void(const Run&)>& on_run
   std::vector<Run> runs;
   std::map<std::string, std::vector<Stop>> stops;  // By run.
   connection_->read([&](Database& database) {
-    auto& row = database.prepare(everything ? all_races
-                                            : fmt::format(winning_races, is_failure, is_faulty));
+    auto& row = database.prepare(
+        everything ? all_races
+                   : fmt::format(winning_races, is_failure(), has_status(faulty_statuses)));
     while (row.executeStep()) {
       stops[row.getColumn(2).getString()].push_back(
           {row.getColumn(0).getInt64(), row.getColumn(1).getInt() != 0});

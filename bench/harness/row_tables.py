@@ -63,7 +63,9 @@ def row_tuning_report(record: Json) -> str:
     for cell in record["cells"]:
         words = f"`{cell['op']}`", "×".join(map(str, cell["shape"])), f"{cell['seconds']:.1f}"
         times = cell["times_us"]
-        rows.setdefault(words, []).append(interval(ratio(times["nearest"], times["tuned"])))
+        both_ran = {"nearest", "tuned"} <= times.keys()
+        cost = ratio(times["nearest"], times["tuned"]) if both_ran else None
+        rows.setdefault(words, []).append(interval(cost))
     heads = ["Op", "Shape", "Seconds to tune", "Untuned over tuned, `cold`", "`stream`"]
     lines = [[*words, *costs] for words, costs in rows.items()]
     return "\n\n".join([*preamble(record, "Tuning rows"), table(heads, lines)])

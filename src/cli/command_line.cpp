@@ -271,6 +271,23 @@ void require_command(const CLI::App& app, char** words) {
   throw unknown_word("command", word, names);
 }
 
+/// Last word first, as CLI11 takes them. It would give an empty `--flag=` the next word as its
+/// value.
+std::vector<std::string> words_to_parse(std::span<char*> given) {
+  std::vector<std::string> words;
+  bool is_past_flags = false;
+  for (const std::string word : given) {
+    is_past_flags |= word == "--";
+    if (!is_past_flags && word.starts_with("--") && word.find('=') == word.size() - 1) {
+      append(words, {word.substr(0, word.size() - 1), ""});
+    } else {
+      words.push_back(word);
+    }
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
@@ -299,7 +316,7 @@ int run_command_line(int argc, char** argv) {
   }
   require_command(app, argv + 1);
   try {
-    app.parse(argc, argv);
+    app.parse(words_to_parse({argv + 1, argv + argc}));
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {

@@ -14,7 +14,8 @@ constexpr std::size_t largest_job_file = std::size_t{64} << 10;
 /// Those that a job for any op may have.
 std::vector<std::string> common_keys() {
   std::vector<std::string> keys = op_keys();
-  append(keys, {"dtype", "sizes", "shapes", "cache", "budget", "constraints", "space"});
+  append(keys, problem_keys);
+  keys.emplace_back("space");
   return keys;
 }
 

@@ -21,7 +21,7 @@ using TrialRows = std::function<void(const std::function<void(const TrialRow&)>&
 
 /// These two take results that are only local.
 TrialRows every_trial(const Results& results);
-/// What `query` would answer, less the winners that have failed since.
+/// Each state's winners, less those that have failed since.
 TrialRows sound_winners(const Results& results);
 
 void write_csv(const TrialRows& rows, std::ostream& out);

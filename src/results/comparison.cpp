@@ -1,5 +1,7 @@
 #include "src/results/comparison.hpp"
 
+#include "src/results/selection.hpp"
+
 namespace vectune {
 namespace {
 
@@ -13,8 +15,8 @@ void price_guest(const Op& op, const Catalog& catalog, Side& host, const Side& g
     return;
   }
   for (const Race& race : {verdict, host.winner->cross.value_or(Race())}) {
-    const auto found = std::ranges::find(race.standings, config, &Standing::config);
-    if (found == race.standings.end()) continue;
+    const Standing* found = find_standing(race, config);
+    if (found == nullptr) continue;
     host.basis = Side::Basis::raced;
     host.guest_cost = found->ratio;
     return;

@@ -96,8 +96,8 @@ void Lineup::read_failures(const Store& store) {
   for (const std::string& source : sources) {
     for (const auto& [problem, stored, status] :
          store.last_trials(winners_.front().gpu(), workload_, source)) {
-      const bool is_wrong = status == TrialStatus::wrong_output || status == TrialStatus::crashed;
-      if (!is_wrong || problem.extents().size() != op_.axes.size()) continue;
+      if (!contains(faulty_statuses, status) || problem.extents().size() != op_.axes.size())
+        continue;
       // The default is also timed where the constraints rule it out, and may well fail there.
       if (const auto config = config_at(stored, problem.extents()))
         failures_.push_back({problem, *config, status});

@@ -27,6 +27,8 @@ std::string name_of(TrialStatus status);
 inline constexpr std::array transient_statuses = {
     TrialStatus::timed_out, TrialStatus::out_of_memory, TrialStatus::bad_timer};
 bool is_transient(TrialStatus status);
+/// These show that the kernel is at fault.
+inline constexpr std::array faulty_statuses = {TrialStatus::wrong_output, TrialStatus::crashed};
 
 /// One config in one race: its samples, or why it has none.
 struct Trial {

@@ -5,6 +5,10 @@
 
 namespace vectune {
 
+/// The keys that say what to tune, in a job for any op.
+inline const std::vector<std::string> problem_keys = {"dtype", "sizes",  "shapes",
+                                                      "cache", "budget", "constraints"};
+
 /// What a family makes an op of. Its errors name the file and the line.
 struct JobFile {
   std::string path;

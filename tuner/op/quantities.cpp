@@ -60,7 +60,8 @@ std::string Quantities::condition(const std::string& constraint, Language langua
   Quantities wider = *this;
   wider.add({"arch"}, 0, "arch");
   wider.add({"cache", cache_names()}, static_cast<int>(cache_));
-  return code_of(Constraint(constraint, wider.variables_).nodes(), wider.values_, open_, language);
+  return code_of(Constraint(constraint, wider.variables_).nodes(), wider.values_, wider.open_,
+                 language);
 }
 
 }  // namespace vectune
