@@ -7,6 +7,8 @@ from pathlib import Path
 import tomllib
 
 ROOT = Path(__file__).resolve().parents[2]
+CASES = ROOT / "tests" / "cases"
+CASE_JOBS = CASES / "jobs"
 EXAMPLES = ROOT / "configs" / "examples"
 TEMPLATES = ROOT / "templates" / "elementwise"
 DEFAULT = {

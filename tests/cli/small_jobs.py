@@ -5,6 +5,7 @@ from pathlib import Path
 from toolkit import NVCC, machine_code, run
 
 SMALL = "__global__ void scale(float* c) { c[threadIdx.x] *= 2; }\n"
+TWICE = '{ name = "x", in = "n" }, { name = "y", out = "n" }, { name = "count", value = "n" }'
 
 
 def write_job(box, source, kernel="k", arguments='{ name = "y", out = "n" }', more=""):
@@ -17,6 +18,7 @@ def write_job(box, source, kernel="k", arguments='{ name = "y", out = "n" }', mo
 def save(box, name, text):
     (box.folder / name).parent.mkdir(parents=True, exist_ok=True)
     (box.folder / name).write_text(text)
+    return name
 
 
 def by_nvcc(box, name, *flags):
@@ -24,10 +26,14 @@ def by_nvcc(box, name, *flags):
     return machine_code((box.folder / "built.cubin").read_bytes())
 
 
+def last_module(box):
+    (*_, last) = (words[1] for words in box.calls() if words[0] == "module")
+    return Path(last).read_bytes()
+
+
 def timed(box):
     """The kernels of the module that was timed last."""
-    (*_, last) = (words[1] for words in box.calls() if words[0] == "module")
-    return machine_code(Path(last).read_bytes())
+    return machine_code(last_module(box))
 
 
 def tune(box, *flags, job="job.toml"):

@@ -5,8 +5,8 @@ import pty
 import termios
 
 import pytest
-from databases import FIXTURES, execute
 from jobs import DEFAULT
+from old_databases import FIXTURES, execute
 from sandbox import GPU, PATIENCE_S, N
 
 

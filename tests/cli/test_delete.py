@@ -5,8 +5,8 @@ import pty
 import shutil
 
 import pytest
-from databases import FIXTURES, execute
 from jobs import edited_templates
+from old_databases import FIXTURES, execute
 from sandbox import GPU, PATIENCE_S, N, wait_until
 
 OTHER = "Acme Z2"

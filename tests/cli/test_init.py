@@ -6,19 +6,13 @@ import shutil
 import pytest
 import tomllib
 from jobs import EXAMPLES
+from small_jobs import save
 
 TWICE = """__global__ void twice(const float* x, float* y, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = 2 * x[i];
 }
 """
-
-
-def save(box, text, name="my.cu"):
-    path = box.folder / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-    return name
 
 
 def draft(box, source, *flags, output="job.toml"):
@@ -49,23 +43,23 @@ def test_saxpy_is_right_as_drafted(box):
 
 
 def test_guesses_are_counted_until_their_marks_are_gone(box):
-    text = box.run("init", save(box, TWICE))
+    text = box.run("init", save(box, "my.cu", TWICE))
     count = text.count("# GUESS:")
     assert f"has {count} guesses" in box.stderr
     assert "vectune tune job.toml" in box.stderr
     answer = box.json("init", "my.cu")
     assert (answer["job"], answer["guesses"]) == (text, count)
 
-    box.run("tune", save(box, text, "job.toml"), "--dry-run", "--sizes", "1000,2000")
+    box.run("tune", save(box, "job.toml", text), "--dry-run", "--sizes", "1000,2000")
     assert box.stderr.count("GUESS") == 1
     assert f"{count} lines" in box.stderr
     checked = "\n".join(line for line in text.splitlines() if "GUESS" not in line)
-    box.run("tune", save(box, checked, "job.toml"), "--dry-run")
+    box.run("tune", save(box, "job.toml", checked), "--dry-run")
     assert box.stderr == ""
 
 
 def test_several_kernels_are_listed_with_commands_that_work(box):
-    name = save(box, (EXAMPLES / "transpose.cu").read_text(), "it's $(mine).cu")
+    name = save(box, "it's $(mine).cu", (EXAMPLES / "transpose.cu").read_text())
     lines = box.run("init", name).splitlines()
     assert lines[::2] == [
         "naive<T>(const T* a, T* b, int side)",
@@ -103,7 +97,7 @@ __global__ void product(real* A, real* B, real* C, int M, int N, int K, int ldb,
   C[row * N + col] = sum;
 }
 """
-    job = draft(box, save(box, source))
+    job = draft(box, save(box, "my.cu", source))
     assert job["axes"] == ["M", "N", "K"]
     arguments = job["arguments"]
     assert [arguments[name] for name in ("A", "B", "C", "ldb", "eps")] == [
@@ -130,7 +124,7 @@ __global__ void mixed(const long* index, const float* x, const float* p, int* co
   if (threadIdx.x < BINS) atomicAdd(&counts[threadIdx.x], 1);
 }
 """
-    job = draft(box, save(box, source))
+    job = draft(box, save(box, "my.cu", source))
     assert job["arguments"] == {
         "index": {"in": "n", "fill": {"range": [0, "n"]}},
         "x": {"in": "n"},
@@ -150,22 +144,23 @@ def test_rows_that_only_the_grid_counts_become_an_axis(box):
   for (int c = threadIdx.x; c < width; c += blockDim.x) y[blockIdx.x * width + c] = row[c];
 }
 """
-    job = draft(box, save(box, source))
+    job = draft(box, save(box, "my.cu", source))
     assert (job["axes"], job["grid"]) == (["rows", "width"], "rows")
     assert job["arguments"]["x"] == {"in": "4 * rows * width"}
 
 
 def test_a_kernel_with_no_bounds_check_gets_a_size_that_its_blocks_divide(box):
     job = draft(
-        box, save(box, "__global__ void f(float* y) { y[blockIdx.x * 96 + threadIdx.x] = 1; }")
+        box,
+        save(box, "my.cu", "__global__ void f(float* y) { y[blockIdx.x * 96 + threadIdx.x] = 1; }"),
     )
     assert (job["block"], job["constraints"]) == ("96", ["n % 96 == 0"])
     assert int(job["sizes"][0]) % 96 == 0
 
 
 def test_paths_start_from_the_job(box):
-    save(box, TWICE, "my include/twice.cuh")
-    name = save(box, "#include <twice.cuh>\n", 'src/a"b\\c é.cu')
+    save(box, "my include/twice.cuh", TWICE)
+    name = save(box, 'src/a"b\\c é.cu', "#include <twice.cuh>\n")
     (box.folder / "jobs").mkdir()
     job = draft(box, name, "--flags", "-O3 -I 'my include'", output="jobs/job.toml")
     assert job["source"] == f"../{name}"
@@ -173,9 +168,9 @@ def test_paths_start_from_the_job(box):
 
 
 def test_nothing_is_overwritten_unasked(box):
-    save(box, TWICE, "twice.cuh")
-    save(box, '#include "twice.cuh"\n')
-    save(box, "mine", "job.toml")
+    save(box, "twice.cuh", TWICE)
+    save(box, "my.cu", '#include "twice.cuh"\n')
+    save(box, "job.toml", "mine")
     assert "--force" in box.error("init", "my.cu", "-o", "job.toml")
     assert (box.folder / "job.toml").read_text() == "mine"
     assert "reads" in box.error("init", "my.cu", "-o", "twice.cuh", "--force")
@@ -184,7 +179,7 @@ def test_nothing_is_overwritten_unasked(box):
 
 
 def test_a_file_that_does_not_compile_is_drafted_with_a_warning(box):
-    assert 'kernel = "twice"' in box.run("init", save(box, TWICE.replace("2 *", "2 * /")))
+    assert 'kernel = "twice"' in box.run("init", save(box, "my.cu", TWICE.replace("2 *", "2 * /")))
     assert "does not compile" in box.stderr
     assert "my.cu(3)" in box.stderr
 
@@ -201,11 +196,11 @@ def test_a_file_that_does_not_compile_is_drafted_with_a_warning(box):
     ],
 )
 def test_what_no_job_can_describe_is_refused(box, source, flags, message):
-    assert message in box.error("init", save(box, source), *flags)
+    assert message in box.error("init", save(box, "my.cu", source), *flags)
 
 
 def test_tune_points_to_init(box):
-    assert "vectune init" in box.error("tune", save(box, TWICE))
+    assert "vectune init" in box.error("tune", save(box, "my.cu", TWICE))
 
 
 def test_a_bound_may_be_a_product_of_axes(box):
@@ -216,7 +211,7 @@ def test_a_bound_may_be_a_product_of_axes(box):
   for (int i = 0; i < C; ++i) mine[i] = x[row * C + i] * w[i];
 }
 """
-    job = draft(box, save(box, source))
+    job = draft(box, save(box, "my.cu", source))
     assert (job["arguments"]["out"], job["arguments"]["w"]) == ({"out": "B * T * C"}, {"in": "C"})
     assert job["grid"] == "cdiv(B * T, threads)"
 
@@ -228,7 +223,7 @@ template <class T> __global__ void scale(const T* x, T* y, int n) {
   if (i < n) y[i] = x[i] * mask<T>[i % 4];
 }
 """
-    assert draft(box, save(box, source))["constants"] == [{"name": "mask<dtype>"}]
+    assert draft(box, save(box, "my.cu", source))["constants"] == [{"name": "mask<dtype>"}]
 
 
 def test_a_cast_hides_no_factor_of_an_index(box):
@@ -239,5 +234,5 @@ __global__ void scale(const float* x, float* y, long long n) {
   for (int k = 0; k < ITEMS; k++) if (i + k < n) y[i + k] = 2 * x[i + k];
 }
 """
-    job = draft(box, save(box, source))
+    job = draft(box, save(box, "my.cu", source))
     assert (job["block"], job["grid"]) == ("BLOCK", "cdiv(n, BLOCK * ITEMS)")

@@ -5,14 +5,12 @@ import os
 import re
 import shlex
 import shutil
-from pathlib import Path
 
 import pytest
-from small_jobs import by_nvcc, save, timed, tune, write_job
+from jobs import CASES
+from small_jobs import TWICE, by_nvcc, last_module, save, timed, tune, write_job
 from toolkit import NVCC, STRICT, machine_code, run
 
-CASES = Path(__file__).parents[1] / "cases"
-TWICE = '{ name = "x", in = "n" }, { name = "y", out = "n" }, { name = "count", value = "n" }'
 SOURCE = 'extern "C" __global__ void k(float* y) {{ y[threadIdx.x] = {}; }}\n'
 
 
@@ -130,9 +128,7 @@ def test_a_search_may_use_nvrtc_but_its_finals_do_not(box):
     tune(box, "--exhaustive")
     modules = box.modules()
     assert sum(b"vectune_name0" in module for module in modules) < 12 < len(modules) - 12
-    assert (
-        b"vectune_name0" in Path([w for w in box.calls() if w[0] == "module"][-1][1]).read_bytes()
-    )
+    assert b"vectune_name0" in last_module(box)
 
 
 def test_instances_of_a_template_share_runs_of_nvcc_and_a_bad_one_fails_alone(box):
@@ -148,7 +144,7 @@ def test_instances_of_a_template_share_runs_of_nvcc_and_a_bad_one_fails_alone(bo
     assert (result["candidates"], result["failures"]) == (24, {"compile_error": 1})
     modules = box.modules()
     assert sum(b"vectune_name6" in module for module in modules) == 2
-    last = Path([w for w in box.calls() if w[0] == "module"][-1][1]).read_bytes()
+    last = last_module(box)
     assert b"vectune_name0" in last and b"vectune_name1" not in last
 
 
@@ -256,51 +252,6 @@ def test_no_path_or_flag_reaches_a_shell(box):
     assert "NVRTC" not in box.stderr
     save(box, "right.cu", SOURCE.format(6))
     assert timed(box) == by_nvcc(box, "right.cu")
-
-
-def test_a_type_behind_a_typedef_is_held_against_the_job(box):
-    message = box.error("tune", CASES / "jobs/typedef.toml", "--dry-run")
-    assert "takes x as bf16, not as f16" in message
-    write_job(box, CASES / "jobs/typedef.cu", "twice", TWICE)
-    assert box.json("tune", "job.toml", "--dry-run")["problems"][0]["dtype"] == "bf16"
-
-
-def test_arguments_take_the_compilers_types(box):
-    save(
-        box,
-        "my.cu",
-        "using Index = unsigned long; enum class Mode : short { a };\n"
-        "__global__ void k(const Index* index, const bool* mask, float* y, Mode mode, char c) {}",
-    )
-    arguments = [f'{{ name = "{name}", in = "n", fill = "ones" }}' for name in ("index", "mask")]
-    arguments += ['{ name = "y", out = "n" }', '{ name = "mode", value = 0 }']
-    write_job(box, "my.cu", "k", ", ".join([*arguments, '{ name = "c", value = 1 }']))
-    header = box.run("export", "job.toml", "--config", "default")
-    assert "const unsigned long* index, const bool* mask, short mode, signed char c" in header
-
-
-@pytest.mark.parametrize(
-    ("parameters", "argument", "message"),
-    [
-        ("const long* x", 'in = "n", type = "i32"', "takes x as i64, not as i32"),
-        ("const float* const* x", 'in = "n"', "array of pointers"),
-        ("float2 x", "value = 1", "takes x as a float2"),
-        ("decltype(new char) x", "value = 1", "the pointer"),
-    ],
-)
-def test_a_job_that_disagrees_with_the_compiler_is_refused(box, parameters, argument, message):
-    save(box, "my.cu", f"__global__ void k(float* y, {parameters}) {{}}")
-    write_job(box, "my.cu", "k", f'{{ name = "y", out = "n" }}, {{ name = "x", {argument} }}')
-    assert message in box.error("tune", "job.toml", "--dry-run")
-
-
-def test_a_config_that_changes_a_type_is_never_launched(box):
-    save(box, "my.cu", "__global__ void k(T* y) { y[threadIdx.x] = 1; }")
-    write_job(box, "my.cu", more='[space]\nT = ["float", "double"]')
-    tune(box)
-    assert box.statuses("T") == {"float": "ok", "double": "compile_error"}
-    assert "does not take the arguments (float*)" in box.stderr
-    assert "is not exported" in box.error("export", "job.toml", "--config", "T=double")
 
 
 def test_configs_that_a_budget_left_uncompiled_are_not_covered(box):

@@ -3,12 +3,12 @@
 import shutil
 
 import pytest
-from jobs import ROOT, edited_templates
+from jobs import EXAMPLES, edited_templates
 
 
 @pytest.mark.parametrize("name", ["stencil.toml", "stencil.cu", "stencil_taps.cuh", "link.cuh"])
 def test_an_export_spares_its_job_its_source_and_its_headers(box, name):
-    for file in (ROOT / "configs" / "examples").glob("stencil*"):
+    for file in EXAMPLES.glob("stencil*"):
         shutil.copy(file, box.folder)
     (box.folder / "link.cuh").symlink_to("stencil.cu")
     before = (box.folder / name).read_bytes()

@@ -1,7 +1,8 @@
 """Jobs whose parameters, types or files may not mean what they seem to."""
 
 import pytest
-from small_jobs import by_nvcc, save, timed, tune, write_job
+from jobs import CASE_JOBS
+from small_jobs import TWICE, by_nvcc, save, timed, tune, write_job
 
 
 def warnings_of(box, source, space):
@@ -89,3 +90,48 @@ def test_headers_by_absolute_path_and_files_that_are_only_asked_for(box):
     assert "warning" not in box.stderr
     save(box, "tile.h", "#define TILE 8")
     assert timed(box) == by_nvcc(box, "my.cu")
+
+
+def test_a_type_behind_a_typedef_is_held_against_the_job(box):
+    message = box.error("tune", CASE_JOBS / "typedef.toml", "--dry-run")
+    assert "takes x as bf16, not as f16" in message
+    write_job(box, CASE_JOBS / "typedef.cu", "twice", TWICE)
+    assert box.json("tune", "job.toml", "--dry-run")["problems"][0]["dtype"] == "bf16"
+
+
+def test_arguments_take_the_compilers_types(box):
+    save(
+        box,
+        "my.cu",
+        "using Index = unsigned long; enum class Mode : short { a };\n"
+        "__global__ void k(const Index* index, const bool* mask, float* y, Mode mode, char c) {}",
+    )
+    arguments = [f'{{ name = "{name}", in = "n", fill = "ones" }}' for name in ("index", "mask")]
+    arguments += ['{ name = "y", out = "n" }', '{ name = "mode", value = 0 }']
+    write_job(box, "my.cu", "k", ", ".join([*arguments, '{ name = "c", value = 1 }']))
+    header = box.run("export", "job.toml", "--config", "default")
+    assert "const unsigned long* index, const bool* mask, short mode, signed char c" in header
+
+
+@pytest.mark.parametrize(
+    ("parameters", "argument", "message"),
+    [
+        ("const long* x", 'in = "n", type = "i32"', "takes x as i64, not as i32"),
+        ("const float* const* x", 'in = "n"', "array of pointers"),
+        ("float2 x", "value = 1", "takes x as a float2"),
+        ("decltype(new char) x", "value = 1", "the pointer"),
+    ],
+)
+def test_a_job_that_disagrees_with_the_compiler_is_refused(box, parameters, argument, message):
+    save(box, "my.cu", f"__global__ void k(float* y, {parameters}) {{}}")
+    write_job(box, "my.cu", "k", f'{{ name = "y", out = "n" }}, {{ name = "x", {argument} }}')
+    assert message in box.error("tune", "job.toml", "--dry-run")
+
+
+def test_a_config_that_changes_a_type_is_never_launched(box):
+    save(box, "my.cu", "__global__ void k(T* y) { y[threadIdx.x] = 1; }")
+    write_job(box, "my.cu", more='[space]\nT = ["float", "double"]')
+    tune(box)
+    assert box.statuses("T") == {"float": "ok", "double": "compile_error"}
+    assert "does not take the arguments (float*)" in box.stderr
+    assert "is not exported" in box.error("export", "job.toml", "--config", "T=double")

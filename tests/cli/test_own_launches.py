@@ -4,10 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from jobs import CASE_JOBS
 from toolkit import LIBRARIES, NVCC, STRICT, run
 
 HERE = Path(__file__).parent
-CASES = HERE.parent / "cases" / "jobs"
 SMS = 10
 
 
@@ -69,7 +69,7 @@ def test_configs_that_cannot_run_are_over_the_limit_and_size_no_scratch(box):
 
 def test_a_reference_in_another_file_is_launched_and_counts_for_staleness(box):
     for name in ("other_file.toml", "other_file.cu", "other_file_reference.cu"):
-        shutil.copy(CASES / name, box.folder)
+        shutil.copy(CASE_JOBS / name, box.folder)
     box.run("tune", "other_file.toml", "--sizes", 4096)
     assert any("naive" in launch.entry for launch in box.launches("check"))
     assert not box.query(4096, "other_file.toml")["stale"]
@@ -89,14 +89,14 @@ def test_a_reference_may_have_launches_of_its_own(box):
 
 
 def test_a_bare_parameter_is_a_condition(box):
-    box.run("tune", CASES / "truthy.toml", "--sizes", 4096, "--exhaustive")
+    box.run("tune", CASE_JOBS / "truthy.toml", "--sizes", 4096, "--exhaustive")
     tried = {(trial.config["padded"], trial.config["threads"]) for trial in box.trials()}
     assert tried == {(0, 128), (0, 256), (1, 256)}
 
 
 def test_a_parameter_named_sms_keeps_its_meaning(box):
-    text = (CASES / "other_file.toml").read_text().replace("threads", "sms")
-    (box.folder / "old.toml").write_text(text.replace('"other_file', f'"{CASES}/other_file'))
+    text = (CASE_JOBS / "other_file.toml").read_text().replace("threads", "sms")
+    (box.folder / "old.toml").write_text(text.replace('"other_file', f'"{CASE_JOBS}/other_file'))
     header = box.run("export", "old.toml", "--config", "sms=128")
     assert "/*block=*/{128LL}" in header and "Number sms;" not in header
 
@@ -106,7 +106,7 @@ def test_a_parameter_named_sms_keeps_its_meaning(box):
     [("partials", "write scratch = 'blocks'"), ("shape", 'axes = ["rows", "cols"]')],
 )
 def test_a_job_that_needs_a_newer_key_is_told_which(box, case, advice):
-    assert advice in box.error("tune", CASES / f"{case}.toml", "--dry-run")
+    assert advice in box.error("tune", CASE_JOBS / f"{case}.toml", "--dry-run")
 
 
 @pytest.mark.parametrize(
@@ -117,14 +117,14 @@ def test_a_job_that_needs_a_newer_key_is_told_which(box, case, advice):
     ],
 )
 def test_a_warning_names_the_key_that_ends_it(box, case, mended, advice):
-    box.run("tune", CASES / f"{case}.toml", "--dry-run")
+    box.run("tune", CASE_JOBS / f"{case}.toml", "--dry-run")
     assert advice in box.stderr
-    box.run("tune", CASES / f"{mended}.toml", "--dry-run")
+    box.run("tune", CASE_JOBS / f"{mended}.toml", "--dry-run")
     assert "warning" not in box.stderr
 
 
 def test_an_export_warns_of_a_whole_number_that_becomes_the_callers(box):
-    header = box.run("export", CASES / "fixed.toml", "--config", "default")
+    header = box.run("export", CASE_JOBS / "fixed.toml", "--config", "default")
     assert "const float* x, int width, float* y, size_t n," in header
     for text in (box.stderr, header.split("#ifndef")[0]):
         assert "only width = 4096 was checked" in text and 'value = "4096"' in text

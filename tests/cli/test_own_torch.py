@@ -4,6 +4,7 @@ import ast
 import builtins
 import ctypes
 import inspect
+import shutil
 import struct
 from collections import namedtuple
 from pathlib import Path
@@ -11,11 +12,11 @@ from unittest import mock
 
 import fake_torch as torch
 import pytest
+from jobs import CASE_JOBS
 from torch_rig import built_driver, imported, set_callback
 
 HERE = Path(__file__).parent
 STAGES = HERE / "fixtures" / "stages.toml"
-CASES = HERE.parent / "cases" / "jobs"
 TORCH = ["--format", "torch", "--name", "function"]
 
 # Of the kernels' parameters.
@@ -66,7 +67,7 @@ def files(module_box):
     module_box.run("tune", STAGES)
     module_box.run("export", STAGES, *TORCH, "-o", "stages.py")
     for name in ("shape_axes", "constant_filled"):
-        job = CASES / f"{name}.toml"
+        job = CASE_JOBS / f"{name}.toml"
         module_box.run("export", job, *TORCH, "--config", "default", "-o", f"{name}.py")
     return module_box.folder
 
@@ -166,6 +167,20 @@ def test_a_newer_gpu_gets_the_ptx_and_an_older_one_an_error(files, add_bias, dri
         imported(files / "stages.py", driver)["function_set_weights"](floats(8, device=1))
 
 
+@pytest.mark.parametrize("rule", ["arch < 90", "arch < 90 or rows % 2 == 0"])
+def test_a_constraint_sees_the_architecture_of_the_call(box, driver, launches, rule):
+    for file in CASE_JOBS.glob("shape_axes.*"):
+        shutil.copy(file, box.folder)
+    job = box.folder / "shape_axes.toml"
+    job.write_text(f'constraints = ["{rule}"]\n{job.read_text()}')
+    box.run("export", job, *TORCH, "--config", "default", "-o", "ruled.py")
+    add_bias = imported(box.folder / "ruled.py", driver)["function"]
+    add_bias(floats(3, 8, device=1), floats(8, device=1))
+    with pytest.raises(ValueError, match="no config of this export suits"):
+        add_bias(floats(3, 8), floats(8))
+    assert len(launches) == 1
+
+
 def test_a_traced_call_goes_through_the_custom_op(add_bias, launches):
     with mock.patch.object(torch.compiler, "is_dynamo_compiling", lambda: True):
         out = add_bias(floats(4, 8), floats(8))
@@ -183,7 +198,7 @@ def test_no_function_may_hide_a_name_that_only_this_runtime_uses(files, box):
     built_in = needed(box.run("export", *TORCH, "--config", "default"))
     for name in sorted(needed((files / "stages.py").read_text()) - built_in | {"cdiv"}):
         flags = ["--format", "torch", "--config", "default", "--name", name]
-        assert "cannot name" in box.error("export", CASES / "shape_axes.toml", *flags)
+        assert "cannot name" in box.error("export", CASE_JOBS / "shape_axes.toml", *flags)
 
 
 def test_the_same_results_give_the_same_bytes(files, module_box):

@@ -6,11 +6,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from jobs import CASE_JOBS
 from own_data import npy
 from toolkit import NVCC, run
 
 HERE = Path(__file__).resolve().parent
-CASES = HERE.parent / "cases" / "jobs"
 
 
 def self_test(box, job, config):
@@ -39,18 +39,18 @@ def self_test(box, job, config):
     ],
 )
 def test_a_wrong_config_or_a_void_check_fails(box, job, config, fault):
-    status, said = self_test(box, CASES / f"{job}.toml", config)(4099)
+    status, said = self_test(box, CASE_JOBS / f"{job}.toml", config)(4099)
     assert status == 1 and fault in said
 
 
 def test_a_config_with_no_tail_fails_only_at_a_ragged_size(box):
-    at = self_test(box, CASES / "one_size.toml", "FAST=1")
+    at = self_test(box, CASE_JOBS / "one_size.toml", "FAST=1")
     assert at(4096)[0] == 0
     assert "nothing written at y[4096]" in at(4099)[1]
 
 
 def test_axes_scratch_and_files(box):
-    shutil.copy(CASES / "shape.cu", box.folder)
+    shutil.copy(CASE_JOBS / "shape.cu", box.folder)
     (box.folder / "x.npy").write_bytes(npy(range(6), "<i8"))
     (box.folder / "y.npy").write_bytes(npy([0, 3, 6, 3, 6, 9], "<f8"))
     (box.folder / "job.toml").write_text("""
@@ -105,7 +105,7 @@ def test_a_check_has_infinity_and_a_scalar_as_the_kernel_gets_it(box):
 
 
 def test_a_reference_in_another_file_need_not_have_the_constants(box):
-    shutil.copy(CASES / "other_file_reference.cu", box.folder)
+    shutil.copy(CASE_JOBS / "other_file_reference.cu", box.folder)
     (box.folder / "my.cu").write_text("""
         __constant__ float one[1];
         __global__ void twice(const float* x, float* y, int) {
