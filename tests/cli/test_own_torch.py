@@ -169,7 +169,7 @@ def test_a_newer_gpu_gets_the_ptx_and_an_older_one_an_error(files, add_bias, dri
 
 @pytest.mark.parametrize("rule", ["arch < 90", "arch < 90 or rows % 2 == 0"])
 def test_a_constraint_sees_the_architecture_of_the_call(box, driver, launches, rule):
-    for file in CASE_JOBS.glob("shape_axes.*"):
+    for file in CASE_JOBS.glob("shape*"):
         shutil.copy(file, box.folder)
     job = box.folder / "shape_axes.toml"
     job.write_text(f'constraints = ["{rule}"]\n{job.read_text()}')
