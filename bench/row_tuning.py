@@ -22,9 +22,11 @@ from harness.track import Track, gpu_arch, race_record
 SECONDS = 0.3
 SHAPES = [
     ("rmsnorm", 700, 4096),
+    ("rmsnorm", 1500, 4096),
     ("rmsnorm", 10000, 768),
     ("add_rmsnorm", 40, 4096),
     ("rmsnorm_fp8", 2500, 5120),
+    ("softmax", 300, 2048),
     ("softmax", 100, 128256),
     ("silu_mul", 150, 14336),
 ]
