@@ -6,7 +6,7 @@ from .summary import mean_times_us
 from .tool import Json
 
 TUNERS = {"vectune": "vectune, checked", "kernel_tuner": "Kernel Tuner, unchecked"}
-UNREMARKABLE = (0, "default", "off")
+UNREMARKABLE = (0, "default", "off", "forward", "same")
 
 
 def brief(config: Json) -> str:

@@ -158,3 +158,17 @@ def test_bare_kernels_build_side_by_side(box):
     )
     symbols = run(box, "nm", build(box, "bare", source, "-arch=sm_90")).split()
     assert set(CONFIGS) <= set(symbols)
+
+
+def test_bare_kernels_are_found_by_their_plain_names(box):
+    exports = {
+        "add_f16": [],
+        "plain": [],  # The source has a use of its own for this name.
+        "total": ["--op", "sum"],  # Two launches.
+        "rms": ["--op", "rmsnorm", "-n", "16x4096"],
+    }
+    bare = ["export", "--format", "kernel", "--config", "default"]
+    source = "".join(box.run(*bare, "--name", name, *flags) for name, flags in exports.items())
+    names = [*exports, "total_2"]
+    source += "".join(f"void* address_of_{name}() {{ return (void*){name}; }}\n" for name in names)
+    assert set(names) <= set(run(box, "nm", build(box, "named", source, "-arch=sm_90")).split())

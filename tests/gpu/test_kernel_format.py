@@ -53,8 +53,12 @@ def test_kernel_source(export, item):
     size = ["-n", N] if item.tuned else []
     answer = json.loads(output_of(export(item, "--format", "kernel", "--json", *size)))
     launch = launch_of(item, answer)
-    module = cupy.RawModule(code=answer["source"], options=("--std=c++17",))
-    kernel = module.get_function(launch["entry"])
+    entry = launch["entry"]
+    # Kernel Tuner finds a kernel by a name expression, which needs the name at global scope.
+    module = cupy.RawModule(
+        code=answer["source"], options=("--std=c++17",), name_expressions=[entry]
+    )
+    kernel = module.get_function(entry)
 
     bits = np.dtype(BITS[item.dtype])
     random = np.random.default_rng(1)

@@ -118,6 +118,7 @@ std::string SteppedOp::bare_kernel(const Dispatch& dispatch, const std::string& 
   excerpt.add(*this, dtype, op_struct);
   std::string head = comment(bare_introduction(*this, config, dtype));
   std::string kernels;
+  std::string global_names;  // For a launch from C++, and for NVRTC's name expressions.
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Step& step = all[i];
     const std::string tuned = entry_name("Tuned", i);
@@ -127,6 +128,7 @@ std::string SteppedOp::bare_kernel(const Dispatch& dispatch, const std::string& 
                      join(parameter_names(*this), ", "), has_scratch() ? ", workspace" : "")});
     head += comment(launch_formula(step, dtype));
     excerpt.add(step, tuned);
+    global_names += fmt::format("using {}::{};\n", scope, entry_name(called, i));
 
     const std::vector<std::string> names = kernel_names(*this, step);
     std::vector<std::string> parameters = declared_parameters(*this, dtype, bits_type(dtype));
@@ -149,7 +151,7 @@ std::string SteppedOp::bare_kernel(const Dispatch& dispatch, const std::string& 
   const std::size_t first = code.rfind(fmt::format(
       "extern \"C\" __global__ void __launch_bounds__({})\n{}(", all.front().shape.block, called));
   if (count_name(lines_of(code.substr(0, first)), called) == 0) {
-    code += close;
+    code += close + global_names;
   } else {
     std::string outside = code.substr(first, code.size() - first - 1);
     replace_all(outside, ") {\n  const Arrays",
