@@ -92,6 +92,16 @@ std::string left_line(double best_us, const Diagnosis& found) {
                                     : "it has reached the ceiling"));
 }
 
+/// The passes that make the ceiling are ordinary launches, each of which waits for the last.
+std::string overlap_line(const Benchmark& benchmark, const Diagnosis& found) {
+  constexpr double notable_share = 0.02;  // Overlap saves about a launch, which long calls dwarf.
+  const bool can_overlap =
+      facts_of(benchmark.problem.workload.cache).repeats && benchmark.device.model.arch >= 90;
+  if (!can_overlap || !found.ceiling_us || found.empty_us < notable_share * *found.ceiling_us)
+    return {};
+  return line("", "That is for calls that do not overlap. Dependent launches can beat it.");
+}
+
 std::string findings_lines(std::vector<Finding> findings) {
   std::stable_partition(findings.begin(), findings.end(),
                         [](const Finding& each) { return each.kind == "debug_build"; });
@@ -160,7 +170,7 @@ std::string limit_text(const Benchmark& benchmark, const Score& best, const Diag
   return line("ceiling", ceiling_sentence(diagnosis)) +
          line("limit", name_of(diagnosis.limit) + ": " + evidence(benchmark, best_us, diagnosis)) +
          intensity_line(*benchmark.op, benchmark.problem, diagnosis.limit) +
-         left_line(best_us, diagnosis) +
+         left_line(best_us, diagnosis) + overlap_line(benchmark, diagnosis) +
          line("to gain", remedy(*benchmark.op, benchmark.problem.workload, diagnosis.limit));
 }
 

@@ -133,6 +133,19 @@ TEST(BenchText, SaysWhenNothingIsLeftAndWhenL2Serves) {
               AllOf(HasSubstr("(L2) "), HasSubstr("L2 serves"), Not(HasSubstr("nothing to win"))));
 }
 
+TEST(BenchText, SaysThatTheCeilingDoesNotBindCallsThatCanOverlap) {
+  const auto caveat = HasSubstr("Dependent launches can beat it");
+  Benchmark stream = race(add(), Dtype::f16, Cache::stream, 1 << 21, {5.2, 5.3, 3.5, 2.6});
+  EXPECT_THAT(text(stream), AllOf(HasSubstr("nothing to win"), caveat));
+  EXPECT_THAT(text(race(add(), Dtype::f32, Cache::warm, large, {300, 270, 179, 84.5})),
+              AllOf(HasSubstr("at most"), Not(caveat)));
+  stream.device.model.arch = 80;
+  EXPECT_THAT(text(stream), AllOf(HasSubstr("nothing to win"), Not(caveat)));
+  EXPECT_THAT(text(race(add(), Dtype::f16, Cache::cold, 1 << 24, {38, 39, 27, 14})),
+              AllOf(HasSubstr("nothing to win"), Not(caveat)));
+  EXPECT_THAT(text(race(add(), Dtype::f16, Cache::warm, 1 << 22, {3.5, 4, 2.8, 1.9})), Not(caveat));
+}
+
 TEST(BenchText, GivesTheCausesOfASlowerKernelOnly) {
   const std::vector<Finding> findings = {{"narrow_access", "2-byte loads", "load 16 bytes"},
                                          {"debug_build", "built with -G", "drop -G"}};
