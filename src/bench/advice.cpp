@@ -92,13 +92,14 @@ std::string left_line(double best_us, const Diagnosis& found) {
                                     : "it has reached the ceiling"));
 }
 
-/// The passes that make the ceiling are ordinary launches, each of which waits for the last.
+/// Qualifies `left_line`. The passes and the empty kernel behind it are ordinary launches.
 std::string overlap_line(const Benchmark& benchmark, const Diagnosis& found) {
   constexpr double notable_share = 0.02;  // Overlap saves about a launch, which long calls dwarf.
   const bool can_overlap =
       facts_of(benchmark.problem.workload.cache).repeats && benchmark.device.model.arch >= 90;
-  if (!can_overlap || !found.ceiling_us || found.empty_us < notable_share * *found.ceiling_us)
-    return {};
+  const bool could_matter =
+      found.ceiling_us ? found.empty_us >= notable_share * *found.ceiling_us : found.nothing_left;
+  if (!can_overlap || !could_matter) return {};
   return line("", "That is for calls that do not overlap. Dependent launches can beat it.");
 }
 

@@ -133,12 +133,14 @@ TEST(BenchText, SaysWhenNothingIsLeftAndWhenL2Serves) {
               AllOf(HasSubstr("(L2) "), HasSubstr("L2 serves"), Not(HasSubstr("nothing to win"))));
 }
 
-TEST(BenchText, SaysThatTheCeilingDoesNotBindCallsThatCanOverlap) {
+TEST(BenchText, SaysThatItsVerdictDoesNotBindCallsThatCanOverlap) {
   const auto caveat = HasSubstr("Dependent launches can beat it");
   Benchmark stream = race(add(), Dtype::f16, Cache::stream, 1 << 21, {5.2, 5.3, 3.5, 2.6});
   EXPECT_THAT(text(stream), AllOf(HasSubstr("nothing to win"), caveat));
   EXPECT_THAT(text(race(add(), Dtype::f32, Cache::warm, large, {300, 270, 179, 84.5})),
               AllOf(HasSubstr("at most"), Not(caveat)));
+  EXPECT_THAT(text(race(add(), Dtype::f16, Cache::stream, 1024, {1.1, 1.2, 1.05, 1.02})),
+              AllOf(HasSubstr("little more than launching"), caveat));
   stream.device.model.arch = 80;
   EXPECT_THAT(text(stream), AllOf(HasSubstr("nothing to win"), Not(caveat)));
   EXPECT_THAT(text(race(add(), Dtype::f16, Cache::cold, 1 << 24, {38, 39, 27, 14})),
